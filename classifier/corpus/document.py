@@ -1,0 +1,15 @@
+"""The record that every corpus reader yields."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """An article. Empty `labels` means "no sector"; None means that its labels are unknown."""
+
+    id: str
+    title: str
+    text: str
+    labels: tuple[str, ...] | None = None
+    published: datetime | None = None

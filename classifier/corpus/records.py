@@ -1,0 +1,154 @@
+"""Documents from CSV, TSV, JSON Lines and JSON arrays."""
+
+import csv
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache, lru_cache
+
+from classifier.corpus.dates import day_comes_first, is_ambiguous, parse_date
+from classifier.corpus.document import Document
+from classifier.corpus.files import lines
+from classifier.corpus.table import Columns, match_headings, parse_table
+from classifier.errors import InputError
+
+COLUMNS: Columns = {
+    "id": ("article id", "doc id", "document id", "guid", "uid", "url", "link"),
+    "title": ("headline", "heading"),
+    "text": ("body", "content", "article text", "full text", "article", "story", "summary", "description"),
+    "labels": (
+        *("label", "sectors", "sector", "tags", "tag", "topics", "topic"),
+        *("categories", "category", "industries", "industry", "classes", "class"),
+    ),
+    "published": ("published at", "publication date", "pub date", "date", "datetime", "timestamp"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A row or an object, with its keys brought to the names in `COLUMNS`."""
+
+    place: str
+    values: Mapping[str, object]
+
+    def string(self, name: str) -> str:
+        value = self.values.get(name)
+        if isinstance(value, dict | list):
+            raise InputError(f"{self.place}: {name} must be text, not a list or an object")
+        # JSON can spell half a surrogate pair, which no later step could encode.
+        return "" if value is None else str(value).encode(errors="replace").decode().strip()
+
+
+def records(text: str, source: str) -> Iterator[Record]:
+    if re.match(r"\s*(\{|\[\s*[{\]])", text):
+        return _json_records(text, source)
+    return _table_records(text, source)
+
+
+def documents(text: str, source: str) -> Iterator[Document]:
+    @cache
+    def day_first() -> bool | None:
+        return day_comes_first(record.string("published") for record in records(text, source))
+
+    @cache
+    def commas_separate() -> bool:
+        return _commas_separate(records(text, source))
+
+    for record in records(text, source):
+        title, body = record.string("title"), record.string("text")
+        if "title" not in record.values and "text" not in record.values:
+            raise InputError(f"{record.place}: there is neither a 'text' nor a 'title'")
+        identity = record.string("id") or hashlib.sha256(f"{title}\n{body}".encode()).hexdigest()[:24]
+        yield Document(identity, title, body, labels_of(record, commas_separate), _date(record, day_first))
+
+
+def labels_of(record: Record, commas_separate: Callable[[], bool] = lambda: True) -> tuple[str, ...] | None:
+    """A list, or a cell of labels apart by `|`, `;`, line breaks or commas. Events' sector objects count."""
+    value = record.values.get("labels")
+    if value is None:
+        return None
+    if not isinstance(value, list):
+        value = _split(record.string("labels"), commas_separate)
+    names = [item.get("id") if isinstance(item, dict) else item for item in value]
+    if not all(type(name) in (str, int) for name in names):
+        raise InputError(f"{record.place}: each label must be a name or a whole number")
+    return tuple(dict.fromkeys(filter(None, (" ".join(str(name).split()) for name in names))))
+
+
+def _split(cell: str, commas_separate: Callable[[], bool]) -> list[str]:
+    if cell[:1] + cell[-1:] in ("[]", "{}"):
+        quote = "'" if cell[1:].lstrip().startswith("'") else '"'
+        return next(csv.reader([" ".join(cell[1:-1].split())], quotechar=quote, skipinitialspace=True), [])
+    return re.split(r"[,|;\r\n]" if "," in cell and commas_separate() else r"[|;\r\n]", cell)
+
+
+def _commas_separate(found: Iterator[Record]) -> bool:
+    """Commas belong to the names ("Oil, gas and coal") in a column that uses another separator."""
+    cells = (record.values.get("labels") for record in found)
+    return not any(isinstance(cell, str) and re.search(r"[|;\r\n]", cell) for cell in cells)
+
+
+def _date(record: Record, day_first: Callable[[], bool | None]) -> datetime | None:
+    value = record.string("published")
+    if not value:
+        return None
+    order = day_first() if is_ambiguous(value) else False
+    if order is None:
+        raise InputError(f"{record.place}: {value!r} may be day or month first; write dates as YYYY-MM-DD")
+    try:
+        return parse_date(value, order)
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{record.place}: {value[:60]!r} is not a date; write it as YYYY-MM-DD") from error
+
+
+def _table_records(text: str, source: str) -> Iterator[Record]:
+    for row in parse_table(text, source, COLUMNS):
+        values = dict(row.cells)
+        numbered = [cell for heading, cell in row.others.items() if _is_numbered_label(heading)]
+        if numbered:
+            yield Record(f"{source}, line {row.line}", {**values, "labels": [row.get("labels"), *numbered]})
+        else:
+            yield Record(f"{source}, line {row.line}", values)
+
+
+@lru_cache(maxsize=1024)
+def _is_numbered_label(heading: str) -> bool:
+    """Spreadsheets often hold one label a column: "Sector 1", "Sector 2"."""
+    return heading[-1].isdigit() and "labels" in match_headings([heading.rstrip("0123456789")], COLUMNS)
+
+
+def _json_records(text: str, source: str) -> Iterator[Record]:
+    for place, value in _json_values(text, source):
+        if not isinstance(value, dict):
+            raise InputError(f"{place}: expected a JSON object")
+        yield Record(place, {name: value[key] for name, key in _keys(tuple(value)).items()})
+
+
+@lru_cache(maxsize=64)
+def _keys(keys: tuple[str, ...]) -> dict[str, str]:
+    return {name: keys[position] for name, position in match_headings(keys, COLUMNS).items()}
+
+
+def _json_values(text: str, source: str) -> Iterator[tuple[str, object]]:
+    if re.match(r"\s*\[", text):
+        items = _loads(text, source, 1)
+        assert isinstance(items, list)
+        yield from ((f"{source}, item {number}", item) for number, item in enumerate(items, 1))
+        return
+    for number, line in enumerate(lines(text), 1):
+        if line := line.strip().lstrip("\ufeff"):
+            yield f"{source}, line {number}", _loads(line, source, number)
+
+
+def _loads(text: str, source: str, first_line: int) -> object:
+    try:
+        return json.loads(text, strict=False, parse_constant=lambda _: None)
+    except (ValueError, RecursionError) as error:
+        line = first_line + getattr(error, "lineno", 1) - 1
+        cause = getattr(error, "msg", "too deep or too long")
+        raise InputError(
+            f"{source}, line {line}: not valid JSON ({cause}); expected one object a line"
+        ) from error

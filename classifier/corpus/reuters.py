@@ -1,0 +1,100 @@
+"""Reuters-21578's SGML, labelled by topic, and RCV1's XML, labelled by industry code."""
+
+import html
+import re
+import zipfile
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from xml.etree import ElementTree
+
+from classifier.corpus.dates import parse_date
+from classifier.corpus.document import Document
+from classifier.corpus.files import read_text
+from classifier.errors import InputError
+
+
+def sgml_documents(text: str, source: str, split: str | None = None) -> Iterator[Document]:
+    """Every story, or those on one side (`TRAIN` or `TEST`) of the ModApte split."""
+    pieces = text.split("<REUTERS")
+    line = pieces[0].count("\n") + 1
+    for story in pieces[1:]:
+        attributes = dict(re.findall(r'\b(\w{1,20})="([^"]*)"', story.partition(">")[0]))
+        if "</REUTERS>" not in story or "NEWID" not in attributes:
+            raise InputError(f"{source}, line {line}: a <REUTERS> story is cut short or has no NEWID")
+        line += story.count("\n")
+        indexed = attributes.get("TOPICS") == "YES"
+        if split and not (indexed and attributes.get("LEWISSPLIT") == split):
+            continue
+        title = _element(story, "TITLE")
+        body = _element(story, "BODY") or ("" if title else _element(story, "TEXT"))
+        topics = tuple(dict.fromkeys(re.findall(r"<D>([^<]*)</D>", _element(story, "TOPICS"))))
+        day = re.search(r"\d{1,2}-[A-Z]{3}-\d{4}", _element(story, "DATE"))
+        published = parse_date(day[0]) if day else None
+        yield Document(
+            attributes["NEWID"], _plain(title), _plain(body), topics if topics or indexed else None, published
+        )
+
+
+def modapte(folder: Path) -> tuple[list[Document], list[Document]]:
+    """The usual training and test sets: topics that occur on both sides, and the stories that have one."""
+    texts = {str(path): read_text(path) for path in sorted(folder.glob("*.sgm"))}
+    if not texts:
+        raise InputError(f"{folder} has no .sgm files of Reuters-21578")
+    train, test = (
+        [story for source, text in texts.items() for story in sgml_documents(text, source, split)]
+        for split in ("TRAIN", "TEST")
+    )
+    shared = {t for d in train for t in d.labels or ()} & {t for d in test for t in d.labels or ()}
+
+    def keep(stories: list[Document]) -> list[Document]:
+        topics = (tuple(t for t in story.labels or () if t in shared) for story in stories)
+        return [
+            Document(s.id, s.title, s.text, t, s.published) for s, t in zip(stories, topics, strict=True) if t
+        ]
+
+    return keep(train), keep(test)
+
+
+def _element(story: str, name: str) -> str:
+    opening = re.search(rf"<{name}(?: [^<>]*)?>", story)
+    return story[opening.end() :].partition(f"</{name}>")[0] if opening else ""
+
+
+def _plain(markup: str) -> str:
+    """Wire text is wrapped at a fixed width, and an indent opens each paragraph."""
+    paragraphs = re.split(r"\n {2,}", html.unescape(markup))
+    return "\n".join(filter(None, (" ".join(paragraph.split()) for paragraph in paragraphs)))
+
+
+def rcv1_document(data: bytes, source: str) -> Document:
+    try:
+        item = ElementTree.fromstring(data)
+        if item.tag != "newsitem":
+            raise ValueError(f"its root is <{item.tag}>, not <newsitem>")
+        day = item.get("date")
+        published = datetime.fromisoformat(day).replace(tzinfo=UTC) if day else None
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise InputError(f"{source} is not an RCV1 news item: {error}") from error
+    codes = item.findall("metadata/codes[@class='bip:industries:1.0']/code[@code]")
+    return Document(
+        item.get("itemid") or Path(source).stem,
+        (item.findtext("headline") or item.findtext("title") or "").strip(),
+        "\n".join("".join(paragraph.itertext()).strip() for paragraph in item.findall("text/p")),
+        tuple(dict.fromkeys(code.attrib["code"] for code in codes)),
+        published,
+    )
+
+
+def rcv1_archive(path: Path) -> Iterator[Document]:
+    """One of the daily zip files in which RCV1 is distributed."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = sorted(name for name in archive.namelist() if name.endswith("newsML.xml"))
+            if not names and path.name not in ("codes.zip", "dtds.zip"):
+                raise InputError(f"{path} holds no RCV1 news items; unpack it first")
+            for name in names:
+                with archive.open(name) as item:
+                    yield rcv1_document(item.read(2**26), f"{path}/{name}")
+    except (zipfile.BadZipFile, OSError) as error:
+        raise InputError(f"cannot read {path}: {error}") from error
