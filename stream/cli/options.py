@@ -1,0 +1,40 @@
+"""The options that every command takes."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Concatenate
+
+import typer
+
+if TYPE_CHECKING:
+    from stream.settings import Settings
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+_SHARED = {
+    "home": Annotated[Path | None, typer.Option(metavar="DIR", help="Folder of all local state.")],
+    "kafka": Annotated[str | None, typer.Option(metavar="SERVERS", help="Keep the topics on Kafka.")],
+    "config": Annotated[
+        Path | None, typer.Option(metavar="FILE", envvar="SECTORWIRE_CONFIG", help="Settings in TOML.")
+    ],
+}
+
+
+def with_settings(command: Callable[Concatenate["Settings", ...], None]) -> Callable[..., None]:
+    """Replace a command's first parameter by `--home`, `--kafka` and `--config`."""
+
+    @functools.wraps(command)
+    def run(config: Path | None, home: Path | None, kafka: str | None, **arguments: Any) -> None:
+        from stream.settings import load_settings
+
+        command(load_settings(config, home=home, kafka=kafka), **arguments)
+
+    parameters = list(inspect.signature(command).parameters.values())[1:] + [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in _SHARED.items()
+    ]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

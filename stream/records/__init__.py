@@ -1,0 +1,1 @@
+"""The records that travel on topics. Their fields are the public contract."""

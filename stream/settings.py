@@ -1,0 +1,126 @@
+"""Every setting. The command line outranks `SECTORWIRE_*` variables, which outrank the TOML file."""
+
+import difflib
+import re
+import tomllib
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import platformdirs
+from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+
+from classifier.errors import InputError
+from stream.durations import parse_duration
+
+Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+_any_case = BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value)
+_lower_case = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+
+
+def _setting(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, validate_default=True, **limits)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SECTORWIRE_", env_ignore_empty=True, frozen=True)
+
+    home: UserPath = _setting(platformdirs.user_data_path("sectorwire"), "Folder of all local state.")
+    log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], _any_case] = _setting(
+        "INFO", "Least severe log level shown."
+    )
+    log_format: Annotated[Literal["auto", "text", "json"], _lower_case] = _setting(
+        "auto", "`auto` is text in a terminal and JSON elsewhere."
+    )
+    metrics_host: str = _setting("127.0.0.1", "Address of each daemon's metrics and health endpoints.")
+    metrics_port: int | None = _setting(
+        None, "Their port. Unset, each daemon takes its usual port, or a free one.", ge=0, le=65535
+    )
+
+    # Topics
+    topic_prefix: str = _setting("news", "First part of every topic name.", pattern=r"^[\w.-]{1,100}$")
+    topic_retention: Duration = _setting("7d", "How long topics keep records that have been read.")
+    log_max_size: ByteSize = _setting("5GiB", "Cap on the embedded log. At the cap, polling pauses.")
+    kafka: str | None = _setting(None, "Kafka bootstrap servers. Unset, topics live in the embedded log.")
+    kafka_partitions: int = _setting(6, "Partitions of a created topic.", ge=1)
+    kafka_replication: int | None = _setting(
+        None, "Replicas of a created topic. Unset, three or as many as there are brokers.", ge=1
+    )
+    kafka_create_topics: bool = _setting(True, "Create missing topics.")
+    kafka_security_protocol: Annotated[
+        Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"], _any_case
+    ] = _setting("PLAINTEXT", "How to reach the brokers.")
+    kafka_sasl_mechanism: Annotated[Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], _any_case] = _setting(
+        "PLAIN", "SASL mechanism."
+    )
+    kafka_username: str | None = _setting(None, "SASL user.")
+    kafka_password: SecretStr | None = _setting(None, "SASL password.")
+    kafka_ca_file: UserPath | None = _setting(None, "PEM file of the authority that signed the brokers.")
+    kafka_cert_file: UserPath | None = _setting(None, "PEM client certificate, for mutual TLS.")
+    kafka_key_file: UserPath | None = _setting(None, "PEM key of the client certificate.")
+    kafka_session_timeout: Duration = _setting("45s", "Silence after which a worker loses its partitions.")
+
+    # Polling
+    poll_interval: Duration = _setting("5m", "Usual time between polls of a feed.")
+    poll_concurrency: int = _setting(256, "Most requests under way at once.", ge=1)
+    host_delay: Duration = _setting("1s", "Least time between requests to one host, loopback excepted.")
+    request_timeout: Duration = _setting("30s", "Longest time for a whole request, redirects included.")
+    contact: str | None = _setting(None, "Your address or page, added to the User-Agent.")
+
+    # Tagging
+    batch_size: int = _setting(200, "Most articles in one transaction.", ge=1)
+    article_timeout: Duration = _setting("20s", "Longest time for one article before it is a dead letter.")
+    worker_spacy: str | None = _setting(None, "A spaCy pipeline, by name or path, that adds names in `tag`.")
+
+    # Models and learning
+    model_store: str | None = _setting(None, "Folder or fsspec URL of the models. Unset, `models` in home.")
+    models_kept: int = _setting(10, "Old models kept for rolling back.", ge=1)
+    rebuild_every: Duration = _setting("6h", "Time between rebuilds under `run`.")
+    rebuild_spacy: str = _setting(
+        "en_core_web_sm", "Pipeline that discovers names: a name, a path or `none`."
+    )
+    rebuild_spacy_budget: Duration = _setting("4m", "Longest time that spaCy reads in one rebuild.")
+    promote: Annotated[Literal["auto", "manual"], _lower_case] = _setting(
+        "auto", "With `manual`, a model that passes the gate waits for `model use`."
+    )
+    companies_file: UserPath | None = _setting(None, "Your CSV of companies, which outranks all evidence.")
+    evidence_half_life: Duration = _setting("365d", "Age at which evidence counts half.")
+    archive_retention: Duration = _setting("365d", "How long the archive keeps unlabelled articles.")
+
+    # Console
+    console_host: str = _setting("127.0.0.1", "Address of the console. Any but loopback needs a token.")
+    console_port: int = _setting(8080, "Port of the console.", ge=0, le=65535)
+    console_token: SecretStr | None = _setting(None, "Access token of the console.")
+
+    @property
+    def model_store_url(self) -> str:
+        return self.model_store or str(self.home / "models")
+
+
+def load_settings(config: Path | None = None, **overrides: object) -> Settings:
+    """Merge the command line's values, the environment and the file."""
+    values = _read_file(config) if config else {}
+    values |= EnvSettingsSource(Settings)()
+    values |= {name: value for name, value in overrides.items() if value is not None}
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        # Pydantic's own text repeats the value, which may be a password.
+        causes = (f"setting {e['loc'][0]}: {e['msg'].removeprefix('Value error, ')}" for e in error.errors())
+        raise InputError("; ".join(causes)) from None
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
+    values = {re.sub("^sectorwire_", "", key.lower().replace("-", "_")): v for key, v in table.items()}
+    for name in values.keys() - Settings.model_fields.keys():
+        near = difflib.get_close_matches(name, Settings.model_fields, 1)
+        raise InputError(
+            f"{path}: there is no setting {name}" + (f"; did you mean {near[0]}?" if near else "")
+        )
+    return values
