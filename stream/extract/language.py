@@ -1,13 +1,70 @@
-"""The language of a text."""
+"""The language of a text, judged so that doubt never makes English foreign."""
 
-from resiliparse.parse.lang import detect_fast
+import re
+
+from turbohtml.detect import detect_language as match_trigrams
+
+SAMPLE = 1500
+QUICK_SAMPLE = 400
+ENGLISH_SHARE = 0.07
+MIN_CONFIDENCE = 0.9
+MIN_LATIN_WORDS = 12
+MIN_OTHER_LETTERS = 12
+
+# Frequent in English, and no frequent word of another language: so not "in", "to", "a", "is", "for" or "was".
+_ENGLISH = frozenset(
+    re.findall(
+        r"\w+",
+        """
+        the and with that from has have its said says this which were would been their they after than about
+        into over are it be not but who new more
+        """,
+    )
+)
+_ALSO_ENGLISH = frozenset({"of", "to", "in", "for", "on", "is", "was", "as", "at", "by", "will", "an", "a"})
+_LATIN = re.compile(r"[a-zA-ZÀ-ɏḀ-ỿ]")
+_OTHER_LETTER = re.compile(r"[^\W\d_a-zA-Zª-ɏḀ-ỿ]")
+_TWO_LETTERS = dict(
+    re.findall(
+        r"(\w+):(\w+)",
+        """
+        afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh cym:cy dan:da deu:de
+        ell:el eng:en epo:eo est:et fin:fi fra:fr guj:gu heb:he hin:hi hrv:hr hun:hu hye:hy ind:id ita:it
+        jav:jv jpn:ja kan:kn kat:ka khm:km kor:ko lat:la lav:lv lit:lt mal:ml mar:mr mkd:mk mya:my nep:ne
+        nld:nl nob:no ori:or pan:pa pes:fa pol:pl por:pt ron:ro rus:ru sin:si slk:sk slv:sl sna:sn spa:es
+        srp:sr swe:sv tam:ta tel:te tgl:tl tha:th tuk:tk tur:tr ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu
+        """,
+    )
+)
 
 
 def detect_language(text: str) -> str | None:
-    words = text[:1500].lower().split()
-    if len(words) < 8:
-        return None
-    if sum(word in {"the", "and", "of", "to", "with", "that", "for"} for word in words) > len(words) / 25:
+    """An ISO 639-1 code, or None when the text is too short or too mixed to tell."""
+    opening = text[:QUICK_SAMPLE].split()
+    if len(opening) > 40 and _english_share(opening) >= 2 * ENGLISH_SHARE:
         return "en"
-    language, distance = detect_fast(text[:1500])
-    return str(language) if distance < 700 else None
+    # The middle, since a page may open with a notice or a quotation in another language.
+    start = max(0, (len(text) - SAMPLE) // 2)
+    sample = text[start : start + SAMPLE]
+    others = len(_OTHER_LETTER.findall(sample))
+    if others >= MIN_OTHER_LETTERS and others > len(_LATIN.findall(sample)):
+        return _match(_LATIN.sub("", sample))
+    # Capitalised words are mostly names, which say nothing about the language around them.
+    words = [word for word in sample.split() if word.islower()]
+    if len(words) >= 4 and _english_share(words) >= ENGLISH_SHARE and _match(" ".join(words)) in ("en", None):
+        return "en"
+    if len(words) < MIN_LATIN_WORDS:
+        return None
+    language = _match(" ".join(words))
+    english = sum(word in _ENGLISH or word in _ALSO_ENGLISH for word in words) / len(words)
+    doubtful = language != "en" and english >= 0.1 and not _ENGLISH.isdisjoint(words) and _english_share(words) >= 0.04
+    return None if doubtful else language
+
+
+def _english_share(words: list[str]) -> float:
+    return sum(map(_ENGLISH.__contains__, words)) / len(words)
+
+
+def _match(text: str) -> str | None:
+    match = match_trigrams(text)
+    return _TWO_LETTERS.get(match.language) if match.confidence >= MIN_CONFIDENCE else None

@@ -1,34 +1,95 @@
 """One page in, one record out."""
 
+import json
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from resiliparse.extract.html2text import extract_plain_text
-from resiliparse.parse.encoding import bytes_to_str
-from resiliparse.parse.html import HTMLTree
+from turbohtml import Document, Element
 
+from stream.extract.blocks import NEVER_TEXT, read_blocks
+from stream.extract.body import article_lines, without_appeals
+from stream.extract.canonical import find_canonical
+from stream.extract.dates import find_published
+from stream.extract.document import parse_fragment, parse_page
+from stream.extract.hints import Hints
 from stream.extract.language import detect_language
+from stream.extract.locate import locate
+from stream.extract.metadata import Statements, find_headline, gather
+from stream.extract.walls import SHORT_TEXT, STUB_TEXT, is_wall
+
+_LINKED_BODY = re.compile(r'"articleBody"\s*:\s*(?=")')
+_MARKUP = re.compile(r"</[a-zA-Z]|<(?:p|br|hr|img|div|li|a|script|style)[\s/>]|<!--", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\ufeff]")
 
 
 @dataclass(frozen=True, slots=True)
 class Page:
     title: str
     text: str
+    """Paragraphs, one a line, without the headline."""
     published: datetime | None
     language: str | None
     canonical: str | None
     wall: bool
+    """The text is a consent form, a paywall's stub, a bot check or an error, and no article."""
 
 
 def extract_page(html: bytes, *, url: str | None = None, content_type: str | None = None) -> Page:
-    tree = HTMLTree.parse(bytes_to_str(html))
-    text = _lines(extract_plain_text(tree, main_content=True, list_bullets=False, alt_texts=False))
-    return Page(tree.title or "", text, None, detect_language(text), None, False)
+    """Read a fetched page. Raises `InputError` past the limits of size and nesting."""
+    document = parse_page(html, content_type)
+    found = gather(document)
+    body = _visible_body(document)
+    title, headline = find_headline(found)
+    hints = Hints()
+    place = locate(body, headline, hints)
+    lines = article_lines(place, headline, title, hints)
+    size = sum(map(len, lines))
+    if size < SHORT_TEXT and len(linked := _linked_body(found)) > max(2 * size, STUB_TEXT):
+        lines = linked.splitlines()
+    elif size < STUB_TEXT and place.in_furniture and not is_wall(title, lines):
+        lines = []  # A footer's small print is all that the page has.
+    wall = is_wall(title, lines or _noscript_lines(found))
+    text = _printable("\n".join(lines if wall else without_appeals(lines)))
+    return Page(
+        title=_printable(title),
+        text=text,
+        published=find_published(found, url),
+        language=detect_language(text),
+        canonical=find_canonical(found, url),
+        wall=wall,
+    )
 
 
 def fragment_text(html: str) -> str:
-    return _lines(extract_plain_text(HTMLTree.parse(html), list_bullets=False, alt_texts=False))
+    """The text of a feed entry's content or summary, which may be HTML or plain."""
+    if not _MARKUP.search(html):
+        html = html.replace("<", "&lt;").replace("\n", "<br>")
+    blocks = read_blocks(_visible_body(parse_fragment(html)), Hints().of)
+    return _printable("\n".join(block.text for block in blocks))
 
 
-def _lines(text: str) -> str:
-    return "\n".join(filter(None, map(str.strip, text.splitlines())))
+def _visible_body(document: Document) -> Element:
+    return document.remove(NEVER_TEXT).select_one("body") or Element("body")
+
+
+def _linked_body(found: Statements) -> str:
+    """The copy of the text in JSON-LD, which is all there is where a script draws the article."""
+    for script in found.linked_data:
+        if match := _LINKED_BODY.search(script):
+            try:
+                return fragment_text(json.JSONDecoder(strict=False).raw_decode(script, match.end())[0])
+            except json.JSONDecodeError:
+                continue
+    return ""
+
+
+def _noscript_lines(found: Statements) -> list[str]:
+    return [line for notice in found.noscript[:10] for line in fragment_text(notice.text).splitlines()]
+
+
+def _printable(text: str) -> str:
+    if not _CONTROL.search(text):
+        return text
+    lines = (" ".join(line.split()) for line in _CONTROL.sub("", text).split("\n"))
+    return "\n".join(filter(None, lines))

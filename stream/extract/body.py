@@ -1,0 +1,85 @@
+"""The article's lines: those of its element, less what publishers put between and around them."""
+
+import re
+
+from turbohtml import Element
+
+from stream.extract.blocks import HEADINGS, Block, read_blocks
+from stream.extract.hints import Hint, Hints
+from stream.extract.locate import Location
+
+MAX_LINKED_SHARE = 0.8
+
+_POINTER = re.compile(
+    r"\W{0,9}(?:(?:read (?:more|also|next)|also read|see also|related(?: \w+)?|more|watch|recommended"
+    r"|(?:photo|image|picture)(?: credit| source)?s?) ?(?:[:|»]| [–—-] )"
+    r"|(?:advertisement|sponsored|(?:story|article) continues (?:below|after).{0,20})\W*$)",
+    re.IGNORECASE,
+)
+_APPEAL = re.compile(
+    r"(?:^\W{0,9}|[.?!] )(?:please )?(?:(?:sign up|subscribe) (?:for|to|here|now|today)|click here"
+    r"|(?:follow|like|join|find|email|contact) us\b|follow .{0,40}(?:@\w| on (?:twitter|x|facebook|instagram)\b)"
+    r"|share (?:it|this)\b|download (?:our|the) .{0,30}app\b)|all rights reserved|^(?:copyright )?©",
+    re.IGNORECASE,
+)
+_APPEAL_LENGTH = 300
+_EDGE_LINES = 4
+_FLOWING = frozenset({"p", "li", "blockquote", "pre", "tr", "h2", "h3", "h4"})
+
+
+def article_lines(place: Location, headline: Element | None, title: str, hints: Hints) -> list[str]:
+    def judge(element: Element) -> Hint:
+        if element in place.spine:
+            return Hint.NONE
+        tag = element.tag
+        if tag in HEADINGS:  # Its id is a slug of its words, so its names say nothing.
+            return Hint.HIDDEN if element == headline else Hint.NONE
+        if tag in ("form", "header") or (tag == "figure" and not element.select_one("blockquote, table")):
+            return Hint.FURNITURE
+        return hints.of(element)
+
+    blocks = _without_pointers(read_blocks(place.root, judge), title)
+    return [block.text for block in _trim(blocks, place.core)]
+
+
+def without_appeals(lines: list[str]) -> list[str]:
+    """Drop "Sign up for our newsletter" and its like."""
+    last = len(lines) - _EDGE_LINES
+    return [
+        line
+        for at, line in enumerate(lines)
+        if len(line) > _APPEAL_LENGTH
+        or not (_APPEAL.match(line) if 0 < at < last else _APPEAL.search(line))
+    ]
+
+
+def _without_pointers(blocks: list[Block], title: str) -> list[Block]:
+    """Drop the lines that lead elsewhere, and the heading of a list of them."""
+    kept: list[Block] = []
+    for at, block in enumerate(blocks):
+        if block.text == title or _is_link(block) or _POINTER.match(block.text):
+            continue
+        following = blocks[at + 1 : at + 3]
+        if block.element.tag in HEADINGS and len(following) == 2 and all(map(_is_link, following)):
+            continue
+        kept.append(block)
+    return kept
+
+
+def _is_link(block: Block) -> bool:
+    return block.linked >= MAX_LINKED_SHARE * len(block.text)
+
+
+def _trim(blocks: list[Block], core: frozenset[Element]) -> list[Block]:
+    """Keep the sure paragraphs, what lies between them, and the text that flows on from them."""
+    inside = [at for at, block in enumerate(blocks) if block.element in core]
+    if not inside:
+        return blocks
+    start, end = inside[0], inside[-1] + 1
+    while start and blocks[start - 1].element.tag in _FLOWING:
+        start -= 1
+    while end < len(blocks) and blocks[end].element.tag in _FLOWING:
+        end += 1
+    while blocks[end - 1].element.tag in HEADINGS:
+        end -= 1
+    return blocks[start:end]

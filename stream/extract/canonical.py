@@ -1,0 +1,41 @@
+"""The address that a page claims as its own, where the claim is believable."""
+
+import re
+from urllib.parse import SplitResult, urljoin, urlsplit
+
+from stream.extract.metadata import Statements
+
+_EDITION = re.compile(r"^(?:www\d?|m|mobile|amp)\.")
+# The home page, a language's home page or a section's front: no article has so plain a path.
+_FRONT = re.compile(r"(?:/[a-z]{2}[-_][a-z]{2})?(?:/[a-z]+){0,2}(?:/(?:index|default|home)\.\w+)?/*", re.IGNORECASE)
+_UNPRINTABLE = re.compile(r"[\x00-\x20\x7f-\x9f\\]")
+_MAX_LENGTH = 2048
+
+
+def find_canonical(found: Statements, url: str | None) -> str | None:
+    claim = (found.canonical or found.meta.get("og:url", "")).strip()
+    if not claim or len(claim) > _MAX_LENGTH or _UNPRINTABLE.search(claim):
+        return None
+    try:
+        claimed, fetched = urlsplit(urljoin(url or "", claim)), urlsplit(url or "")
+    except ValueError:
+        return None
+    if claimed.scheme not in ("http", "https") or not claimed.hostname or "@" in claimed.netloc:
+        return None
+    if _is_front(claimed, fetched) or (fetched.hostname and not _same_site(claimed.hostname, fetched.hostname)):
+        return None
+    return claimed._replace(fragment="").geturl()
+
+
+def _is_front(claimed: SplitResult, fetched: SplitResult) -> bool:
+    if any(map(str.isdigit, claimed.query)):  # As in /?p=123.
+        return False
+    path = claimed.path.rstrip("/")
+    is_the_page = path and path == fetched.path.rstrip("/") and not fetched.query
+    return not is_the_page and _FRONT.fullmatch(path) is not None
+
+
+def _same_site(one: str, other: str) -> bool:
+    """One host, or one under the other. Sibling hosts may be two customers of a hosting service."""
+    short, long = sorted((_EDITION.sub("", one), _EDITION.sub("", other)), key=len)
+    return short == long or ("." in short and long.endswith("." + short))

@@ -1,0 +1,45 @@
+"""Bytes to a parsed document, within the limits of size."""
+
+import re
+from contextlib import suppress
+
+from turbohtml import Document, parse
+
+from classifier.errors import InputError
+
+MAX_BYTES = 16 * 1024 * 1024
+MAX_TAGS = 250_000
+
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
+
+
+def parse_page(html: bytes, content_type: str | None) -> Document:
+    """Parse as a browser does, except that valid UTF-8 outranks any declaration."""
+    _check_size(html)
+    markup: str | bytes = html
+    with suppress(UnicodeDecodeError):
+        markup = html.decode("utf-8-sig")
+    charset = _CHARSET.search(content_type or "")
+    try:
+        return _parse(markup, charset[1] if charset else None)
+    except LookupError:  # The header names no known charset.
+        return _parse(markup, None)
+
+
+def parse_fragment(html: str) -> Document:
+    encoded = html.encode(errors="replace")
+    _check_size(encoded)
+    return _parse(encoded, "utf-8")
+
+
+def _parse(markup: str | bytes, encoding: str | None) -> Document:
+    return parse(
+        markup, encoding=encoding, detect_encoding=True, scripting=True, positions=False, allow_declarative_shadow_roots=False
+    )
+
+
+def _check_size(html: bytes) -> None:
+    if len(html) > MAX_BYTES:
+        raise InputError(f"the HTML has {len(html):,} bytes, and the limit is {MAX_BYTES:,}")
+    if len(html) > MAX_TAGS and (tags := html.count(b"<")) > MAX_TAGS:
+        raise InputError(f"the HTML has {tags:,} tags, and the limit is {MAX_TAGS:,}")
