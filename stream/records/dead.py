@@ -1,0 +1,70 @@
+"""The record on the dead-letter topic: what could not be processed, and why."""
+
+import uuid
+from datetime import UTC, datetime
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from classifier.errors import InputError
+from stream.topics.interface import Message, Record, Topics
+
+Cause = Literal["malformed", "newer_schema", "too_large", "bad_page", "timeout", "crash", "error"]
+
+_MAX_DETAIL = 1000
+_MAX_KEY_BYTES = 1024
+#: Room for every field but `original`, even if each character is escaped.
+_FIELDS_BYTES = 16 * 2**10
+
+
+class DeadLetter(Struct, frozen=True, kw_only=True):
+    """Keyed by `id`. A later record with that key and no value says that it has been replayed."""
+
+    schema: Literal[1]
+    id: str
+    #: The article's id, or the record's key where the article could not be read.
+    article: str | None
+    cause: Cause
+    detail: str
+    failed: datetime
+    topic: str
+    partition: int
+    offset: int
+    #: The record's length. It exceeds that of `original` only if the topic could not take it whole.
+    size: int
+    #: The record's value, in base64.
+    original: bytes
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.original) == self.size
+
+
+def dead_letter(
+    topics: Topics, record: Record, cause: Cause, detail: str, article: str | None = None
+) -> Message:
+    value = record.value or b""
+    room = max(0, topics.max_bytes(topics.names.dead) - _FIELDS_BYTES) * 3 // 4
+    letter = DeadLetter(
+        schema=1,
+        id=uuid.uuid4().hex[:16],
+        article=article or (record.key or b"")[:_MAX_KEY_BYTES].decode(errors="replace") or None,
+        cause=cause,
+        detail=detail[:_MAX_DETAIL].encode(errors="replace").decode(),
+        failed=datetime.now(UTC),
+        topic=record.topic,
+        partition=record.partition,
+        offset=record.offset,
+        size=len(value),
+        original=value[:room],
+    )
+    headers = (("cause", cause.encode()),)
+    return Message(topics.names.dead, letter.id.encode(), msgspec.json.encode(letter), headers)
+
+
+def decode_dead_letter(value: bytes) -> DeadLetter:
+    try:
+        return msgspec.json.decode(value, type=DeadLetter)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"not a dead letter: {error}") from error

@@ -1,0 +1,1 @@
+"""Topics in one SQLite file, so that a laptop needs no broker."""

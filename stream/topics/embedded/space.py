@@ -1,0 +1,102 @@
+"""Keeping the embedded log within its age, its cap and its disk, without dropping unread records."""
+
+import shutil
+import sqlite3
+import time
+from typing import TYPE_CHECKING
+
+from stream.topics.embedded.tables import WORKERS, last_seq, position_of
+from stream.topics.limits import retention
+from stream.topics.names import TopicNames
+
+if TYPE_CHECKING:
+    from stream.settings import Settings
+
+#: Trimming starts at this share of the cap, so that polling pauses only for unread records.
+_TRIM_FROM = 0.8
+#: Polling leaves this much of the disk, or a tenth of a small one, for the workers to finish with.
+_DISK_RESERVE = 256 * 2**20
+_ROWS_AT_ONCE = 100
+_TRIM_EVERY_SECONDS = 60
+
+
+class Space:
+    def __init__(self, db: sqlite3.Connection, names: TopicNames, settings: "Settings") -> None:
+        self._db = db
+        self._names = names
+        self._settings = settings
+        self._next_trim = 0.0
+
+    def used_bytes(self) -> int:
+        return (self._pragma("page_count") - self._pragma("freelist_count")) * self._pragma("page_size")
+
+    def pause_reason(self) -> str | None:
+        """Why no more articles should be written now, after trimming what can be."""
+        try:
+            self.trim_if_due()
+        except sqlite3.OperationalError as error:
+            return f"the embedded log cannot be written: {error}"
+        if self.used_bytes() >= self._settings.log_max_size:
+            return (
+                f"the embedded log is at its cap of {self._settings.log_max_size.human_readable()}"
+                " (log_max_size) with records that are not yet tagged, archived or sent to Kafka"
+            )
+        if self._disk_is_short(1):
+            return f"the disk of {self._settings.home} is nearly full"
+        return None
+
+    def trim_if_due(self) -> None:
+        if time.monotonic() >= self._next_trim or self._is_crowded():
+            self._next_trim = time.monotonic() + _TRIM_EVERY_SECONDS
+            self.trim()
+
+    def trim(self) -> None:
+        """Drop read records that are too old, then, while room is short, the least missed."""
+        for topic in self._topics_by_worth():
+            if (kept := retention(self._names, topic, self._settings.topic_retention)) is None:
+                continue
+            while self._drop_oldest(topic, time.time() - kept.total_seconds()):
+                pass
+            # A dead letter is the only trace of its article, so it always gets its full time.
+            while topic != self._names.dead and self._is_crowded() and self._drop_oldest(topic, float("inf")):
+                pass
+
+    def _topics_by_worth(self) -> list[str]:
+        """Pages that have been tagged, then the sector topics' copies, then the rest."""
+        topics = [""]
+        following = "SELECT min(topic) FROM log_records WHERE topic > ?"
+        while topic := self._db.execute(following, topics[-1:]).fetchone()[0]:
+            topics.append(topic)
+        # Under another prefix the names mean nothing to us, and unread articles would look read.
+        ours = [t for t in topics if t in self._names.fixed or t.startswith(f"{self._names.prefix}.sector.")]
+        return sorted(ours, key=lambda topic: (topic != self._names.articles, topic in self._names.fixed))
+
+    def _drop_oldest(self, topic: str, written_before: float) -> bool:
+        oldest = self._db.execute(
+            "SELECT seq, written FROM log_records WHERE topic = ? AND seq <= ? ORDER BY seq LIMIT ?",
+            (topic, self._last_read(topic), _ROWS_AT_ONCE),
+        ).fetchall()
+        if not (expired := [seq for seq, written in oldest if written < written_before]):
+            return False
+        self._db.execute("DELETE FROM log_records WHERE topic = ? AND seq <= ?", (topic, expired[-1]))
+        return True
+
+    def _last_read(self, topic: str) -> int:
+        # Positions first: a claim made in between then lies beyond them.
+        limits = [
+            position_of(self._db, topic, WORKERS) if topic == self._names.articles else last_seq(self._db)
+        ]
+        query = """SELECT seq FROM log_positions WHERE topic = :topic
+                   UNION ALL SELECT first - 1 FROM log_claims WHERE topic = :topic"""
+        return int(min(limits + [seq for (seq,) in self._db.execute(query, {"topic": topic})]))
+
+    def _is_crowded(self) -> bool:
+        return self.used_bytes() > _TRIM_FROM * self._settings.log_max_size or self._disk_is_short(2)
+
+    def _disk_is_short(self, reserves: int) -> bool:
+        disk = shutil.disk_usage(self._settings.home)
+        reusable = self._pragma("freelist_count") * self._pragma("page_size")
+        return disk.free + reusable < reserves * min(_DISK_RESERVE, disk.total // 10)
+
+    def _pragma(self, name: str) -> int:
+        return int(self._db.execute(f"PRAGMA {name}").fetchone()[0])

@@ -1,0 +1,85 @@
+"""The embedded log's tables, and the ways in which all its parts read them."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+import msgspec
+
+from stream.topics.interface import BATCH_BYTES, Headers, Record, TopicsError
+
+MIGRATIONS = (
+    """
+    CREATE TABLE log_identity (id TEXT NOT NULL);
+    INSERT INTO log_identity VALUES (lower(hex(randomblob(16))));
+
+    CREATE TABLE log_records (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT,
+        topic TEXT NOT NULL,
+        written REAL NOT NULL,
+        compacted INTEGER NOT NULL,
+        key BLOB,
+        headers BLOB,
+        value BLOB
+    );
+    CREATE INDEX log_records_by_topic ON log_records (topic, seq);
+    CREATE UNIQUE INDEX log_records_by_key ON log_records (topic, key) WHERE compacted;
+
+    -- The last record that each holder has taken. Later ones are never trimmed.
+    CREATE TABLE log_positions (
+        topic TEXT NOT NULL, holder TEXT NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (topic, holder)
+    );
+    -- Runs of records that workers have taken and not yet committed.
+    CREATE TABLE log_claims (
+        first INTEGER PRIMARY KEY, last INTEGER NOT NULL, topic TEXT NOT NULL,
+        seat INTEGER NOT NULL, expires REAL NOT NULL
+    );
+    """,
+)
+
+#: The holder of the articles topic.
+WORKERS = "tag"
+
+_LOOK_EVERY_SECONDS = 0.05
+_decode_headers = msgspec.msgpack.Decoder(Headers).decode
+
+
+def select_records(db: sqlite3.Connection, topic: str, after: int, limit: int) -> list[Record]:
+    query = "SELECT seq, key, headers, value FROM log_records WHERE topic = ? AND seq > ? ORDER BY seq"
+    records: list[Record] = []
+    size = 0
+    with closing(db.execute(query, (topic, after))) as rows:
+        for seq, key, headers, value in rows:
+            headers = _decode_headers(headers) if headers else ()
+            records.append(Record(topic, key, value, headers, partition=0, offset=seq))
+            size += len(value or b"")
+            if len(records) >= limit or size >= BATCH_BYTES:
+                break
+    return records
+
+
+def position_of(db: sqlite3.Connection, topic: str, holder: str) -> int:
+    query = "SELECT coalesce(max(seq), 0) FROM log_positions WHERE topic = ? AND holder = ?"
+    return int(db.execute(query, (topic, holder)).fetchone()[0])
+
+
+def last_seq(db: sqlite3.Connection) -> int:
+    query = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'log_records'"
+    return int(db.execute(query).fetchone()[0])
+
+
+def wait_for(look: Callable[[], list[Record]], seconds: float) -> list[Record]:
+    deadline = time.monotonic() + seconds
+    while not (records := look()) and (left := deadline - time.monotonic()) > 0:
+        time.sleep(min(left, _LOOK_EVERY_SECONDS))
+    return records
+
+
+@contextmanager
+def passing_faults() -> Iterator[None]:
+    """A full disk or a lock held too long is worth another try; a damaged file is not."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise TopicsError(f"the embedded log cannot be used: {error}") from error

@@ -1,0 +1,1 @@
+"""Topics on Apache Kafka, written in transactions."""
