@@ -1,0 +1,1 @@
+"""Measures, sampling, label analysis and reports."""

@@ -1,0 +1,49 @@
+"""Margins to probabilities: Platt's sigmoid, extended by the margin of the best rival label.
+
+Labels compete for an article. A margin of -0.3 means much when every other label is at -1, and little when
+another is at +1. The logit is piecewise linear in the label's own margin, and in its rival's.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+
+KNEE = -0.5
+_RIVAL_LIMIT = 1.5
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`coefficients` has a row a label and a column for each of `inputs`. Rivals share a value in `levels`."""
+
+    coefficients: Floats
+    levels: NDArray[np.integer[Any]]
+
+    def probabilities(self, margins: Floats) -> Floats:
+        terms = inputs(margins, rival_margins(margins, self.levels))
+        logits = np.einsum("dlk,lk->dl", terms, self.coefficients)
+        probabilities: Floats = 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+        return probabilities
+
+
+def inputs(margins: Floats, rivals: Floats) -> Floats:
+    """Along a new last axis: one, the margin's three segments, and the rival's two."""
+    segments = (np.minimum(margins - KNEE, 0), np.clip(margins, KNEE, 0), np.maximum(margins, 0))
+    return np.stack([np.ones_like(margins), *segments, np.minimum(rivals, 0), np.maximum(rivals, 0)], axis=-1)
+
+
+def rival_margins(margins: Floats, levels: NDArray[np.integer[Any]]) -> Floats:
+    """For each article and label, the best margin among the other labels of the same level."""
+    rivals = np.zeros_like(margins)
+    for level in set(levels.tolist()):
+        columns = levels == level
+        own = margins[:, columns]
+        if own.shape[1] > 1:
+            top = np.partition(own, -2, axis=1)
+            second, first = top[:, -2:-1], top[:, -1:]
+            rivals[:, columns] = np.where(own >= first, second, first)
+    return np.clip(rivals, -_RIVAL_LIMIT, _RIVAL_LIMIT)

@@ -1,0 +1,160 @@
+"""The default learner: a weighted linear SVM for each label, calibrated on held-out margins."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from numpy.typing import NDArray
+from scipy import sparse
+
+from classifier.stages.calibration import Calibration, Floats
+from classifier.training.calibration import Flags, fit_calibration
+from classifier.training.svm import Examples, Hyperplane, Rows, fit_hyperplane
+from classifier.training.thresholds import smooth_thresholds
+
+Progress = Callable[[str, int, int], None]
+"""Called with a step's name, the work done and the work in all."""
+
+FOLDS = 5
+ENOUGH_HELD_OUT = 20_000
+_LABELS_A_TASK = 8
+# Below this many stored values times labels, starting processes takes longer than the work.
+_WORTH_PROCESSES = 2e7
+
+
+def no_progress(step: str, done: int, total: int) -> None:
+    return
+
+
+@dataclass(frozen=True)
+class LinearFit:
+    """`weights` is terms by labels. `held_out` has the out-of-fold probabilities of `held_out_rows`."""
+
+    weights: sparse.csr_matrix
+    intercepts: Floats
+    calibration: Calibration
+    thresholds: Floats
+    held_out: Floats
+    held_out_rows: Rows
+
+    def probabilities(self, x: sparse.csr_matrix) -> Floats:
+        return self.calibration.probabilities((x @ self.weights).toarray() + self.intercepts)
+
+
+def fit_linear(
+    x: sparse.csr_matrix,
+    y: Flags,
+    known: Flags | None = None,
+    sample_weight: Floats | None = None,
+    *,
+    names: sparse.csr_matrix | None = None,
+    levels: NDArray[np.integer[Any]] | None = None,
+    cost: float = 2.0,
+    folds: int = FOLDS,
+    n_jobs: int = 1,
+    progress: Progress = no_progress,
+) -> LinearFit:
+    """Fit to the rows of `x`, which should have about unit length.
+
+    `known` marks the cells of `y` to learn from. `names` has each label's name as a row of terms. Labels
+    with the same value in `levels` are rivals; give each its own value for plain Platt scaling.
+    """
+    x = sparse.csr_matrix(x, dtype=np.float32)
+    y = np.asarray(y, dtype=bool)
+    known = np.ones_like(y) if known is None else known
+    weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, dtype=np.float64)
+    known = known & (weights > 0)[:, None]
+    y = y & known
+    labels = y.shape[1]
+    fold_of = stratified_folds(y, folds)
+    # A large corpus calibrates as well on one fold as on all.
+    used_folds = min(folds, -(-ENOUGH_HELD_OUT * folds // len(y)))
+    held_out = np.flatnonzero(fold_of < used_folds)
+    counts = np.array(
+        [np.bincount(x[fold_of == fold].indices, minlength=x.shape[1]) for fold in range(folds)]
+    )
+
+    batches = [slice(start, start + _LABELS_A_TASK) for start in range(0, labels, _LABELS_A_TASK)]
+    job = _Job(x, weights, fold_of, counts, used_folds, cost)
+    tasks = (delayed(job.run)(y[:, b], known[:, b], None if names is None else names[b]) for b in batches)
+    results: list[tuple[Hyperplane, Floats]] = []
+    for batch in Parallel(n_jobs if x.nnz * labels > _WORTH_PROCESSES else 1, return_as="generator")(tasks):
+        results += batch
+        progress("Fitting labels", len(results), labels)
+
+    planes = [plane for plane, _ in results]
+    margins = np.column_stack([column for _, column in results])
+    # A label's only example cannot be found by the fold that holds it out.
+    usable = known[held_out] & ~(y[held_out] & (y.sum(axis=0) == 1))
+    levels = np.zeros(labels, dtype=np.int32) if levels is None else levels
+    cell_weights = usable * (weights / weights.mean())[held_out, None].astype(np.float32)
+    calibration = fit_calibration(margins, y[held_out], cell_weights, y.sum(axis=0), levels)
+    probabilities = np.vstack([calibration.probabilities(part) for part in np.array_split(margins, 16)])
+    thresholds = smooth_thresholds(probabilities * usable, y[held_out] & usable)
+    intercepts = np.array([plane.intercept for plane in planes], dtype=np.float32)
+    return LinearFit(
+        _matrix(planes, x.shape[1]), intercepts, calibration, thresholds, probabilities, held_out
+    )
+
+
+def stratified_folds(y: Flags, folds: int) -> Rows:
+    """Each row's fold. The rows that share a rarest label are cut into consecutive runs.
+
+    That spreads every label over the folds, and keeps one day's reports of a story in the same fold.
+    """
+    by_rarity = np.argsort(y.sum(axis=0), kind="stable")
+    strata = np.where(y.any(axis=1), y[:, by_rarity].argmax(axis=1), y.shape[1])
+    fold_of = np.zeros(len(y), dtype=np.intp)
+    for stratum in np.unique(strata):
+        rows = np.flatnonzero(strata == stratum)
+        fold_of[rows] = (np.arange(len(rows)) * folds // len(rows) + stratum) % folds
+    return fold_of
+
+
+@dataclass(frozen=True)
+class _Job:
+    """What every label's fit needs. joblib shares its arrays between processes."""
+
+    x: sparse.csr_matrix
+    weights: Floats
+    fold_of: Rows
+    counts_by_fold: NDArray[np.intp]
+    used_folds: int
+    cost: float
+
+    def run(self, y: Flags, known: Flags, names: sparse.csr_matrix | None) -> list[tuple[Hyperplane, Floats]]:
+        """Each label's hyperplane, and its margins on the held-out rows."""
+        margins = np.zeros(y.shape, dtype=np.float32)
+        for fold in range(self.used_folds):
+            rows = self.fold_of == fold
+            held_out = self.x[rows]
+            for label, plane in enumerate(self._fit_without(fold, y, known, names)):
+                margins[rows, label] = plane.margins(held_out)
+        planes = self._fit_without(-1, y, known, names)
+        return list(zip(planes, margins[self.fold_of < self.used_folds].T, strict=True))
+
+    def _fit_without(
+        self, fold: int, y: Flags, known: Flags, names: sparse.csr_matrix | None
+    ) -> list[Hyperplane]:
+        rows = self.fold_of != fold
+        counts = self.counts_by_fold[np.arange(len(self.counts_by_fold)) != fold].sum(axis=0)
+        examples = Examples(self.x, self.weights, counts, int(rows.sum()))
+        return [
+            fit_hyperplane(
+                examples,
+                np.flatnonzero(rows & y[:, label]),
+                np.flatnonzero(rows & known[:, label] & ~y[:, label]),
+                None if names is None else names[label],
+                self.cost,
+            )
+            for label in range(y.shape[1])
+        ]
+
+
+def _matrix(planes: list[Hyperplane], terms: int) -> sparse.csr_matrix:
+    starts = np.cumsum([0, *(len(plane.terms) for plane in planes)])
+    values = np.concatenate([plane.weights for plane in planes]).astype(np.float32)
+    rows = np.concatenate([plane.terms for plane in planes])
+    return sparse.csc_matrix((values, rows, starts), shape=(terms, len(planes))).tocsr()
