@@ -1,5 +1,6 @@
 """A subtree as the lines of text that a reader sees."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,10 +12,13 @@ from stream.extract.hints import Hint
 MAX_DEPTH = 500
 
 INLINE = frozenset(
-    """
-    a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr picture q s
-    samp small source span strike strong sub sup time tt u var wbr
-    """.split()
+    re.findall(
+        r"\w+",
+        """
+        a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr picture q s
+        samp small source span strike strong sub sup time tt u var wbr
+        """,
+    )
 )
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 NEVER_TEXT = (
@@ -30,46 +34,60 @@ class Block(NamedTuple):
     element: Element
 
 
+def one_line(text: str) -> str:
+    text = text.strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
 def read_blocks(root: Element, judge: Callable[[Element], Hint]) -> list[Block]:
     """List the lines under `root` in order, leaving out furniture and what is hidden."""
-    blocks: list[Block] = []
-    pieces: list[str] = []
-    linked: list[str] = []
+    reader = _Reader(judge)
+    reader.read(root, root, False, len(list(root.ancestors)))
+    reader.end_line(root)
+    return reader.blocks
 
-    def end_line(owner: Element) -> None:
-        if text := " ".join("".join(pieces).split()):
-            blocks.append(Block(text, len(" ".join("".join(linked).split())) if linked else 0, owner))
-        pieces.clear()
-        linked.clear()
 
-    def read(element: Element, owner: Element, in_link: bool, depth: int) -> None:
+class _Reader:
+    # Not a recursive closure: that is a cycle, which would keep each document until the next collection.
+    def __init__(self, judge: Callable[[Element], Hint]) -> None:
+        self.judge = judge
+        self.blocks: list[Block] = []
+        self.pieces: list[str] = []
+        self.linked = 0
+
+    def read(self, element: Element, owner: Element, in_link: bool, depth: int) -> None:
         if depth > MAX_DEPTH:
             raise InputError(f"the text is nested more than {MAX_DEPTH} elements deep")
+        pieces = self.pieces
         for node in element:
             if type(node) is Text:
-                pieces.append(node.data)
-                if in_link:
-                    linked.append(node.data)
+                data = node.data
+                if pieces or not data.isspace():
+                    pieces.append(data)
+                    if in_link:
+                        self.linked += len(one_line(data))
             elif type(node) is Element:
                 tag = node.tag
                 if tag in INLINE or (tag in ("td", "th") and _is_data_cell(node)):
                     # A date or a ticker in a sentence must stay, so inline furniture only counts as a link.
-                    if len(node) and (hint := judge(node)) is not Hint.HIDDEN:
+                    if len(node) and (hint := self.judge(node)) is not Hint.HIDDEN:
                         link = in_link or hint is Hint.FURNITURE or (tag == "a" and "href" in node.attrs)
-                        read(node, owner, link, depth + 1)
+                        self.read(node, owner, link, depth + 1)
                     if tag not in INLINE:
                         pieces.append(" ")
                     continue
                 if pieces:
-                    end_line(owner)
-                if len(node) and judge(node) < Hint.FURNITURE:
-                    read(node, node, in_link, depth + 1)
+                    self.end_line(owner)
+                if len(node) and self.judge(node) <= Hint.BODY:
+                    self.read(node, node, in_link, depth + 1)
                     if pieces:
-                        end_line(node)
+                        self.end_line(node)
 
-    read(root, root, False, len(list(root.ancestors)))
-    end_line(root)
-    return blocks
+    def end_line(self, owner: Element) -> None:
+        if text := one_line("".join(self.pieces)):
+            self.blocks.append(Block(text, self.linked, owner))
+        self.pieces.clear()
+        self.linked = 0
 
 
 def _is_data_cell(cell: Element) -> bool:

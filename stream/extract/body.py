@@ -6,7 +6,7 @@ from turbohtml import Element
 
 from stream.extract.blocks import HEADINGS, Block, read_blocks
 from stream.extract.hints import Hint, Hints
-from stream.extract.locate import Location
+from stream.extract.locate import locate
 
 MAX_LINKED_SHARE = 0.8
 
@@ -18,7 +18,8 @@ _POINTER = re.compile(
 )
 _APPEAL = re.compile(
     r"(?:^\W{0,9}|[.?!] )(?:please )?(?:(?:sign up|subscribe) (?:for|to|here|now|today)|click here"
-    r"|(?:follow|like|join|find|email|contact) us\b|follow .{0,40}(?:@\w| on (?:twitter|x|facebook|instagram)\b)"
+    r"|(?:follow|like|join|find|email|contact) us\b|follow .{0,40}(?:@\w| on (?:twitter|x"
+    r"|facebook|instagram)\b)"
     r"|share (?:it|this)\b|download (?:our|the) .{0,30}app\b)|all rights reserved|^(?:copyright )?©",
     re.IGNORECASE,
 )
@@ -27,14 +28,17 @@ _EDGE_LINES = 4
 _FLOWING = frozenset({"p", "li", "blockquote", "pre", "tr", "h2", "h3", "h4"})
 
 
-def article_lines(place: Location, headline: Element | None, title: str, hints: Hints) -> list[str]:
+def article_lines(body: Element, headline: Element | None, title: str) -> list[str]:
+    hints = Hints()
+    place = locate(body, headline, hints)
+
     def judge(element: Element) -> Hint:
         if element in place.spine:
             return Hint.NONE
         tag = element.tag
         if tag in HEADINGS:  # Its id is a slug of its words, so its names say nothing.
             return Hint.HIDDEN if element == headline else Hint.NONE
-        if tag in ("form", "header") or (tag == "figure" and not element.select_one("blockquote, table")):
+        if tag in ("form", "header"):
             return Hint.FURNITURE
         return hints.of(element)
 
@@ -48,8 +52,7 @@ def without_appeals(lines: list[str]) -> list[str]:
     return [
         line
         for at, line in enumerate(lines)
-        if len(line) > _APPEAL_LENGTH
-        or not (_APPEAL.match(line) if 0 < at < last else _APPEAL.search(line))
+        if len(line) > _APPEAL_LENGTH or not (_APPEAL.match(line) if 0 < at < last else _APPEAL.search(line))
     ]
 
 

@@ -7,7 +7,9 @@ from stream.extract.metadata import Statements
 
 _EDITION = re.compile(r"^(?:www\d?|m|mobile|amp)\.")
 # The home page, a language's home page or a section's front: no article has so plain a path.
-_FRONT = re.compile(r"(?:/[a-z]{2}[-_][a-z]{2})?(?:/[a-z]+){0,2}(?:/(?:index|default|home)\.\w+)?/*", re.IGNORECASE)
+_FRONT = re.compile(
+    r"(?:/[a-z]{2}[-_][a-z]{2})?(?:/[a-z]+){0,2}(?:/(?:index|default|home)\.\w+)?/*", re.IGNORECASE
+)
 _UNPRINTABLE = re.compile(r"[\x00-\x20\x7f-\x9f\\]")
 _MAX_LENGTH = 2048
 
@@ -22,7 +24,9 @@ def find_canonical(found: Statements, url: str | None) -> str | None:
         return None
     if claimed.scheme not in ("http", "https") or not claimed.hostname or "@" in claimed.netloc:
         return None
-    if _is_front(claimed, fetched) or (fetched.hostname and not _same_site(claimed.hostname, fetched.hostname)):
+    if _is_front(claimed, fetched) or (
+        fetched.hostname and not _same_site(claimed.hostname, fetched.hostname)
+    ):
         return None
     return claimed._replace(fragment="").geturl()
 

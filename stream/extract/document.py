@@ -8,7 +8,7 @@ from turbohtml import Document, parse
 from classifier.errors import InputError
 
 MAX_BYTES = 16 * 1024 * 1024
-MAX_TAGS = 250_000
+MAX_TAGS = 150_000
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
 
@@ -34,12 +34,17 @@ def parse_fragment(html: str) -> Document:
 
 def _parse(markup: str | bytes, encoding: str | None) -> Document:
     return parse(
-        markup, encoding=encoding, detect_encoding=True, scripting=True, positions=False, allow_declarative_shadow_roots=False
+        markup,
+        encoding=encoding,
+        detect_encoding=True,
+        scripting=True,
+        positions=False,
+        allow_declarative_shadow_roots=False,
     )
 
 
 def _check_size(html: bytes) -> None:
     if len(html) > MAX_BYTES:
         raise InputError(f"the HTML has {len(html):,} bytes, and the limit is {MAX_BYTES:,}")
-    if len(html) > MAX_TAGS and (tags := html.count(b"<")) > MAX_TAGS:
+    if len(html) > len("<p>") * MAX_TAGS and (tags := html.count(b"<")) > MAX_TAGS:
         raise InputError(f"the HTML has {tags:,} tags, and the limit is {MAX_TAGS:,}")

@@ -11,13 +11,17 @@ MAX_TABLE_ROWS = 50
 class Hint(IntEnum):
     NONE = 0
     BODY = 1
-    FURNITURE = 2
+    LAYOUT = 2
+    """Furniture inside an article, but a name that is also given to the columns around one."""
+    FURNITURE = 3
     """Whatever surrounds or interrupts an article: menus, teasers, captions, comments."""
-    HIDDEN = 3
+    HIDDEN = 4
 
 
 _FURNITURE_TAGS = frozenset({"aside", "footer", "nav", "dialog", "figcaption", "menu"})
-_FURNITURE_ROLES = frozenset({"complementary", "contentinfo", "navigation", "dialog", "alertdialog", "banner"})
+_FURNITURE_ROLES = frozenset(
+    {"complementary", "contentinfo", "navigation", "dialog", "alertdialog", "banner"}
+)
 _FURNITURE_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -27,22 +31,26 @@ _FURNITURE_WORDS = frozenset(
         related recommended recommendations recirc recirculation trending popular readmore
         comment comments commentlist disqus respond reply replies
         share shares sharing sharedaddy follow toolbar tools
-        caption captions credit credits gallery slideshow carousel slider lightbox player
+        caption captions credit credits lightbox player
         byline author authors bio meta timestamp date tags breadcrumb breadcrumbs
-        sidebar rail footer nav navigation navbar menu pagination pager ticker
+        footer nav navigation navbar menu pagination pager ticker
         cookie cookies consent gdpr modal popup disclaimer copyright
         """,
     )
 )
+_LAYOUT_WORDS = frozenset({"sidebar", "rail", "gallery", "slideshow", "carousel", "slider"})
 # "has-sidebar" describes a layout, and "tag-ads" or "category-promos" an article.
 _DESCRIBING = frozenset({"has", "with", "no", "not", "is", "tag", "category", "enable", "enabled", "without"})
-_BODY = re.compile(r"(?:(?:article|story|entry|post|news|blog) ?(?:body|content|text)|body ?(?:text|copy))$")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_HIDDEN_STYLE = re.compile(r"display: ?none", re.IGNORECASE)
-_HIDDEN_NAME = re.compile(
-    r"(?:sr-only|visually-?hidden|screen-reader-text|hidden"
-    r"|(?:tooltip|popover|rollover|hovercard)\S*(?:text|content|body|block))$"
+_TEXT_WORDS = ("article", "story", "entry", "post", "news", "blog", "body")
+_BODY_ENDINGS = tuple(text + part for text in _TEXT_WORDS for part in ("body", "content", "text", "copy"))
+_POPUP_WORDS = ("tooltip", "popover", "rollover", "hovercard")
+_HIDDEN_NAMES = frozenset({"hidden", "sronly", "visuallyhidden", "screenreadertext"})
+_TELLING_WORDS = _FURNITURE_WORDS.union(
+    _LAYOUT_WORDS, _TEXT_WORDS, _BODY_ENDINGS, _POPUP_WORDS, _HIDDEN_NAMES, ("sr", "reader")
 )
+_HUMP = re.compile(r"[A-Z](?<=[a-z].)")
+_LETTERS = bytes(ord(chr(byte).lower()) if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
+_HIDDEN_STYLE = re.compile(r"display: ?none", re.IGNORECASE)
 _MAX_NAMES = 300
 
 
@@ -55,6 +63,8 @@ class Hints:
     def of(self, element: Element) -> Hint:
         tag = element.tag
         if tag in _FURNITURE_TAGS or (tag == "tbody" and _is_huge(element)):
+            return Hint.FURNITURE
+        if tag == "figure" and not element.select_one("blockquote, table"):
             return Hint.FURNITURE
         if not element.attrs:
             return Hint.NONE
@@ -76,18 +86,31 @@ def _is_huge(table_body: Element) -> bool:
     return sum(type(row) is Element for row in table_body) > MAX_TABLE_ROWS
 
 
+def _words(names: str) -> list[str]:
+    """Split "relatedStories c-ad_slot2" into its lower-case words."""
+    if not names.islower():
+        names = _HUMP.sub(lambda hump: " " + hump[0], names)
+    return names.encode().translate(_LETTERS).decode().split()
+
+
 def _judge_names(names: str) -> Hint:
+    if _TELLING_WORDS.isdisjoint(_words(names)):
+        return Hint.NONE
     hint = Hint.NONE
     for name in names.split():
+        words = _words(name)
         # Utility classes such as "print:hidden" style an element and do not name it.
-        if ":" in name or "[" in name:
+        if ":" in name or "[" in name or not _DESCRIBING.isdisjoint(words):
             continue
-        if _HIDDEN_NAME.match(name) and ":" not in names:
+        joined = "".join(words)
+        if joined in _HIDDEN_NAMES and ":" not in names:  # "hidden md:block" shows on most screens.
             return Hint.HIDDEN
-        phrase = " ".join(_WORD.findall(name)).lower()
-        words = phrase.split()
-        if not _FURNITURE_WORDS.isdisjoint(words) and _DESCRIBING.isdisjoint(words):
+        if joined.startswith(_POPUP_WORDS) and joined.endswith(("text", "content", "body", "block")):
+            return Hint.HIDDEN
+        if not _FURNITURE_WORDS.isdisjoint(words):
             hint = Hint.FURNITURE
-        elif _BODY.search(phrase):
+        elif not _LAYOUT_WORDS.isdisjoint(words):
+            hint = max(hint, Hint.LAYOUT)
+        elif joined.endswith(_BODY_ENDINGS):
             return Hint.BODY
     return hint

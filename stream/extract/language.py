@@ -6,22 +6,24 @@ from turbohtml.detect import detect_language as match_trigrams
 
 SAMPLE = 1500
 QUICK_SAMPLE = 400
-ENGLISH_SHARE = 0.07
 MIN_CONFIDENCE = 0.9
-MIN_LATIN_WORDS = 12
+MIN_ENGLISH_WORDS = 4
+MIN_LATIN_WORDS = 15
+MAX_FIGURES = 0.2
 MIN_OTHER_LETTERS = 12
 
-# Frequent in English, and no frequent word of another language: so not "in", "to", "a", "is", "for" or "was".
+# Frequent in English, and rare in other languages: so not "in", "to", "a", "is", "for" or "was".
 _ENGLISH = frozenset(
     re.findall(
         r"\w+",
         """
         the and with that from has have its said says this which were would been their they after than about
-        into over are it be not but who new more
+        into are it not but who new more
         """,
     )
 )
-_ALSO_ENGLISH = frozenset({"of", "to", "in", "for", "on", "is", "was", "as", "at", "by", "will", "an", "a"})
+_ANY_ENGLISH = _ENGLISH | {"of", "to", "in", "for", "on", "is", "was", "as", "at", "by", "will", "an", "a"}
+_FIGURE = re.compile(r"\d[\d.,]*")
 _LATIN = re.compile(r"[a-zA-ZÀ-ɏḀ-ỿ]")
 _OTHER_LETTER = re.compile(r"[^\W\d_a-zA-Zª-ɏḀ-ỿ]")
 _TWO_LETTERS = dict(
@@ -41,7 +43,7 @@ _TWO_LETTERS = dict(
 def detect_language(text: str) -> str | None:
     """An ISO 639-1 code, or None when the text is too short or too mixed to tell."""
     opening = text[:QUICK_SAMPLE].split()
-    if len(opening) > 40 and _english_share(opening) >= 2 * ENGLISH_SHARE:
+    if len(opening) > 40 and _share(opening, _ENGLISH) >= 0.05 and _share(opening, _ANY_ENGLISH) >= 0.18:
         return "en"
     # The middle, since a page may open with a notice or a quotation in another language.
     start = max(0, (len(text) - SAMPLE) // 2)
@@ -51,20 +53,20 @@ def detect_language(text: str) -> str | None:
         return _match(_LATIN.sub("", sample))
     # Capitalised words are mostly names, which say nothing about the language around them.
     words = [word for word in sample.split() if word.islower()]
-    if len(words) >= 4 and _english_share(words) >= ENGLISH_SHARE and _match(" ".join(words)) in ("en", None):
-        return "en"
-    if len(words) < MIN_LATIN_WORDS:
+    if len(words) < MIN_ENGLISH_WORDS:
         return None
     language = _match(" ".join(words))
-    english = sum(word in _ENGLISH or word in _ALSO_ENGLISH for word in words) / len(words)
-    doubtful = language != "en" and english >= 0.1 and not _ENGLISH.isdisjoint(words) and _english_share(words) >= 0.04
-    return None if doubtful else language
+    if language == "en" or (_share(words, _ENGLISH) >= 0.05 and _share(words, _ANY_ENGLISH) >= 0.1):
+        return "en" if language in ("en", None) else None
+    # A headline or a table of results has too few real words to be called foreign.
+    figures = len(_FIGURE.findall(sample))
+    return language if len(set(words)) >= MIN_LATIN_WORDS and figures < MAX_FIGURES * len(words) else None
 
 
-def _english_share(words: list[str]) -> float:
-    return sum(map(_ENGLISH.__contains__, words)) / len(words)
+def _share(words: list[str], known: frozenset[str]) -> float:
+    return sum(map(known.__contains__, words)) / len(words)
 
 
 def _match(text: str) -> str | None:
     match = match_trigrams(text)
-    return _TWO_LETTERS.get(match.language) if match.confidence >= MIN_CONFIDENCE else None
+    return _TWO_LETTERS.get(match.language or "") if match.confidence >= MIN_CONFIDENCE else None

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from turbohtml import Document, Element
 
+from stream.extract.blocks import one_line
+
 _TITLE_NAMES = ("og:title", "twitter:title")
 _SEPARATOR = re.compile(r" (?:[|–—·•»-]|::) ")
 _WORD = re.compile(r"\w+")
@@ -49,20 +51,21 @@ def gather(document: Document) -> Statements:
         elif tag == "h1":
             found.headings.append(element)
         elif not found.title and element.closest("svg") is None:
-            found.title = _one_line(element.text)
+            found.title = _title_text(element.text)
     return found
 
 
 def find_headline(found: Statements) -> tuple[str, Element | None]:
     """The title, and the heading that shows it: an `h1` may as well hold the site's name or a teaser."""
-    stated = [_one_line(found.meta[name]) for name in _TITLE_NAMES if name in found.meta]
+    stated = [_title_text(found.meta[name]) for name in _TITLE_NAMES if name in found.meta]
     stated = [title for title in (*stated, found.title) if title]
-    site = _one_line(found.meta.get("og:site_name", ""))
+    site = _title_text(found.meta.get("og:site_name", ""))
     title = _without_site(stated[0], site) if stated else ""
     words = set(_WORD.findall(" ".join(stated).lower()))
-    best, most = (title, None), 0.0
+    best: tuple[str, Element | None] = title, None
+    most = 0
     for heading in found.headings[:_MAX_HEADINGS]:
-        text = _one_line(heading.text)
+        text = _title_text(heading.text)
         own = set(_WORD.findall(text.lower()))
         shared = len(own & words) if stated else len(own)
         if shared > most and text != site and shared >= 0.3 * len(own) and len(text) >= 0.4 * len(title):
@@ -82,5 +85,5 @@ def _without_site(title: str, site: str) -> str:
     return title
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text[: 10 * _MAX_TITLE].split())[:_MAX_TITLE]
+def _title_text(text: str) -> str:
+    return one_line(text)[:_MAX_TITLE]

@@ -14,7 +14,6 @@ from stream.extract.dates import find_published
 from stream.extract.document import parse_fragment, parse_page
 from stream.extract.hints import Hints
 from stream.extract.language import detect_language
-from stream.extract.locate import locate
 from stream.extract.metadata import Statements, find_headline, gather
 from stream.extract.walls import SHORT_TEXT, STUB_TEXT, is_wall
 
@@ -41,14 +40,10 @@ def extract_page(html: bytes, *, url: str | None = None, content_type: str | Non
     found = gather(document)
     body = _visible_body(document)
     title, headline = find_headline(found)
-    hints = Hints()
-    place = locate(body, headline, hints)
-    lines = article_lines(place, headline, title, hints)
+    lines = article_lines(body, headline, title)
     size = sum(map(len, lines))
     if size < SHORT_TEXT and len(linked := _linked_body(found)) > max(2 * size, STUB_TEXT):
         lines = linked.splitlines()
-    elif size < STUB_TEXT and place.in_furniture and not is_wall(title, lines):
-        lines = []  # A footer's small print is all that the page has.
     wall = is_wall(title, lines or _noscript_lines(found))
     text = _printable("\n".join(lines if wall else without_appeals(lines)))
     return Page(
@@ -89,7 +84,7 @@ def _noscript_lines(found: Statements) -> list[str]:
 
 
 def _printable(text: str) -> str:
-    if not _CONTROL.search(text):
+    if text.replace("\n", " ").isprintable():
         return text
     lines = (" ".join(line.split()) for line in _CONTROL.sub("", text).split("\n"))
     return "\n".join(filter(None, lines))
