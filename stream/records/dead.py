@@ -1,14 +1,20 @@
 """The record on the dead-letter topic: what could not be processed, and why."""
 
+import logging
 import uuid
+from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 from msgspec import Struct
+from prometheus_client import CollectorRegistry, Counter
 
 from classifier.errors import InputError
 from stream.topics.interface import Message, Record, Topics
+from stream.topics.names import TopicNames
+
+log = logging.getLogger(__name__)
 
 Cause = Literal["malformed", "newer_schema", "too_large", "bad_page", "timeout", "crash", "error"]
 
@@ -68,3 +74,23 @@ def decode_dead_letter(value: bytes) -> DeadLetter:
         return msgspec.json.decode(value, type=DeadLetter)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"not a dead letter: {error}") from error
+
+
+def count_dead_letters(registry: CollectorRegistry) -> Counter:
+    counter = Counter(
+        "sectorwire_dead_letters", "Records that became dead letters.", ["cause"], registry=registry
+    )
+    for cause in get_args(Cause):
+        counter.labels(cause)
+    return counter
+
+
+def report_dead_letters(committed: Iterable[Message], names: TopicNames, counter: Counter) -> int:
+    """Log and count the dead letters among these messages."""
+    letters = [decode_dead_letter(m.value) for m in committed if m.topic == names.dead and m.value]
+    for letter in letters:
+        counter.labels(letter.cause).inc()
+        log.warning(
+            "dead letter: %s", letter.detail, extra={"article": letter.article, "cause": letter.cause}
+        )
+    return len(letters)

@@ -1,0 +1,200 @@
+"""Opening, guarding and dropping kafka-python's clients.
+
+Many of its calls have no time-out, and a client that has failed once cannot be trusted again. So each
+call runs under a watchdog, and after any failure the caller drops the client and opens another.
+"""
+
+import logging
+import re
+import ssl
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from kafka import KafkaProducer, errors
+from kafka.net.compat import KafkaNetClient
+
+from classifier.errors import InputError, SectorwireError
+from stream.topics.interface import TopicsError
+
+if TYPE_CHECKING:
+    from stream.settings import Settings
+
+T = TypeVar("T")
+
+CALL_SECONDS = 40.0
+_REQUEST_MS = 20_000
+_BOOTSTRAP_MS = 8_000
+_CLOSE_SECONDS = 3.0
+_SERVER = re.compile(r"(?:\w+://)?(?P<address>(?:\[[\da-fA-F:.]+\]|[\w.-]+)(?::(?P<port>\d{1,5}))?)/?")
+
+
+def guarded(call: Callable[[], T], seconds: float = CALL_SECONDS) -> T:
+    """Give up on a call that hangs, and put its failure in one line."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="kafka-call", daemon=True).start()
+    try:
+        return outcome.result(seconds)
+    except SectorwireError:
+        raise
+    except TimeoutError:
+        raise TopicsError(f"Kafka did not answer within {seconds:.0f} s") from None
+    except errors.AuthorizationError as error:
+        raise InputError(f"Kafka does not allow this user to do that: {_one_line(error)}") from error
+    except errors.InvalidSessionTimeoutError:
+        raise InputError("kafka_session_timeout is outside the range that the brokers allow") from None
+    except Exception as error:  # The client also fails with built-in exceptions.
+        raise TopicsError(f"Kafka failed: {_one_line(error)}") from error
+
+
+def drop(client: Any) -> None:
+    """Close a client in any state, without waiting long."""
+
+    def close() -> None:
+        if not isinstance(client, KafkaProducer):
+            client.close()
+            return
+        # `close` starts with a flush, and gives up with its thread still running if that times out.
+        client._sender.force_close()
+        client._closed = True
+        client.close(0)
+
+    if client is not None:
+        with suppress(SectorwireError):
+            guarded(close, _CLOSE_SECONDS)
+
+
+class Connector:
+    """Opens clients with the settings' address and credentials."""
+
+    def __init__(self, settings: "Settings") -> None:
+        self._settings = settings
+        self._servers = _servers(settings.kafka or "")
+        self._options = {
+            "bootstrap_servers": self._servers,
+            "client_id": "sectorwire",
+            "bootstrap_timeout_ms": _BOOTSTRAP_MS,
+            "request_timeout_ms": _REQUEST_MS,
+            "reconnect_backoff_max_ms": 1000,
+            **_security(settings),
+        }
+
+    def open(self, kind: Callable[..., Any], **options: object) -> Any:
+        networks = []
+
+        def network(**config: object) -> Any:
+            networks.append(KafkaNetClient(**config))
+            return networks[0]
+
+        def connect() -> Any:
+            try:
+                return kind(**self._options, **options, kafka_client=network)
+            except errors.KafkaError as error:
+                # A constructor that fails leaves its thread running.
+                drop(networks[0] if networks else None)
+                raise self._explain(failures.last or error) from error
+
+        with _ConnectionFailures() as failures:
+            return guarded(connect)
+
+    def _explain(self, error: object) -> SectorwireError:
+        where, cause = f"Kafka at {','.join(self._servers)}", _one_line(error)
+        protocol = self._settings.kafka_security_protocol
+        if isinstance(error, errors.UnsupportedSaslMechanismError) or "mechanism" in cause.lower():
+            return InputError(f"{where} refused the login (kafka_sasl_mechanism): {cause}")
+        if isinstance(error, errors.SaslAuthenticationFailedError):
+            return InputError(f"{where} refused the user or password (kafka_username, kafka_password)")
+        if "CERTIFICATE_VERIFY_FAILED" in cause:
+            return InputError(f"{where} has a certificate that is not trusted (kafka_ca_file): {cause}")
+        if re.search("alert.*(certificate|unknown.ca)", cause, re.IGNORECASE):
+            return InputError(f"{where} wants a client certificate that it trusts (kafka_cert_file)")
+        if re.search("refused|DNS|unreachable", cause, re.IGNORECASE):
+            return TopicsError(f"cannot reach {where}: {cause}")
+        hint = f"kafka_security_protocol is {protocol}" + (
+            " and kafka_cert_file is unset"
+            if "SSL" in protocol and not self._settings.kafka_cert_file
+            else ""
+        )
+        return TopicsError(f"cannot reach {where}: {cause}; {hint}, is that right?")
+
+
+class _ConnectionFailures(logging.Filter):
+    """The client raises only "unable to bootstrap". The reason goes to its log."""
+
+    last: object = None
+
+    def __enter__(self) -> "_ConnectionFailures":
+        self._log = logging.getLogger("kafka.net.manager")
+        self._log.setLevel(min(self._log.getEffectiveLevel(), logging.ERROR))
+        # Filters stop at the first that refuses, so refusing is left to one that is always last.
+        self._log.filters.insert(0, self)
+        self._log.addFilter(_only_when_asked)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._log.removeFilter(self)
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        for argument in record.args if isinstance(record.args, tuple) else ():
+            # A time-out is only the last attempt being cut short.
+            if isinstance(argument, Exception) and not (
+                self.last and isinstance(argument, errors.KafkaTimeoutError)
+            ):
+                self.last = argument
+        return True
+
+
+def _only_when_asked(record: logging.LogRecord) -> bool:
+    return logging.getLogger("kafka").isEnabledFor(record.levelno)
+
+
+def _one_line(error: object) -> str:
+    return " ".join(str(error).replace("KafkaConnectionError: ", "").split())[:300] or type(error).__name__
+
+
+def _servers(text: str) -> list[str]:
+    found = [_SERVER.fullmatch(part) for part in re.findall(r"[^\s,;]+", text)]
+    servers = [match["address"] for match in found if match and int(match["port"] or 0) < 2**16]
+    if not servers or len(servers) < len(found):
+        raise InputError("setting kafka: write the servers as host:port, with commas between them")
+    return servers
+
+
+def _security(settings: "Settings") -> dict[str, object]:
+    protocol = settings.kafka_security_protocol
+    options: dict[str, object] = {"security_protocol": protocol}
+    if "SASL" in protocol:
+        if not (settings.kafka_username and settings.kafka_password):
+            raise InputError(f"{protocol} needs the settings kafka_username and kafka_password")
+        options["sasl_mechanism"] = settings.kafka_sasl_mechanism
+        options["sasl_plain_username"] = settings.kafka_username
+        options["sasl_plain_password"] = settings.kafka_password.get_secret_value()
+    elif settings.kafka_username:
+        raise InputError("kafka_username needs kafka_security_protocol to be SASL_SSL or SASL_PLAINTEXT")
+    if "SSL" in protocol:
+        options["ssl_context"] = _tls(settings)
+    elif settings.kafka_ca_file or settings.kafka_cert_file:
+        raise InputError("certificates need kafka_security_protocol to be SSL or SASL_SSL")
+    return options
+
+
+def _tls(settings: "Settings") -> ssl.SSLContext:
+    names = "kafka_ca_file"
+    try:
+        context = ssl.create_default_context(cafile=settings.kafka_ca_file)
+        names = "kafka_cert_file or kafka_key_file"
+        if settings.kafka_cert_file:
+            # Without a password, OpenSSL would ask the terminal for one.
+            context.load_cert_chain(settings.kafka_cert_file, settings.kafka_key_file, password="")
+    except OSError as error:
+        raise InputError(f"setting {names}: not a readable, unencrypted PEM file: {error}") from None
+    return context

@@ -1,0 +1,76 @@
+"""Writing records and a read position to Kafka in one transaction."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from kafka import KafkaProducer, TopicPartition
+
+from classifier.errors import SectorwireError
+from stream.topics.interface import Message
+from stream.topics.kafka.clients import CALL_SECONDS, drop, guarded
+from stream.topics.kafka.cluster import FRAMING_BYTES, Cluster
+from stream.topics.limits import MAX_DEAD_BYTES, check_size
+
+_BATCH_BYTES = 512 * 2**10
+_LEAST_TRANSACTION_SECONDS = 20
+
+
+class Transactor:
+    """Opening one ends any transaction left under its id, and fences the producer that left it."""
+
+    def __init__(self, cluster: Cluster, id: str) -> None:
+        self._cluster = cluster
+        # An open transaction holds up every subscriber, so a dead worker's must not outlast its session.
+        seconds = max(cluster.settings.kafka_session_timeout.total_seconds(), _LEAST_TRANSACTION_SECONDS)
+        self._producer = cluster.connector.open(
+            KafkaProducer,
+            transactional_id=id,
+            transaction_timeout_ms=int(seconds * 1000),
+            allow_auto_create_topics=False,
+            max_request_size=MAX_DEAD_BYTES + FRAMING_BYTES,
+            batch_size=min([_BATCH_BYTES, *cluster.limits.values()]),
+            # Records wait for the flush, so that each partition gets one batch.
+            linger_ms=5000,
+            max_block_ms=int(CALL_SECONDS * 1000),
+            # Also the wait while the previous transaction's markers are being written.
+            retry_backoff_ms=10,
+            metrics_enabled=False,
+        )
+        try:
+            guarded(self._producer.init_transactions)
+        except SectorwireError:
+            self.close()
+            raise
+
+    def commit(
+        self,
+        messages: Sequence[Message],
+        offsets: Mapping[TopicPartition, Any] | None = None,
+        group: Any = None,
+    ) -> None:
+        """After a failure the outcome is unknown: close this, open another and read the position again."""
+        self._cluster.ensure(message.topic for message in messages)
+        for message in messages:
+            check_size(message, self._cluster.limits[message.topic])
+
+        def transact() -> None:
+            producer = self._producer
+            producer.begin_transaction()
+            sends = [producer.send(m.topic, m.value, m.key, list(m.headers)) for m in messages]
+            if offsets:
+                producer.send_offsets_to_transaction(offsets, group)
+            producer.flush(CALL_SECONDS)
+            # Neither the flush nor the commit fails for a record that was not written.
+            for send in sends:
+                send.get(0)
+            producer.commit_transaction()
+
+        try:
+            guarded(transact)
+        except SectorwireError:
+            # A topic may have been deleted, or its limit lowered.
+            self._cluster.limits.clear()
+            raise
+
+    def close(self) -> None:
+        drop(self._producer)
