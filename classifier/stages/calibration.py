@@ -18,7 +18,7 @@ _RIVAL_LIMIT = 1.5
 
 @dataclass(frozen=True)
 class Calibration:
-    """`coefficients` has a row a label and a column for each of `inputs`. Rivals share a value in `levels`."""
+    """`coefficients` is labels by `inputs`. Rivals share a value in `levels`."""
 
     coefficients: Floats
     levels: NDArray[np.integer[Any]]

@@ -1,0 +1,118 @@
+import json
+import zipfile
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classifier.corpus import Document, read_corpus
+from classifier.corpus.records import documents
+from classifier.corpus.reuters import modapte, sgml_documents
+from classifier.errors import InputError
+
+SGML = """<!DOCTYPE lewis SYSTEM "lewis.dtd">
+<REUTERS TOPICS="YES" LEWISSPLIT="TRAIN" NEWID="7">
+<DATE> 3-MAR-1987 09:00:00.00</DATE><TOPICS><D>tin</D><D>zinc</D></TOPICS><PLACES><D>peru</D></PLACES>
+<TEXT>&#2;<TITLE>ANDES &lt;AND> DIGS</TITLE><BODY>Output rose
+sharply.
+    Prices fell.&#3;</BODY></TEXT></REUTERS>
+<REUTERS TOPICS="NO" LEWISSPLIT="TEST" NEWID="8"><TOPICS></TOPICS><TEXT TYPE="UNPROC">Bare</TEXT></REUTERS>
+"""
+RCV1 = """<?xml version="1.0" encoding="iso-8859-1" ?>
+<newsitem itemid="42" date="1996-08-20"><headline>Café chain grows</headline>
+<text><p>One.</p><p>Two.</p></text><metadata>
+<codes class="bip:topics:1.0"><code code="C11"/></codes>
+<codes class="bip:industries:1.0"><code code="I66100"/></codes></metadata></newsitem>""".encode("latin-1")
+
+
+def read(text):
+    return list(documents(text, "c.csv"))
+
+
+@pytest.mark.parametrize(
+    "cell", ["a|b c", '"a, b c"', "a; b c;", '"a\nb c"', "\"['a', 'b c']\"", '"[""a"",""b c""]"']
+)
+def test_labels_in_a_cell_may_be_separated_in_any_usual_way(cell):
+    assert read(f"Headline,Body,Tags\nT,x,{cell}\n")[0].labels == ("a", "b c")
+
+
+def test_labels_may_have_a_column_each():
+    assert read("text,Sector 1,Sector 2\nx,a,b\ny,a,\n") == read("text,labels\nx,a|b\ny,a\n")
+
+
+def test_commas_stay_in_names_when_the_column_has_another_separator():
+    found = read('text,labels\nx,"Oil, gas"\ny,"Oil, gas|Rail"\n')
+    assert [d.labels for d in found] == [("Oil, gas",), ("Oil, gas", "Rail")]
+
+
+def test_empty_labels_mean_no_sector_and_absent_ones_unknown():
+    assert read("text,labels\nx,\n")[0].labels == ()
+    assert read("text\nx\n")[0].labels is None
+    assert [d.labels for d in read('{"text": "x", "labels": []}\n\n{"text": "y"}')] == [(), None]
+
+
+@pytest.mark.parametrize(
+    "date", ["2026-03-02", "2 March 2026", "02.03.2026", "46083", "1772409600", "Sun 1 Mar 2026 19:00 EST"]
+)
+def test_dates_may_be_spelled_in_any_unambiguous_way(date):
+    assert read(f"text,date\nx,{date}\n")[0].published == datetime(2026, 3, 2, tzinfo=UTC)
+
+
+def test_an_ambiguous_date_follows_its_column_or_is_refused():
+    assert read("text,date\nx,02/03/2026\ny,25/03/2026\n")[0].published.month == 3
+    assert read("text,date\nx,02/03/2026\ny,03/25/2026\n")[0].published.month == 2
+    with pytest.raises(InputError, match="line 2: '02/03/2026' may be day or month first"):
+        read("text,date\nx,02/03/2026\n")
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ('{"text": ', "not valid JSON"),
+        ("3", "expected a JSON object"),
+        ('{"id": 1}', "there is neither"),
+        ('{"text": "x", "labels": [[]]}', "each label"),
+        ('{"text": "x", "published": "soon"}', "'soon' is not a date"),
+    ],
+)
+def test_a_bad_json_line_is_named(second, message):
+    with pytest.raises(InputError, match=f"c.csv, line 2: {message}"):
+        read('{"text": "x"}\n' + second)
+
+
+@given(st.lists(st.text().map(str.strip), min_size=1), st.booleans())
+def test_json_lines_and_arrays_keep_their_text(texts, array):
+    objects = [{"id": number, "text": text} for number, text in enumerate(texts)]
+    saved = (
+        json.dumps(objects, indent=1)
+        if array
+        else "\n".join(json.dumps(o, ensure_ascii=False) for o in objects)
+    )
+    assert read(saved) == [Document(str(number), "", text) for number, text in enumerate(texts)]
+
+
+def test_reuters_sgml(tmp_path):
+    (tmp_path / "a.sgm").write_text(SGML)
+    day = datetime(1987, 3, 3, tzinfo=UTC)
+    assert list(read_corpus(tmp_path)) == [
+        Document("7", "ANDES <AND> DIGS", "Output rose sharply.\nPrices fell.", ("tin", "zinc"), day),
+        Document("8", "", "Bare"),
+    ]
+    with pytest.raises(InputError, match="line 7"):
+        list(sgml_documents(SGML[:-20], "a.sgm"))
+
+
+def test_rcv1_is_labelled_by_industry_zipped_or_not(tmp_path):
+    (tmp_path / "42newsML.xml").write_bytes(RCV1)
+    with zipfile.ZipFile(tmp_path / "19960820.zip", "w") as archive:
+        archive.writestr("42newsML.xml", RCV1)
+    expected = Document(
+        "42", "Café chain grows", "One.\nTwo.", ("I66100",), datetime(1996, 8, 20, tzinfo=UTC)
+    )
+    assert list(read_corpus(tmp_path)) == [expected, expected]
+
+
+def test_modapte_has_its_published_size(shared_data):
+    train, test = modapte(shared_data / "reuters21578")
+    assert (len(train), len(test), len({label for d in test for label in d.labels})) == (7770, 3019, 90)
