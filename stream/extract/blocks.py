@@ -71,7 +71,7 @@ class _Reader:
                 if tag in INLINE or (tag in ("td", "th") and _is_data_cell(node)):
                     # A date or a ticker in a sentence must stay, so inline furniture only counts as a link.
                     if len(node) and (hint := self.judge(node)) is not Hint.HIDDEN:
-                        link = in_link or hint is Hint.FURNITURE or (tag == "a" and "href" in node.attrs)
+                        link = in_link or hint > Hint.BODY or (tag == "a" and "href" in node.attrs)
                         self.read(node, owner, link, depth + 1)
                     if tag not in INLINE:
                         pieces.append(" ")

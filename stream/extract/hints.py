@@ -6,13 +6,14 @@ from enum import IntEnum
 from turbohtml import Element
 
 MAX_TABLE_ROWS = 50
+FOLDED_PARAGRAPHS = 3
 
 
 class Hint(IntEnum):
     NONE = 0
     BODY = 1
     LAYOUT = 2
-    """Furniture inside an article, but a name that is also given to the columns around one."""
+    """Furniture inside an article, but its name is also given to elements around one, such as "ad-layout"."""
     FURNITURE = 3
     """Whatever surrounds or interrupts an article: menus, teasers, captions, comments."""
     HIDDEN = 4
@@ -26,19 +27,25 @@ _FURNITURE_WORDS = frozenset(
     re.findall(
         r"\w+",
         """
-        ad ads advert advertisement advertising sponsor promo promos promotion banner cta
-        outbrain taboola newsletter newsletters subscribe signup login register donate
+        comment comments commentlist disqus respond reply replies outbrain taboola
         related recommended recommendations recirc recirculation trending popular readmore
-        comment comments commentlist disqus respond reply replies
-        share shares sharing sharedaddy follow toolbar tools
-        caption captions credit credits lightbox player
-        byline author authors bio meta timestamp date tags breadcrumb breadcrumbs
-        footer nav navigation navbar menu pagination pager ticker
-        cookie cookies consent gdpr modal popup disclaimer copyright
+        promo promos promotion cta signup login register donate caption captions credit credits
+        byline bio breadcrumb breadcrumbs footer navbar menu cookie cookies consent gdpr modal popup
+        disclaimer copyright
         """,
     )
 )
-_LAYOUT_WORDS = frozenset({"sidebar", "rail", "gallery", "slideshow", "carousel", "slider"})
+_LAYOUT_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """
+        sidebar rail gallery slideshow carousel slider lightbox player ticker
+        ad ads advert advertisement advertising sponsor banner newsletter newsletters subscribe
+        share shares sharing sharedaddy follow toolbar tools author authors meta timestamp date tags
+        nav navigation pagination pager
+        """,
+    )
+)
 # "has-sidebar" describes a layout, and "tag-ads" or "category-promos" an article.
 _DESCRIBING = frozenset({"has", "with", "no", "not", "is", "tag", "category", "enable", "enabled", "without"})
 _TEXT_WORDS = ("article", "story", "entry", "post", "news", "blog", "body")
@@ -71,7 +78,7 @@ class Hints:
         attr = element.attr
         if attr("itemprop") == "articleBody":
             return Hint.BODY
-        if (style := attr("style")) and _HIDDEN_STYLE.search(style):
+        if (style := attr("style")) and _HIDDEN_STYLE.search(style) and not _is_folded_text(element):
             return Hint.HIDDEN
         if attr("role") in _FURNITURE_ROLES:
             return Hint.FURNITURE
@@ -79,7 +86,12 @@ class Hints:
         hint = self._by_names.get(names)
         if hint is None:
             hint = self._by_names[names] = _judge_names(" ".join(filter(None, names))[:_MAX_NAMES])
-        return hint
+        return Hint.NONE if hint is Hint.HIDDEN and _is_folded_text(element) else hint
+
+
+def _is_folded_text(hidden: Element) -> bool:
+    """The rest of an article often waits behind "Show more" or a meter."""
+    return sum(type(child) is Element and child.tag == "p" for child in hidden) >= FOLDED_PARAGRAPHS
 
 
 def _is_huge(table_body: Element) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -15,7 +16,7 @@ from stream.extract.document import parse_fragment, parse_page
 from stream.extract.hints import Hints
 from stream.extract.language import detect_language
 from stream.extract.metadata import Statements, find_headline, gather
-from stream.extract.walls import SHORT_TEXT, STUB_TEXT, is_wall
+from stream.extract.walls import STUB_TEXT, is_wall
 
 _LINKED_BODY = re.compile(r'"articleBody"\s*:\s*(?=")')
 _MARKUP = re.compile(r"</[a-zA-Z]|<(?:p|br|hr|img|div|li|a|script|style)[\s/>]|<!--", re.IGNORECASE)
@@ -42,7 +43,7 @@ def extract_page(html: bytes, *, url: str | None = None, content_type: str | Non
     title, headline = find_headline(found)
     lines = article_lines(body, headline, title)
     size = sum(map(len, lines))
-    if size < SHORT_TEXT and len(linked := _linked_body(found)) > max(2 * size, STUB_TEXT):
+    if linked := _linked_body(found, longer_than=max(2 * size, STUB_TEXT)):
         lines = linked.splitlines()
     wall = is_wall(title, lines or _noscript_lines(found))
     text = _printable("\n".join(lines if wall else without_appeals(lines)))
@@ -68,14 +69,14 @@ def _visible_body(document: Document) -> Element:
     return document.remove(NEVER_TEXT).select_one("body") or Element("body")
 
 
-def _linked_body(found: Statements) -> str:
-    """The copy of the text in JSON-LD, which is all there is where a script draws the article."""
+def _linked_body(found: Statements, longer_than: int) -> str:
+    """The copy of the text in JSON-LD, for pages where a script draws most of the article."""
     for script in found.linked_data:
-        if match := _LINKED_BODY.search(script):
-            try:
-                return fragment_text(json.JSONDecoder(strict=False).raw_decode(script, match.end())[0])
-            except json.JSONDecodeError:
-                continue
+        if len(script) > longer_than and (match := _LINKED_BODY.search(script)):
+            with suppress(json.JSONDecodeError):
+                copy = json.JSONDecoder(strict=False).raw_decode(script, match.end())[0]
+                if len(copy) > longer_than and len(text := fragment_text(copy)) > longer_than:
+                    return text
     return ""
 
 

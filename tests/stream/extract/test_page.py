@@ -79,9 +79,10 @@ def test_longer_comments_and_teasers_do_not_win():
         f"<div class=part>{LINES[3]}</div>",
         f"<div class='with-sidebar print:hidden'>{paragraphs(LINES)}</div>",
         f"<div class=right-rail>{paragraphs(LINES)}</div>",
+        f"<p>{LINES[0]}</p><div style='display: none'>{paragraphs(LINES[1:])}</div>",
         f"<form><table><tr><td>{paragraphs(LINES)}</td></tr></table></form>",
     ],
-    ids=["breaks", "wrapped", "split", "described", "misnamed", "table"],
+    ids=["breaks", "wrapped", "split", "described", "misnamed", "folded", "table"],
 )
 def test_any_layout_gives_the_same_text(story):
     assert read(page(story=story)).text == TEXT

@@ -36,8 +36,7 @@ def test_a_wall_is_recognised(html):
         f"<div id=consent><p>We use cookies to improve your visit.</p></div><h1>Mill</h1><div>{NEWS}</div>",
         f"<noscript>Please enable JavaScript.</noscript>{NEWS}",
         f"<title>404 jobs to go at Norvik</title>{NEWS}",
-        ""
-        "<p>The regulator fined the firm because its cookie settings had no button to reject all tracking.</p>",
+        "<p>The firm was fined because its cookie settings had no button to reject all tracking.</p>",
         "<p>Readers of the Courier must now subscribe to read more than five articles, its owner said.</p>",
         "<p>The bakery said: “We use only butter in our cookies, and you can taste it.”</p>",
         "<p>The update will enable JavaScript developers to build phone apps, the company said.</p>",
