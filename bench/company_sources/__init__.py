@@ -1,0 +1,1 @@
+"""Compile the starter company tables from public packages."""
