@@ -40,7 +40,9 @@ class Settings(BaseSettings):
     )
 
     # Topics
-    topic_prefix: str = _setting("news", "First part of every topic name.", pattern=r"^[\w.-]{1,100}$")
+    topic_prefix: str = _setting(
+        "news", "First part of every topic name.", pattern=r"^[A-Za-z0-9._-]{1,100}$"
+    )
     topic_retention: Duration = _setting("7d", "How long topics keep records that have been read.")
     log_max_size: ByteSize = _setting("5GiB", "Cap on the embedded log. At the cap, polling pauses.")
     kafka: str | None = _setting(None, "Kafka bootstrap servers. Unset, topics live in the embedded log.")

@@ -1,0 +1,107 @@
+"""Distinct company names per FiNER-ORD article (Shah et al., arXiv:2302.11157), beside spaCy's ORG.
+
+FiNER marks every organisation. Public bodies, news outlets and tickers are ignored on both sides, by the
+general patterns below. Names are compared without case, punctuation, possessives or legal forms.
+"""
+
+import argparse
+import csv
+import json
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+
+from bench.pages import DATA
+
+FOLDER = DATA / "ner" / "finer-ord"
+_LEGAL = r"(?: (?:inc|incorporated|corp|corporation|co|company|ltd|limited|plc|llc|llp|lp|ag|sa|nv|se|s))+$"
+_PUBLIC = re.compile(
+    r"\b(?:ministry|department|commission|committee|council|agency|authority|association|federation|union"
+    r"|university|college|school|institute|court|parliament|congress|senate|house|government|party|office"
+    r"|bureau|administration|board|reserve|central bank|world bank|monetary fund|development bank|foundation"
+    r"|society|cent(?:er|re)|organi[sz]ation|army|navy|police|church|treasury|nations|forum|chamber|league"
+    r"|cabinet|assembly|republicans?|democrats?|islamic state|service|bank of (?:england|japan|canada|china))\b"
+    r"|^(?:fed|ecb|imf|eu|un|sec|fda|irs|epa|opec|nato|oecd|wto|fbi|cia|nasa|faa|fcc|ftc|doj|fomc|boj|boe|pboc"
+    r"|rbi|rba|gop|isis|nhs|who|usda|eia|iea|cftc|fdic|medicare|medicaid|social security|pentagon|eurogroup)$"
+)
+_OUTLET = re.compile(
+    r"\b(?:reuters|bloomberg|associated press|afp|cnbc|cnn|cnnmoney|bbc|times|journal|post|news|newswire"
+    r"|prnewswire|wire|herald|tribune|telegraph|guardian|gazette|daily|magazine|forbes|fortune|insider"
+    r"|motley fool|fool|marketwatch|thestreet|zacks|benzinga|yahoo finance|barron|xinhua|npr|ap|wsj)\b"
+)
+_EXCHANGE = re.compile(r"^(?:nyse|nasdaq|nasdaqoth|nysemkt|otc|tsx|lse|asx)\b")
+
+
+def normalise(name: str) -> str:
+    words = " ".join(re.findall(r"\w+", name.lower().replace(".", "")))
+    return re.sub(_LEGAL, "", words.removeprefix("the "))
+
+
+def load_articles(part: str) -> list[tuple[str, set[str]]]:
+    """Each distinct text of `dev` or `test`, with its ORG names."""
+    articles = {}
+    for split in ("train", "validation"):
+        sentences, tokens = defaultdict(list), defaultdict(list)
+        for line in (FOLDER / f"{split}-sentences.jsonl").read_text(encoding="utf-8").split("\n")[:-1]:
+            sentence = json.loads(line)
+            sentences[sentence["doc_idx"]].append(sentence["text"])
+        with (FOLDER / f"{split}.csv").open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                tokens[int(float(row["doc_idx"]))].append((row["gold_token"], int(float(row["gold_label"]))))
+        for number, parts in sentences.items():
+            text = " ".join(parts)
+            articles[text] = _organisations(text, tokens[number])
+    return [item for item in articles.items() if ("dev", "test")[zlib.crc32(item[0].encode()) % 2] == part]
+
+
+def _organisations(text: str, tokens: list[tuple[str, int]]) -> set[str]:
+    spans: list[list[int]] = []
+    offsets = [offset for offset, character in enumerate(text) if not character.isspace()]
+    position = 0
+    for token, label in tokens:
+        first, position = position, position + len("".join(token.split()))
+        if label == 5 or (label == 6 and not spans):
+            spans.append([offsets[first], offsets[position - 1] + 1])
+        elif label == 6:
+            spans[-1][1] = offsets[position - 1] + 1
+    return {text[start:end] for start, end in spans}
+
+
+def counted(names: Iterable[str], text: str) -> set[str]:
+    tickers = {normalise(symbol) for symbol in re.findall(r"[(:]\s*([A-Z][A-Z.]{0,7})\s*[),]", text)}
+    normalised = {normalise(name) for name in names} - tickers - {""}
+    return {n for n in normalised if not (_PUBLIC.search(n) or _OUTLET.search(n) or _EXCHANGE.match(n))}
+
+
+def score(articles: list[tuple[str, set[str]]], found: list[Iterable[str]]) -> str:
+    right = said = wanted = 0
+    for (text, names), predicted in zip(articles, found, strict=True):
+        truth, ours = counted(names, text), counted(predicted, text)
+        right, said, wanted = right + len(truth & ours), said + len(ours), wanted + len(truth)
+    return f"precision {right / said:.3f}  recall {right / wanted:.3f}  F1 {2 * right / (said + wanted):.3f}"
+
+
+def main() -> None:
+    from classifier import Tagger
+    from classifier.companies.recogniser import load_pipeline, organisations
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--part", choices=["dev", "test"], default="test")
+    parser.add_argument("--spacy", default="en_core_web_sm")
+    arguments = parser.parse_args()
+    articles = load_articles(arguments.part)
+    texts = [text for text, _ in articles]
+    print(f"{len(articles)} articles")
+    for name, tagger in (
+        ("default", Tagger.starter()),
+        ("with spaCy", Tagger.starter(spacy=arguments.spacy)),
+    ):
+        taggings = tagger.tag_many([("", text) for text in texts])
+        found = [[m for company in tagging.companies for m in company.mentions] for tagging in taggings]
+        print(f"{name:12}", score(articles, found))
+    print(f"{'spaCy ORG':12}", score(articles, organisations(load_pipeline(arguments.spacy), texts)))
+
+
+if __name__ == "__main__":
+    main()

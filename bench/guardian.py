@@ -1,0 +1,50 @@
+"""The Guardian articles, read in place, and their scoring by groups of sectors."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from bench.pages import DATA
+
+FOLDER = DATA / "news" / "guardian"
+
+
+def half(id: str) -> str:
+    """`dev` may choose settings; `test` is only reported."""
+    return "test" if zlib.crc32(id.encode()) % 2 else "dev"
+
+
+def load_articles(part: str = "all", name: str = "labelled") -> list[dict]:
+    with gzip.open(FOLDER / f"{name}.jsonl.gz", "rt", encoding="utf-8") as file:
+        articles = [json.loads(line) for line in file]
+    return [article for article in articles if part in ("all", half(article["id"]))]
+
+
+def load_groups() -> dict[str, list[str]]:
+    """Each group's level-I sectors."""
+    return {
+        name: group["sectors"] for name, group in json.loads((FOLDER / "groups.json").read_text()).items()
+    }
+
+
+def score(articles: Sequence[dict], predictions: Sequence[Iterable[str]]) -> dict[str, float]:
+    """`predictions` holds each article's sector ids."""
+    from sklearn.metrics import f1_score, precision_score, recall_score
+
+    groups = load_groups()
+    predictions = [set(sectors) for sectors in predictions]
+    truth = np.array([[name in article["labels"] for name in groups] for article in articles])
+    said = np.array([[bool(sectors & set(group)) for group in groups.values()] for sectors in predictions])
+    outside = [
+        bool(sectors) for sectors, article in zip(predictions, articles, strict=True) if not article["labels"]
+    ]
+    return {
+        "micro_f1": f1_score(truth, said, average="micro"),
+        "macro_f1": f1_score(truth, said, average="macro", zero_division=0),
+        "precision": precision_score(truth, said, average="micro"),
+        "recall": recall_score(truth, said, average="micro"),
+        "non_business_tagged": float(np.mean(outside)),
+    }

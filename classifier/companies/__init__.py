@@ -1,0 +1,1 @@
+"""Company names, aliases and descriptors."""

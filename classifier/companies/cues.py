@@ -1,0 +1,101 @@
+"""The classes of words that stand around company names."""
+
+from classifier.text.words import FIRST_FREE_BIT
+
+(
+    NAME_START,
+    SMALL_NAME_START,
+    HEAD,
+    MODIFIER,
+    PLACE,
+    LEGAL,
+    ENDING,
+    PUBLIC,
+    ROLE,
+    PERSON_TITLE,
+    COMMENTATOR,
+    POSSESSION,
+    ACTION,
+    JOINER,
+    EXCHANGE,
+    VAGUE,
+    REPORT,
+    STAKE,
+    GIVEN_NAME,
+) = (1 << bit for bit in range(FIRST_FREE_BIT, FIRST_FREE_BIT + 19))
+
+#: Endings that a name is as often printed without.
+OPTIONAL_ENDINGS = frozenset({"group", "holdings", "holding", "company", "companies", "international"})
+
+_WORDS = {
+    LEGAL: """inc incorporated corp corporation co ltd limited plc llc llp lp l.p l.l.c ag gmbh kgaa se sa s.a
+        sas spa s.p.a srl nv n.v bv b.v ab asa oyj oy aps pte pty pvt bhd berhad sdn tbk kk k.k pjsc ojsc jsc
+        pao oao sab ltda psc qsc""",
+    ENDING: """group holdings holding company companies industries enterprises partners capital ventures
+        technologies systems solutions networks software semiconductor semiconductors electronics labs
+        laboratories pharmaceuticals pharmaceutical pharma therapeutics biosciences biotech bioscience
+        biologics diagnostics bank bancorp bancshares bankshares financial securities investments advisors
+        advisers associates insurance assurance airlines airways aviation aerospace motors motor automotive
+        petroleum resources minerals mining metals steel chemicals foods brands beverages breweries brewery
+        stores properties realty reit telecom communications wireless entertainment studios logistics
+        shipping robotics analytics consulting resorts hotels energy renewables midstream management""",
+    PUBLIC: """ministry department commission committee council agency authority association federation union
+        university college school institute institution court parliament congress senate government party
+        office bureau administration board reserve central federal foundation society centre center
+        organization organisation army navy police church museum hospital index act treaty forum summit
+        conference confederation consortium chamber league cup award awards prize street avenue road square
+        stadium arena county city state world secretary minister regulator ombudsman network programme
+        program initiative coalition alliance campaign committee parliamentary working advisory week day""",
+    ROLE: """ceo cfo coo cto chief chairman chairwoman chair boss founder cofounder executive executives
+        spokesman spokeswoman spokesperson president director vp""",
+    PERSON_TITLE: """mr mrs ms miss dr sir dame lord lady prof professor senator sen rep gov governor judge
+        justice mayor saint st king queen prince princess general gen coach""",
+    COMMENTATOR: """analyst analysts economist economists strategist strategists researcher researchers
+        research strategy analysis economics expert experts consultant consultants consultancy partner
+        portfolio manager officer head trader broker brokerage forecaster""",
+    REPORT: "survey poll data report note study index figures estimates reported reports interview",
+    POSSESSION: """shares stock stocks shareholders shareholder investors earnings revenue revenues profit
+        profits sales results customers employees staff workers stores subsidiary unit division headquarters
+        valuation dividend ipo products brand factory plant business bosses rival rivals management""",
+    ACTION: """announced announces acquired acquires reported reports posted posts launched launches unveiled
+        unveils agreed agrees raised raises plans expects sells operates employs owns declined confirmed
+        warned warns bought buys makes recalled recalls rose fell gained jumped climbed dropped slid""",
+    STAKE: """shares stake shareholder shareholders acquisition takeover subsidiary parent owner unit ipo ceo
+        cfo founder""",
+    JOINER: "& - de del da do di du van von der la le y",
+    EXCHANGE: """nyse nasdaq nasdaqgs nasdaqgm nasdaqcm amex nysearca nysemkt otc otcqb otcqx otcmkts tsx
+        tsxv lse lon aim asx nse bse hkex hkg sehk tyo tse epa etr fra jse sgx nzx ticker""",
+    MODIFIER: """largest biggest leading top major big small global multinational international local
+        regional national independent private public listed troubled struggling embattled rival online
+        based owned run backed state family giant second third specialist upmarket budget luxury""",
+    GIVEN_NAME: """aaron adam adrian ahmed alan albert alex alexander ali alice alison amanda amy andrea andrew
+        andy angela ann anna anne anthony antonio arthur barack barbara barry ben benjamin bernard bernie beth
+        betty bill billy bob bobby boris brad brendan brett brian bruce bryan carl carlos carol caroline
+        catherine charles charlie charlotte chris christian christine christopher claire colin craig dan
+        daniel danny darren dave david dean deborah dennis derek diana diane dominic don donald donna doug
+        douglas duncan ed eddie edward elizabeth ellen elon emily emma emmanuel eric fiona francis frank fred
+        gary gavin geoff george gerald gerry gina glenn gordon graham greg gregory hannah hans harold harrison
+        harry heather helen henry hillary howard hugh ian jack jacob jake james jamie jan jane janet jason jay
+        jean jeff jeffrey jennifer jenny jeremy jerome jerry jessica jill jim jimmy joan joanna joe joel john
+        johnny jon jonathan jose joseph josh joshua juan judith julia julian julie justin karen karl kate
+        katherine katie keir keith kelly ken kenneth kevin kim kyle larry laura lauren lawrence leo lewis
+        linda lisa liz louis louise lucy luis luke marc marco margaret maria marie mario mark martin mary matt
+        matthew megan melissa michael michelle mike mohamed mohammed nancy natalie nathan neil nicholas nick
+        nicola nigel oliver olivia patricia patrick paul pedro pete peter phil philip pierre rachel ralph ray
+        raymond rebecca richard rick rishi rob robert robin roger ron ronald ross roy russell ruth ryan sally
+        sam samuel sandra sara sarah scott sean sharon simon sophie stephanie stephen steve steven stuart sue
+        susan ted terry theresa thomas tim timothy tina todd tom tommy tony victor vincent vladimir walter
+        warren wayne william""",
+    VAGUE: """new first big great good best global national general united north south east west northern
+        southern eastern western international royal grand standard advanced applied digital smart green
+        blue red black white gold golden silver star sun home life health power real true open free high
+        parent holding other private public investment asset risk wealth senior related read click""",
+}
+
+
+def cue_classes() -> dict[str, int]:
+    classes: dict[str, int] = {}
+    for bit, words in _WORDS.items():
+        for word in words.split():
+            classes[word] = classes.get(word, 0) | bit
+    return classes

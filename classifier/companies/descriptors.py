@@ -1,0 +1,145 @@
+"""Finding descriptors such as "Swedish carmaker" and "IT companies" (thesis section 3)."""
+
+from dataclasses import dataclass
+
+from classifier.companies.cues import HEAD, MODIFIER, PLACE
+from classifier.knowledge import Lexicon
+from classifier.text.tokens import fold, spell, tokenise
+from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, Words
+
+_LONGEST_PHRASE = 5
+#: Domains that are ordinary words unless they are in capitals.
+_ACRONYMS = frozenset({"it", "ev", "ai", "pr", "hr", "vc"})
+_PLACE_OPENERS = frozenset({"South", "North", "New", "Hong", "Sri", "Latin", "San", "Los", "Abu", "Costa"})
+
+
+@dataclass(slots=True)
+class Descriptor:
+    start: int
+    end: int
+    #: Its agent phrase or domains; none for a bare type such as "company".
+    keys: tuple[str, ...]
+    #: It speaks of one company, not of several or of an industry.
+    single: bool
+
+    def text(self, words: Words) -> str:
+        return spell(words.tokens[self.start : self.end])
+
+
+def phrase_key(phrase: str) -> str:
+    return " ".join(_part(token) for token in tokenise(phrase) if token != "-")
+
+
+def _part(token: str) -> str:
+    return "and" if token == "&" else fold(token)
+
+
+def _plural(phrase: str) -> str:
+    if phrase.endswith("y") and phrase[-2:-1] not in "aeiou":
+        return phrase[:-1] + "ies"
+    return phrase + ("es" if phrase.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+class _Phrases:
+    """Phrases matched backwards from their last word, in the singular or the plural."""
+
+    def __init__(self, phrases: tuple[str, ...]) -> None:
+        self.singular = {_plural(phrase): phrase for phrase in phrases} | {
+            phrase: phrase for phrase in phrases
+        }
+        self._endings = {form.split(" ", cut)[-1] for form in self.singular for cut in range(_LONGEST_PHRASE)}
+
+    def ending_at(self, tokens: list[str], last: int) -> tuple[str | None, int]:
+        """The longest phrase that ends with the token at `last`, and where it starts."""
+        form = _part(tokens[last])
+        best, start = None, last + 1
+        while form in self._endings:
+            if form in self.singular:
+                best, start = form, last
+            last -= 2 if tokens[last - 1] == "-" else 1
+            form = f"{_part(tokens[last])} {form}"
+        return best, start
+
+
+class DescriptorFinder:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._agents = frozenset(lexicon.agents)
+        self._types = frozenset(lexicon.types)
+        self._heads = _Phrases(lexicon.agents + lexicon.types + lexicon.collectives + lexicon.decoys)
+        self._decoys = frozenset(lexicon.decoys)
+        self._domains = _Phrases(lexicon.domains)
+
+    def head_words(self) -> set[str]:
+        return {form.rpartition(" ")[2] for form in self._heads.singular}
+
+    def find(self, words: Words) -> list[Descriptor]:
+        found: list[Descriptor] = []
+        for last in words.where(HEAD):
+            if descriptor := self.ending_at(words, last):
+                # "Supermarket chain" replaces "supermarket".
+                while found and found[-1].end > descriptor.start:
+                    found.pop()
+                found.append(descriptor)
+        return found
+
+    def ending_at(self, words: Words, last: int) -> Descriptor | None:
+        tokens, classes = words.tokens, words.classes
+        form, start = self._heads.ending_at(tokens, last)
+        if form is None:
+            return None
+        head = self._heads.singular[form]
+        if head in self._decoys:
+            return None
+        keys: tuple[str, ...] = (head,) if head in self._agents else ()
+        domain, before = self._domain_before(words, start)
+        if domain:
+            start = before
+            if not keys:
+                keys = (domain,)
+                if tokens[start - 1] in ("and", "&"):
+                    other, before = self._domain_before(words, start - 1)
+                    keys, start = ((other, domain), before) if other else (keys, start)
+        if not keys and head not in self._types:
+            return None
+        while True:
+            if tokens[start - 1] == "-" and not classes[start - 2] & PUNCTUATION:
+                start -= 2
+            elif classes[start - 1] & MODIFIER or classes[start - 1] & (PLACE | CAPITAL) == PLACE | CAPITAL or (classes[start] & PLACE and tokens[start - 1] in _PLACE_OPENERS):
+                start -= 1
+            else:
+                break
+        return Descriptor(
+            start, last + 1, keys, form == head and (head in self._agents or head in self._types)
+        )
+
+    def keys_in_name(self, words: Words, start: int, end: int) -> tuple[str, ...]:
+        """What a name says of its own business, as "Airlines" does."""
+        for last in range(end - 1, start, -1):
+            for phrases in (self._heads, self._domains):
+                form, _ = phrases.ending_at(words.tokens, last)
+                if form and (phrases is self._domains or phrases.singular[form] in self._agents):
+                    return (phrases.singular[form],)
+        return ()
+
+    def _domain_before(self, words: Words, start: int) -> tuple[str | None, int]:
+        last = start - (2 if words.tokens[start - 1] == "-" else 1)
+        form, first = self._domains.ending_at(words.tokens, last)
+        if form:
+            domain = self._domains.singular[form]
+            return (
+                (None, start)
+                if domain in _ACRONYMS and words.tokens[last] != domain.upper()
+                else (domain, first)
+            )
+        form, first = self._heads.ending_at(words.tokens, last)
+        agent = self._heads.singular.get(form or "")
+        return (agent, first) if agent in self._agents else (None, start)
+
+
+def is_proper(words: Words, descriptor: Descriptor) -> bool:
+    """Whether the head's capital letter makes it part of a name: the West Bank, Bank of England."""
+    last = descriptor.end - 1
+    return bool(
+        words.classes[last] & CAPITAL
+        and (not words.classes[last - 1] & SENTENCE_END or words.tokens[last + 1] == "of")
+    )

@@ -1,0 +1,196 @@
+"""From mentions to companies: merge aliases, settle doubtful names, rank by salience."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from classifier.companies import cues
+from classifier.companies.context import CONVINCING
+from classifier.companies.descriptors import Descriptor, DescriptorFinder, is_proper
+from classifier.companies.mentions import Mention, MentionScanner, has_title_case
+from classifier.knowledge import Company, Knowledge
+from classifier.places import place_words
+from classifier.text.tokens import fold, slug, spell
+from classifier.text.words import STOP, Words
+
+_TITLE_WEIGHT = 3.0
+_CITED_WEIGHT = 0.1
+#: The token at which a mention counts half as much as one in the first words.
+_HALF_WEIGHT_AT = 120
+_NO_SHORT_FORM = cues.VAGUE | cues.PLACE | cues.GIVEN_NAME | cues.HEAD | cues.ENDING | STOP
+
+
+@dataclass(slots=True)
+class NamedCompany:
+    """A company in one article. `known` is its entry in the knowledge base."""
+
+    id: str
+    name: str
+    known: Company | None
+    mentions: list[Mention] = field(default_factory=list)
+    descriptors: list[Descriptor] = field(default_factory=list)
+    #: Descriptor keys inside an unknown company's own name, as in "Nordavia Airlines".
+    name_keys: tuple[str, ...] = ()
+    salience: float = 0.0
+
+
+def prominence(position: int, words: Words) -> float:
+    """News puts its subject first."""
+    if position < words.body:
+        return _TITLE_WEIGHT
+    return 0.25 + 1.5 * _HALF_WEIGHT_AT / (_HALF_WEIGHT_AT + position - words.body)
+
+
+class CompanyFinder:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
+        self._descriptors = DescriptorFinder(knowledge.lexicon)
+        self._topics = {sector: frozenset(stems) for sector, stems in knowledge.lexicon.topics.items()}
+
+    def word_classes(self) -> dict[str, int]:
+        classes = cues.cue_classes()
+        names = self._knowledge.names
+        for bit, words in (
+            (cues.HEAD, self._descriptors.head_words()),
+            (cues.PLACE, place_words()),
+            (cues.NAME_START, names.first_words()),
+            (cues.SMALL_NAME_START, names.small_starts),
+        ):
+            for word in words:
+                classes[word] = classes.get(word, 0) | bit
+        return classes
+
+    def find(self, words: Words, proposed: Iterable[str] = ()) -> tuple[list[NamedCompany], list[Descriptor]]:
+        """The companies, most salient first, and the descriptors that name a domain.
+
+        `proposed` holds names that another recogniser takes for organisations.
+        """
+        descriptors = self._descriptors.find(words)
+        headline_end = words.body if has_title_case(words) else 0
+        mentions = MentionScanner(self._knowledge.names, words, descriptors, headline_end).scan()
+        descriptors = [d for d in descriptors if d.end <= headline_end or not is_proper(words, d)]
+        groups: dict[int | str, list[Mention]] = {}
+        people = set()
+        for mention in mentions:
+            key = (
+                mention.spelling.company if mention.spelling else _key(words, mention.start, mention.name_end)
+            )
+            groups.setdefault(key, []).append(mention)
+            if mention.misfit and not mention.spelling:
+                people.add(fold(words.tokens[mention.end - 1]))
+        extra = {" ".join(map(fold, name.split())) for name in proposed}
+        companies = self._settle(words, groups, people, extra)
+        named = {p for company in companies for m in company.mentions for p in range(m.start, m.end)}
+        _rank(words, companies)
+        return companies, [d for d in descriptors if d.keys and d.end - 1 not in named]
+
+    def _settle(
+        self, words: Words, groups: dict[int | str, list[Mention]], people: set[str], proposed: set[str]
+    ) -> list[NamedCompany]:
+        companies: list[NamedCompany] = []
+        short_forms: dict[str, NamedCompany] = {}
+        doubtful = []
+        # Longer names first, so that a short form finds its owner.
+        for key, mentions in sorted(
+            groups.items(), key=lambda group: group[1][0].start - group[1][0].name_end
+        ):
+            if not any(mention.sure for mention in mentions):
+                doubtful.append((key, mentions))
+            elif isinstance(key, str) and key in short_forms:
+                short_forms[key].mentions += mentions
+            else:
+                companies.append(self._company(words, key, mentions, short_forms))
+        stems: set[int] = set()
+        for key, mentions in doubtful:
+            first = mentions[0]
+            written = key if isinstance(key, str) else _key(words, first.start, first.name_end)
+            if written in short_forms:
+                short_forms[written].mentions += mentions
+                continue
+            if isinstance(key, str):
+                if first.misfit or key in people:
+                    continue
+                points = _points(mentions) + (1.5 if key in proposed else 0)
+            else:
+                stems = stems or set(words.stems.tolist())
+                points = self._known_points(self._knowledge.companies[key], mentions, stems)
+                points += (1 if written in proposed else 0) - (CONVINCING if written in people else 0)
+            if points >= CONVINCING:
+                companies.append(self._company(words, key, mentions, short_forms))
+        return companies
+
+    def _known_points(self, company: Company, mentions: list[Mention], stems: set[int]) -> float:
+        """How likely an ambiguous spelling is to mean the company here."""
+        free = sum(mention.free for mention in mentions)
+        misfits = sum(mention.misfit for mention in mentions)
+        points = _points(mentions) - (1.0 if misfits > len(mentions) / 2 else 0.0)
+        if any(m.context.initials == ticker.symbol for m in mentions for ticker in company.tickers):
+            points += CONVINCING
+        if not (free or points > 0 or len(mentions) > 1):
+            return 0.0
+        on_topic = max(
+            (len(stems & self._topics[s]) for s in company.sectors if s in self._topics), default=0
+        )
+        if company.prominent:
+            return points + min(free, 2) * 0.75 + min(on_topic, 3) * 0.5
+        return points + min(free, 2) * 0.25 + min(on_topic, 3) * 0.25
+
+    def _company(
+        self, words: Words, key: int | str, mentions: list[Mention], short_forms: dict[str, NamedCompany]
+    ) -> NamedCompany:
+        first = next((mention for mention in mentions if mention.sure), mentions[0])
+        if isinstance(key, int):
+            known = self._knowledge.companies[key]
+            company = NamedCompany(known.id, known.name, known, mentions)
+        else:
+            name = spell(words.tokens[first.start : first.name_end])
+            keys = self._descriptors.keys_in_name(words, first.start, first.name_end)
+            id = slug(name)
+            # A known company's id is its own, even where the names agree.
+            id += "-unlisted" if id in self._knowledge.by_id else ""
+            company = NamedCompany(id, name, None, mentions, name_keys=keys)
+        if not (first.spelling and first.spelling.brand):
+            for end in range(first.start + 1, first.name_end + 1):
+                if end > first.start + 1 or not words.classes[first.start] & _NO_SHORT_FORM:
+                    short_forms.setdefault(_key(words, first.start, end), company)
+        for mention in mentions:
+            if mention.context.initials:
+                short_forms.setdefault(mention.context.initials.lower(), company)
+        return company
+
+
+def _key(words: Words, start: int, end: int) -> str:
+    return fold(words.tokens[start] if end == start + 1 else " ".join(words.tokens[start:end]))
+
+
+def _points(mentions: list[Mention]) -> float:
+    """The best cue counts in full, and the others half."""
+    if len(mentions) == 1:
+        return mentions[0].context.points
+    points = [mention.context.points for mention in mentions]
+    return (sum(points) + max(points)) / 2
+
+
+def _rank(words: Words, companies: list[NamedCompany]) -> None:
+    weights = []
+    for company in companies:
+        mentions = company.mentions = (
+            sorted(
+                (m for m in company.mentions if not m.misfit or m.context.points or _is_the_name(words, m)),
+                key=lambda mention: mention.start,
+            )
+            or company.mentions
+        )
+        company.descriptors = [m.context.descriptor for m in mentions if m.context.descriptor]
+        weights.append(
+            sum(prominence(m.start, words) * (_CITED_WEIGHT if m.context.cited else 1) for m in mentions)
+        )
+    top = max(weights, default=1.0)
+    for company, weight in zip(companies, weights, strict=True):
+        company.salience = (1 - math.exp(-weight / 2.5)) * (weight / top) ** 0.25
+    companies.sort(key=lambda company: -company.salience)
+
+
+def _is_the_name(words: Words, mention: Mention) -> bool:
+    """Once a company is settled, "in Apple" means it, though "Fiona Apple" still does not."""
+    return not words.classes[mention.start - 1] & (cues.GIVEN_NAME | cues.PERSON_TITLE)

@@ -1,0 +1,200 @@
+"""Walking an article's capitalised words for spans that may name a company."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from classifier.companies import cues
+from classifier.companies.context import CONVINCING, Context, Surroundings
+from classifier.companies.descriptors import Descriptor, is_proper
+from classifier.companies.names import NameIndex, Spelling
+from classifier.text.tokens import fold, spell
+from classifier.text.words import CAPITAL, NUMBER, PUNCTUATION, SENTENCE_END, STOP, Words
+
+_LONGEST_RUN = 7
+_ENDS_RUN = STOP | cues.ROLE | cues.PERSON_TITLE
+_GENERIC = cues.VAGUE | cues.PLACE | cues.ENDING | cues.LEGAL | cues.HEAD | cues.MODIFIER | cues.JOINER | STOP
+_NO_CONTEXT = Context()
+
+
+@dataclass(slots=True)
+class Mention:
+    start: int
+    #: Where the name ends, and where its legal form does.
+    name_end: int
+    end: int
+    spelling: Spelling | None
+    context: Context
+    #: The spelling or its legal form leaves no doubt.
+    sure: bool = False
+    #: Its capital letter means something: it is in mid-sentence, and no part of a longer name.
+    free: bool = False
+    #: It reads as a person or a place here.
+    misfit: bool = False
+
+
+def has_title_case(words: Words) -> bool:
+    content = [bits for bits in words.classes[: words.body] if not bits & (STOP | PUNCTUATION | NUMBER)]
+    return len(content) > 2 and sum(bits & CAPITAL for bits in content) >= 0.8 * len(content)
+
+
+class MentionScanner:
+    def __init__(
+        self, names: NameIndex, words: Words, descriptors: list[Descriptor], headline_end: int
+    ) -> None:
+        """Before `headline_end`, capital letters do not mark names."""
+        self._names, self._words = names, words
+        self._tokens, self._classes = words.tokens, words.classes
+        self._surroundings = Surroundings(words, descriptors)
+        self._headline_end = headline_end
+        self._described = {d.end - 1 for d in descriptors if not is_proper(words, d)}
+
+    def scan(self) -> list[Mention]:
+        classes, array = self._classes, self._words.class_array
+        opens = (array & STOP == 0) | (array & cues.NAME_START != 0)
+        candidates = (opens & (array & CAPITAL != 0)) | (array & cues.SMALL_NAME_START != 0)
+        mentions = []
+        position = inside = 0
+        for start in np.flatnonzero(candidates).tolist():
+            if start < position:
+                continue
+            if classes[start] & cues.NAME_START and (mention := self._known(start, start < inside)):
+                mentions.append(mention)
+                position = mention.end
+            elif (
+                start >= inside
+                and classes[start] & (CAPITAL | _ENDS_RUN) == CAPITAL
+                and start not in self._described
+            ):
+                if mention := self._unknown(start):
+                    mentions.append(mention)
+                    inside = mention.end
+                    position = inside if mention.sure else start
+        return mentions
+
+    def _run_end(self, end: int) -> int:
+        """Where the capitalised words that follow `end` stop."""
+        tokens, classes = self._tokens, self._classes
+        for _ in range(_LONGEST_RUN):
+            bits = classes[end]
+            if bits & CAPITAL and not bits & _ENDS_RUN and not bits & cues.LEGAL:
+                end += 1
+            elif (
+                (bits & cues.JOINER or (tokens[end] == "of" and tokens[end - 1] == "Bank"))
+                and classes[end + 1] & CAPITAL
+                and not classes[end + 1] & _ENDS_RUN
+            ):
+                end += 2
+            else:
+                break
+        return end
+
+    def _legal_end(self, end: int) -> int:
+        """Where legal forms such as ", Inc." and "& Co Ltd" stop."""
+        tokens, classes = self._tokens, self._classes
+        for _ in range(3):
+            form = end + (
+                tokens[end] in (",", "&") or (tokens[end] == "." and classes[end - 1] & cues.LEGAL > 0)
+            )
+            token = tokens[form]
+            if not classes[form] & cues.LEGAL or tokens[form + 1] == "-" or token in ("Spa", "Oy", "Se"):
+                break
+            if not (classes[form] & CAPITAL or token in ("plc", "inc", "ltd")):
+                break
+            if tokens[end] == "," and token in ("CO", "SA", "AB", "NV", "SE", "Limited"):
+                break
+            end = form + 1
+        return end
+
+    def _known(self, start: int, inside_run: bool) -> Mention | None:
+        tokens, classes = self._tokens, self._classes
+        spelling, name_end = self._names.longest(tokens, start)
+        if spelling is None:
+            return None
+        written = spell(tokens[start:name_end])
+        doubtful = spelling.ambiguous
+        if written != spelling.text:
+            if written == written.lower() or (
+                not classes[name_end - 1] & (CAPITAL | STOP | NUMBER) and spelling.text.istitle()
+            ):
+                return None
+            doubtful = doubtful or (
+                len(written) <= 4 and name_end == start + 1 and fold(written) == written.lower()
+            )
+        headline = start < self._headline_end
+        run_end = name_end if headline else self._run_end(name_end)
+        if headline and classes[name_end] & cues.ENDING and self._legal_end(name_end + 1) > name_end + 1:
+            run_end += 1
+        end = self._legal_end(run_end)
+        legal = end > run_end
+        if run_end > name_end:
+            rest = classes[name_end:run_end]
+            if rest[-1] & cues.PUBLIC and not legal:
+                return None
+            if all(bits & cues.ENDING for bits in rest) and (
+                not doubtful or self._is_optional(name_end, run_end)
+            ):
+                name_end, legal = run_end, True
+            elif legal or (doubtful and rest[-1] & cues.ENDING):
+                return None
+            else:
+                end = name_end
+        previous = classes[start - 1]
+        if previous & (cues.GIVEN_NAME | cues.PERSON_TITLE) and previous & CAPITAL and not legal:
+            return Mention(start, name_end, end, spelling, _NO_CONTEXT, misfit=True)
+        context = self._surroundings.around(start, end)
+        embedded = run_end > end or (inside_run and not previous & (cues.PLACE | cues.HEAD))
+        if doubtful and embedded and not legal and not context.ticker:
+            context.points = 0
+        misfit = doubtful and not context.points and tokens[start - 1] in ("in", "the", "near")
+        free = not (headline or embedded or misfit or previous & SENTENCE_END or written.islower())
+        return Mention(start, name_end, end, spelling, context, legal or not doubtful, free, misfit)
+
+    def _is_optional(self, start: int, end: int) -> bool:
+        return all(token.lower() in cues.OPTIONAL_ENDINGS for token in self._tokens[start:end])
+
+    def _unknown(self, start: int) -> Mention | None:
+        tokens, classes = self._tokens, self._classes
+        if start < self._headline_end:
+            return Mention(start, start + 1, start + 1, None, _NO_CONTEXT)
+        name_end = self._run_end(start + 1)
+        end = self._legal_end(name_end)
+        legal = end > name_end
+        last = classes[name_end - 1]
+        ending = bool(last & cues.ENDING) and name_end > start + 1
+        if not (legal or ending or self._surroundings.has_cue(start, end)):
+            return (
+                None
+                if last & cues.PLACE
+                else Mention(start, end, end, None, _NO_CONTEXT, misfit=self._is_person(start))
+            )
+        run = classes[start:name_end]
+        if name_end == start + 1 and len(tokens[start]) == 1:
+            return None
+        if not legal:
+            if all(bits & _GENERIC for bits in run) or any(bits & cues.PUBLIC for bits in run):
+                return None
+            if not ending and (self._is_person(start) or last & cues.PLACE):
+                return Mention(start, end, end, None, _NO_CONTEXT, misfit=True)
+        if (
+            name_end > start + 1
+            and classes[start - 1] & SENTENCE_END
+            and classes[start + 1] & cues.NAME_START
+        ):
+            # The first word may be capitalised only because it opens the sentence.
+            spelling, known_end = self._names.longest(tokens, start + 1)
+            if spelling and not spelling.ambiguous and known_end >= name_end - ending:
+                return None
+        context = self._surroundings.around(start, end)
+        if ending or (
+            name_end == start + 1
+            and tokens[start][1:].lower() != tokens[start][1:]
+            and not tokens[start].isupper()
+        ):
+            context.points += CONVINCING if ending else 1
+        return Mention(start, name_end, end, None, context, legal or context.points >= CONVINCING)
+
+    def _is_person(self, start: int) -> bool:
+        classes = self._classes
+        before = start - 2 if self._tokens[start - 1] == "." else start - 1
+        return bool(classes[start] & cues.GIVEN_NAME or classes[before] & cues.PERSON_TITLE)

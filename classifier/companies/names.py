@@ -1,0 +1,100 @@
+"""The index of known spellings, matched token by token."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from classifier.companies.cues import LEGAL, cue_classes
+from classifier.results import Ticker
+from classifier.text.tokens import fold, tokenise
+
+#: Not part of a name's key: "Rolls-Royce" is "Rolls Royce" and "J.P. Morgan" is "JP Morgan".
+_SKIPPED = frozenset("-.!")
+_LEGAL_FORMS = frozenset(word for word, bits in cue_classes().items() if bits & LEGAL)
+_LONGEST_NAME = 12
+
+
+class Spelling(Struct, frozen=True, array_like=True, gc=False):
+    company: int
+    text: str
+    ambiguous: bool
+    brand: bool
+
+
+class NameIndex(Struct, frozen=True):
+    #: By key. A key that only begins longer names has None.
+    spellings: dict[str, Spelling | None]
+    tickers: dict[str, int]
+    #: The first words that have no capital letter, as in adidas and 888 Holdings.
+    small_starts: tuple[str, ...]
+
+    def find(self, name: str) -> int | None:
+        """The number of the company with this spelling or ticker."""
+        found = self.spellings.get(name_key(name)) or self.spellings.get(bare_key(name))
+        return found.company if found else self.tickers.get(name.upper())
+
+    def longest(self, tokens: Sequence[str], start: int) -> tuple[Spelling | None, int]:
+        """The longest known spelling at `start`, and where it ends."""
+        spellings = self.spellings
+        key = _part(tokens[start])
+        best, end = spellings.get(key), start + 1
+        for position in range(start + 1, min(start + _LONGEST_NAME, len(tokens))):
+            if tokens[position] in _SKIPPED:
+                # A full stop after a whole word ends the sentence.
+                if tokens[position] == "." and len(tokens[position - 1].replace(".", "")) > 2:
+                    break
+                continue
+            key = f"{key} {_part(tokens[position])}"
+            if key not in spellings:
+                break
+            if longer := spellings[key]:
+                best, end = longer, position + 1
+        return best, end
+
+    def first_words(self) -> list[str]:
+        return [key for key in self.spellings if " " not in key]
+
+
+def _part(token: str) -> str:
+    return "&" if token == "and" else fold(token).replace(".", "")
+
+
+def name_key(name: str) -> str:
+    return " ".join(_part(token) for token in tokenise(name) if token not in _SKIPPED)
+
+
+def bare_key(name: str) -> str:
+    """The key with no article in front and no legal form behind."""
+    parts = name_key(name).split()
+    while len(parts) > 1 and (parts[-1] in _LEGAL_FORMS or parts[-1] in ",&"):
+        parts.pop()
+    return " ".join(parts[1:] if len(parts) > 1 and parts[0] == "the" else parts)
+
+
+def index_names(
+    companies: Iterable[tuple[str, Sequence[str], Sequence[str], Sequence[str], Sequence[Ticker]]],
+) -> NameIndex:
+    """Index each company's name, aliases, brands, ambiguous spellings and tickers."""
+    spellings: dict[str, Spelling | None] = {}
+    derived: dict[str, Spelling | None] = {}
+    tickers: dict[str, int] = {}
+    for number, (name, aliases, brands, ambiguous, listings) in enumerate(companies):
+        for text in (name, *aliases, *brands):
+            key = name_key(text)
+            spellings.setdefault(key, Spelling(number, text, text in ambiguous, text in brands))
+            for short in {bare_key(text), key.replace(" 's", "s")} - {key}:
+                # Nobody has judged whether the shorter form is an ordinary word.
+                doubtful = text in ambiguous or " " not in short
+                derived.setdefault(
+                    short, Spelling(number, text.removeprefix("The "), doubtful, text in brands)
+                )
+        for ticker in listings:
+            tickers.setdefault(ticker.symbol, number)
+    spellings = derived | spellings
+    spellings.pop("", None)
+    firsts = {found.text.split()[0].split("-")[0] for found in spellings.values() if found}
+    for key in list(spellings):
+        while " " in key:
+            key = key.rpartition(" ")[0]
+            spellings.setdefault(key, None)
+    return NameIndex(spellings, tickers, tuple(sorted(fold(w) for w in firsts if w == w.lower())))

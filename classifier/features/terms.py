@@ -1,0 +1,130 @@
+"""Stemmed unigrams and bigrams as 64-bit keys, and the vocabulary that turns them into vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from classifier.text.tokens import spell
+from classifier.text.words import STOP, Words
+
+Keys = NDArray[np.uint64]
+#: A unigram's key is its stem's hash. A bigram's has the first stem's hash above the second's.
+_SHIFT = np.uint64(32)
+
+
+class TermSpec(Struct, frozen=True):
+    """How text becomes terms. A model stores it, so serving does what training did."""
+
+    bigrams: bool = True
+    title_weight: float = 3.0
+    lead_weight: float = 2.0
+    lead_terms: int = 40
+    weighting: Literal["tfidf", "binary"] = "tfidf"
+    idf_power: float = 1.0
+    bigram_weight: float = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class TermCounts:
+    """An article's distinct terms in key order, with counts weighted by position."""
+
+    keys: Keys
+    counts: NDArray[np.float32]
+
+
+def is_bigram(keys: Keys) -> NDArray[np.bool_]:
+    return keys >> _SHIFT != 0
+
+
+def content_positions(words: Words) -> NDArray[np.intp]:
+    """Every token but the stop words. Punctuation stays, with stem 0, to part bigrams."""
+    return np.flatnonzero(words.class_array & STOP == 0)
+
+
+def count_terms(words: Words, spec: TermSpec) -> TermCounts:
+    positions = content_positions(words)
+    return count_stems(words.stems[positions], int(positions.searchsorted(words.body)), spec)
+
+
+def count_stems(stems: Keys, body: int, spec: TermSpec) -> TermCounts:
+    """Count a run of word hashes, of which the first `body` are the title's. 0 is a gap."""
+    weights = np.ones(len(stems), np.float32)
+    weights[:body] = spec.title_weight
+    weights[body : body + spec.lead_terms] = spec.lead_weight
+    real = stems != 0
+    if spec.bigrams:
+        stems = np.concatenate((stems, stems[:-1] << _SHIFT | stems[1:]))
+        weights = np.concatenate((weights, weights[1:]))
+        real = np.concatenate((real, real[:-1] & real[1:]))
+    stems, weights = stems[real], weights[real]
+    if not len(stems):
+        return TermCounts(stems, weights)
+    order = stems.argsort()
+    stems = stems[order]
+    firsts = np.flatnonzero(np.concatenate(((True,), stems[1:] != stems[:-1])))
+    return TermCounts(stems[firsts], np.add.reduceat(weights[order], firsts))
+
+
+def spell_term(words: Words, key: int) -> str | None:
+    """The words in which the article first uses a term."""
+    first, second = divmod(key, 1 << 32)
+    for start in np.flatnonzero(words.stems == (first or second)).tolist():
+        end: int = start
+        if first:
+            end += 1
+            while words.classes[end] & STOP:
+                end += 1
+        if words.stems[end] == second:
+            return spell(words.tokens[start : end + 1])
+    return None
+
+
+class Vocabulary(Struct, frozen=True):
+    spec: TermSpec
+    #: Sorted. A term's place here is its column.
+    keys: Keys
+    weights: NDArray[np.float32]
+
+    @classmethod
+    def fit(
+        cls, articles: Sequence[TermCounts], spec: TermSpec, min_articles: int = 2, always: Keys | None = None
+    ) -> "Vocabulary":
+        """Keep the terms of at least `min_articles` articles, and those in `always`."""
+        keys, frequency = np.unique(
+            np.concatenate([article.keys for article in articles]), return_counts=True
+        )
+        kept = frequency >= min_articles
+        if always is not None:
+            kept |= np.isin(keys, always)
+        keys, frequency = keys[kept], frequency[kept]
+        idf = np.log((1 + len(articles)) / (1 + frequency)) + 1
+        weights = idf**spec.idf_power if spec.weighting == "tfidf" else np.ones(len(keys))
+        weights[is_bigram(keys)] *= spec.bigram_weight
+        return cls(spec, keys, weights.astype(np.float32))
+
+    def counts(self, articles: Sequence[TermCounts]) -> csr_array:
+        """Articles by terms, holding the counts."""
+        columns, counts = [np.empty(0, np.int32)], [np.empty(0, np.float32)]
+        for article in articles:
+            places = self.keys.searchsorted(article.keys)
+            known = self.keys.take(places, mode="clip") == article.keys
+            columns.append(places[known].astype(np.int32))
+            counts.append(article.counts[known])
+        offsets = np.cumsum([len(row) for row in columns], dtype=np.int32)
+        shape = len(articles), len(self.keys)
+        return csr_array((np.concatenate(counts), np.concatenate(columns), offsets), shape=shape)
+
+    def vectors(self, counts: csr_array) -> csr_array:
+        """Rows of unit length: sublinear TF-IDF (after thesis eq. 5), or binary."""
+        values = self.weights[counts.indices]
+        if self.spec.weighting == "tfidf":
+            values *= 1 + np.log(counts.data)
+        lengths = np.diff(counts.indptr)
+        filled = np.flatnonzero(lengths)
+        values /= np.repeat(np.sqrt(np.add.reduceat(values * values, counts.indptr[filled])), lengths[filled])
+        return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)

@@ -1,0 +1,104 @@
+"""A model: taxonomy, knowledge base, stages and thresholds in one immutable file that runs no code."""
+
+import hashlib
+import io
+import struct
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+import zstandard
+from msgspec import Struct
+from scipy.sparse import csr_array, issparse
+
+from classifier.errors import InputError
+from classifier.features.terms import Vocabulary
+from classifier.knowledge import Knowledge
+from classifier.reading import Reading
+from classifier.stages.batch import Batch
+from classifier.stages.combine import Decision
+from classifier.stages.kinds import AnyStage, Combination
+from classifier.taxonomy import Taxonomy
+
+FORMAT = 1
+_MAGIC = b"sectorwire-model"
+#: The magic, the format, and the SHA-256 of what follows: MessagePack under Zstandard.
+_HEADER = struct.Struct("<16sI32s")
+_ARRAY, _SPARSE = 1, 2
+
+
+class Model(Struct, frozen=True, dict=True, kw_only=True):
+    taxonomy: Taxonomy
+    knowledge: Knowledge
+    vocabulary: Vocabulary
+    stages: dict[str, AnyStage]
+    combination: Combination
+    language: str = "en"
+    #: What serving does not need, such as the anchor set and the training articles, each packed by its user.
+    attachments: dict[str, bytes] = {}
+
+    def batch(self, readings: Sequence[Reading]) -> Batch:
+        return Batch(readings, self.taxonomy, self.knowledge, self.vocabulary)
+
+    def decide(self, batch: Batch) -> Decision:
+        return self.combination.decide(self.stages, batch)
+
+    @cached_property
+    def version(self) -> str:
+        """Derived from the content, so the same on every machine that holds the file."""
+        return _version(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        body = zstandard.compress(msgspec.msgpack.encode(self, enc_hook=_pack))
+        content = _HEADER.pack(_MAGIC, FORMAT, hashlib.sha256(body).digest()) + body
+        vars(self).setdefault("version", _version(content))
+        return content
+
+    @classmethod
+    def from_bytes(cls, content: bytes, source: str = "the model") -> "Model":
+        if not content.startswith(_MAGIC) or len(content) < _HEADER.size:
+            raise InputError(f"{source} is not a Sectorwire model")
+        _, format, digest = _HEADER.unpack_from(content)
+        if format > FORMAT:
+            raise InputError(f"{source} has format {format}, and this release reads up to {FORMAT}: upgrade")
+        body = memoryview(content)[_HEADER.size :]
+        if hashlib.sha256(body).digest() != digest:
+            raise InputError(f"{source} is corrupt: its checksum does not match")
+        try:
+            model = msgspec.msgpack.decode(
+                zstandard.decompress(body), type=cls, ext_hook=_unpack, dec_hook=lambda _, value: value
+            )
+        except (ValueError, zstandard.ZstdError) as error:
+            raise InputError(f"{source} cannot be read by this release: {error}") from error
+        vars(model)["version"] = _version(content)
+        return model
+
+
+def _version(content: bytes) -> str:
+    digest: bytes = _HEADER.unpack_from(content)[2]
+    return digest[:6].hex()
+
+
+def _pack(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    buffer = io.BytesIO()
+    if issparse(value):
+        value = csr_array(value)
+        for array in (value.data, value.indices, value.indptr, np.array(value.shape)):
+            np.save(buffer, array, allow_pickle=False)
+        return msgspec.msgpack.Ext(_SPARSE, buffer.getvalue())
+    np.save(buffer, value, allow_pickle=False)
+    return msgspec.msgpack.Ext(_ARRAY, buffer.getvalue())
+
+
+def _unpack(code: int, content: memoryview) -> Any:
+    buffer = io.BytesIO(content)
+    if code == _ARRAY:
+        return np.load(buffer, allow_pickle=False)
+    data, indices, offsets, shape = (np.load(buffer, allow_pickle=False) for _ in range(4))
+    matrix = csr_array((data, indices, offsets), shape=tuple(shape))
+    matrix.check_format()
+    return matrix

@@ -1,0 +1,1 @@
+"""The stages that score sectors, and the ways to combine them."""

@@ -1,0 +1,54 @@
+"""The SVM stage: one hyperplane a sector, with Platt-scaled margins (thesis 7.2.2)."""
+
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+from scipy.sparse import csc_array, csr_array
+
+from classifier.features.terms import spell_term
+from classifier.stages.batch import Batch, Scores
+from classifier.stages.calibration import Calibration
+
+_TERMS_SHOWN = 3
+
+
+class LinearStage(Struct, frozen=True, dict=True, tag="linear"):
+    """A threshold above 1 keeps the stage silent on that sector, which confines it to one level."""
+
+    thresholds: NDArray[np.float64]
+    #: Terms by sectors.
+    weights: csr_array
+    intercepts: NDArray[np.float32]
+    calibration: Calibration
+
+    def margins(self, batch: Batch) -> Scores:
+        return batch.once(
+            self, lambda: (batch.vectors @ self.weights).toarray() + self.intercepts.astype(float)
+        )
+
+    def scores(self, batch: Batch) -> Scores:
+        return self.calibration.probabilities(self.margins(batch))
+
+    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
+        return strongest_terms(batch, row, self._by_sector, column)
+
+    @cached_property
+    def _by_sector(self) -> csc_array:
+        return self.weights.tocsc()
+
+
+def strongest_terms(batch: Batch, row: int, weights: csc_array, column: int) -> list[str]:
+    """The article's words that add most to a column's score."""
+    vectors = batch.vectors
+    own, its = slice(*vectors.indptr[row : row + 2]), slice(*weights.indptr[column : column + 2])
+    terms, weighted = vectors.indices[own], weights.indices[its]
+    if not len(terms) or not len(weighted):
+        return []
+    places = weighted.searchsorted(terms)
+    gains = vectors.data[own] * weights.data[its].take(places, mode="clip")
+    gains *= weighted.take(places, mode="clip") == terms
+    best = gains.argsort()[: -_TERMS_SHOWN - 1 : -1]
+    keys = batch.vocabulary.keys[terms[best[gains[best] > max(gains[best[0]] / 4, 0)]]]
+    return [term for key in keys.tolist() if (term := spell_term(batch.readings[row].words, key))]

@@ -1,0 +1,1 @@
+"""The starter knowledge as plain text, and the code that compiles it."""

@@ -1,0 +1,89 @@
+"""The bundled taxonomy, companies, lexicon and briefs as records."""
+
+from classifier.companies.descriptors import phrase_key
+from classifier.corpus import Document
+from classifier.knowledge import Company, Distribution, Knowledge, Lexicon, ranked_shares
+from classifier.results import Ticker
+from classifier.starter.tables import items, rows
+from classifier.taxonomy import Sector, Taxonomy
+from classifier.text.words import STOP, WordTable
+
+_DOUBT_MARK = "?"
+
+
+def starter_taxonomy() -> Taxonomy:
+    return Taxonomy(
+        tuple(
+            Sector(
+                row["id"],
+                row["name"],
+                row["id"].rpartition(".")[0] or None,
+                row["definition"],
+                items(row["naics"]),
+                items(row["iptc"]),
+            )
+            for row in rows("taxonomy.tsv")
+        )
+    )
+
+
+def starter_terms() -> dict[str, tuple[str, ...]]:
+    """The typical words of each sector, and of `business`, `economy` and `none`."""
+    return {row["sector"]: items(row["terms"]) for row in rows("terms.tsv")}
+
+
+def starter_briefs(part: str) -> list[Document]:
+    """The model-written briefs in `train` or `test`."""
+    return [
+        Document(f"{part}-{number}", row["title"], row["text"], items(row["labels"]))
+        for number, row in enumerate(rows(f"briefs/{part}/*.tsv"))
+    ]
+
+
+def starter_knowledge(taxonomy: Taxonomy) -> Knowledge:
+    phrases: dict[str, list[str]] = {}
+    descriptors: dict[str, Distribution] = {}
+    for row in rows("descriptors.tsv"):
+        key = phrase_key(row["phrase"])
+        phrases.setdefault(row["kind"], []).append(key)
+        if row["sectors"]:
+            descriptors[key] = taxonomy.spread(ranked_shares(items(row["sectors"])))
+    kinds = (tuple(phrases[kind]) for kind in ("type", "collective", "domain", "agent", "decoy"))
+    types, collectives, domains, agents, decoys = kinds
+    lexicon = Lexicon(types, collectives, domains, agents, decoys, _topics(taxonomy))
+    companies = [
+        _company(row, taxonomy, prominent)
+        for pattern, prominent in (("written-*.tsv", True), ("listed.tsv", False), ("brands.tsv", False))
+        for row in rows(f"companies/{pattern}")
+    ]
+    return Knowledge.compile(companies, lexicon, descriptors)
+
+
+def _company(row: dict[str, str], taxonomy: Taxonomy, prominent: bool) -> Company:
+    marked = (row["name"], *items(row["aliases"]), *items(row["brands"]))
+    listings = (ticker.partition(":") for ticker in items(row["tickers"]))
+    return Company(
+        row["id"],
+        row["name"].removesuffix(_DOUBT_MARK),
+        aliases=tuple(alias.removesuffix(_DOUBT_MARK) for alias in items(row["aliases"])),
+        brands=tuple(brand.removesuffix(_DOUBT_MARK) for brand in items(row["brands"])),
+        ambiguous=tuple(text[:-1] for text in marked if text.endswith(_DOUBT_MARK)),
+        country=row["country"] or None,
+        tickers=tuple(Ticker(symbol, mic or None) for mic, _, symbol in listings),
+        identifiers=dict(pair.split("=", 1) for pair in items(row["identifiers"])),
+        sectors=taxonomy.spread(ranked_shares(items(row["sectors"]))),
+        prominent=prominent,
+    )
+
+
+def _topics(taxonomy: Taxonomy) -> dict[str, tuple[int, ...]]:
+    table = WordTable({})
+    single_words: dict[str, list[str]] = {}
+    for sector, terms in starter_terms().items():
+        if sector in taxonomy:
+            single_words.setdefault(taxonomy[sector].parent or sector, []).extend(filter(str.isalpha, terms))
+    topics = {}
+    for sector, terms_of_sector in single_words.items():
+        words = table.read("", " ".join(terms_of_sector))
+        topics[sector] = tuple(sorted(set(words.stems[words.class_array & STOP == 0].tolist()) - {0}))
+    return topics

@@ -1,0 +1,116 @@
+"""Text in, sectors out."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from classifier.companies.finder import NamedCompany
+from classifier.companies.recogniser import load_pipeline, organisations
+from classifier.fingerprint import fingerprint
+from classifier.model import Model
+from classifier.reading import Reader, Reading
+from classifier.results import CompanyTag, SectorTag, Tagging
+from classifier.stages.batch import Batch
+from classifier.stages.combine import Decision
+from classifier.text.tokens import spell
+from classifier.text.words import Words
+
+_BATCH = 64
+
+
+class Tagger:
+    """Tags articles with a model. Keep one for the life of a thread: it gets faster as it meets words.
+
+    `spacy` names a pipeline whose organisations are added to the companies.
+    """
+
+    def __init__(self, model: Model, spacy: str | None = None) -> None:
+        self.model = model
+        self._reader = Reader(model.knowledge)
+        self._pipeline = (
+            load_pipeline(spacy, ("tagger", "parser", "lemmatizer", "attribute_ruler")) if spacy else None
+        )
+
+    @classmethod
+    def starter(cls, spacy: str | None = None) -> "Tagger":
+        from classifier.starter.cache import starter_model
+
+        return cls(starter_model(), spacy)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], spacy: str | None = None) -> "Tagger":
+        return cls(Model.from_bytes(Path(path).read_bytes(), str(path)), spacy)
+
+    @property
+    def version(self) -> str:
+        return self.model.version
+
+    def tag(self, title: str, text: str = "") -> Tagging:
+        return self.tag_many([(title, text)])[0]
+
+    def tag_many(self, articles: Iterable[tuple[str, str]]) -> list[Tagging]:
+        """Pairs of title and text. Faster than one by one, with the same answers."""
+        listed = list(articles)
+        taggings = []
+        for start in range(0, len(listed), _BATCH):
+            batch = self.model.batch(self.read(listed[start : start + _BATCH]))
+            decision = self.model.decide(batch)
+            taggings += [self._tagging(batch, decision, row) for row in range(len(batch.readings))]
+        return taggings
+
+    def read(self, articles: Sequence[tuple[str, str]]) -> list[Reading]:
+        """The words, companies and descriptors of each pair of title and text."""
+        if self._pipeline is None:
+            return [self._reader.read(title, text) for title, text in articles]
+        proposals = organisations(self._pipeline, (f"{title}\n{text}" for title, text in articles))
+        return [
+            self._reader.read(*article, names) for article, names in zip(articles, proposals, strict=True)
+        ]
+
+    def _tagging(self, batch: Batch, decision: Decision, row: int) -> Tagging:
+        reading = batch.readings[row]
+        sectors = [
+            self._sector(batch, decision, row, c) for c in np.flatnonzero(decision.chosen[row]).tolist()
+        ]
+        attached = {descriptor.end for company in reading.companies for descriptor in company.descriptors}
+        return Tagging(
+            sectors=tuple(sorted(sectors, key=lambda sector: (sector.level, -sector.score))),
+            companies=tuple(_company(company, reading.words) for company in reading.companies),
+            fingerprint=fingerprint(reading.words),
+            descriptors=_distinct(
+                d.text(reading.words) for d in reading.descriptors if d.end not in attached
+            ),
+            uncertainty=round(1 - 2 * float(np.abs(decision.scores[row] - 0.5).min()), 3),
+        )
+
+    def _sector(self, batch: Batch, decision: Decision, row: int, column: int) -> SectorTag:
+        sector = self.model.taxonomy.sectors[column]
+        stages = tuple(name for name, backed in decision.backing.items() if backed[row, column])
+        evidence = (word for name in stages for word in self.model.stages[name].evidence(batch, row, column))
+        score = round(float(decision.scores[row, column]), 3)
+        return SectorTag(sector.id, sector.level, sector.name, score, stages, _distinct(evidence))
+
+
+def _company(company: NamedCompany, words: Words) -> CompanyTag:
+    known = company.known
+    stated = [mention.context.ticker for mention in company.mentions if mention.context.ticker]
+    return CompanyTag(
+        id=company.id,
+        name=company.name,
+        known=known is not None,
+        mentions=tuple(dict.fromkeys(spell(words.tokens[m.start : m.end]) for m in company.mentions)),
+        descriptors=_distinct(descriptor.text(words) for descriptor in company.descriptors),
+        salience=round(company.salience, 3),
+        tickers=known.tickers if known and known.tickers else tuple(dict.fromkeys(stated)),
+        identifiers=dict(known.identifiers) if known else {},
+    )
+
+
+def _distinct(phrases: Iterable[str]) -> tuple[str, ...]:
+    """In order, and ignoring case."""
+    firsts: dict[str, str] = {}
+    for phrase in phrases:
+        firsts.setdefault(phrase.lower(), phrase)
+    return tuple(firsts.values())
