@@ -1,0 +1,1 @@
+"""From feed addresses to records on the articles topic."""

@@ -1,0 +1,172 @@
+"""Web addresses: which ones mean the same article, and what a feed's address really is."""
+
+import base64
+import hashlib
+import re
+from urllib.parse import SplitResult, parse_qsl, quote, urljoin, urlsplit
+
+from classifier.errors import InputError
+
+MAX_ADDRESS_LENGTH = 8192
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+# Only names that never choose the article: a doubtful one must stay, or two articles would collapse.
+_TRACKING = re.compile(
+    r"""(?: (?:utm|pk|mtm|hsa|itm|ns|wt|at_custom|_hs|oly|vero|guce|sc_c)[_.-].* | at_custom\d
+    | at_(?:medium|campaign|campaign_type|format|link_.*|ptr_.*|bbc_team) | mc_[ce]id | _hs(?:enc|mi) | _g[al]
+    | (?:fb|g|d|ms|y|tw|tt)clid | [gw]braid | gad_source | igshid | mkt_tok | srsltid | guccounter | ref_src
+    | (?:cmp|nc|oc|sm|mb|int|ic|so)id | smtyp | cmp | intcmp | ito | xtor | maca | traffic_source | ftag
+    | sr_share | __twitter_impression | ref_url | phpsessid | jsessionid | cfid | cftoken )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# These choose the article on some sites, so they go only when their value names a channel.
+_SOMETIMES_TRACKING = {"ref", "referrer", "source", "src", "from", "via", "mod", "partner", "emc", "origin"}
+_SOMETIMES_TRACKING |= {"campaign", "medium", "feed", "feedtype", "cid", "rss", "track", "channel", "ana"}
+_CHANNEL = re.compile(
+    r"(?:^|[^a-z])(?:rss|atom|feeds?|feedburner|feedly|twitter|facebook|linkedin|newsletter|e?mail|social"
+    r"|homepage|syndication)(?:$|[^a-z])",
+    re.IGNORECASE,
+)
+_WRAPPERS = re.compile(
+    r"(?:www\.|news\.)?google\.[a-z.]+/(?:news/)?url|(?:www\.)?bing\.com/news/apiclick\.aspx"
+    r"|lm?\.facebook\.com/l\.php|out\.reddit\.com/.*"
+)
+_GOOGLE_NEWS = re.compile(r"https?://news\.google\.com/(?:[\w/]+/)?(?:articles|read)/([\w-]+)", re.ASCII)
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:32]
+
+
+def article_id(url: str) -> str:
+    """The same for every spelling of an article's address, on any machine."""
+    return digest(normalise(url))
+
+
+def normalise(url: str) -> str:
+    """A key, not an address: no scheme, `www.`, credentials, tracking parameters or anchor."""
+    parts = split(unwrap(url.strip()))
+    if parts is None:
+        return url.strip()
+    host, port = origin(parts)
+    key = host.removeprefix("www.") + ("" if port == _DEFAULT_PORTS[parts.scheme] else f":{port}")
+    path = urljoin("http://host/", "./" + parts.path[1:])[11:] if "/." in parts.path else parts.path
+    key += _spell(_SESSION.sub("", path)).rstrip("/")
+    if kept := [_spell(pair) for pair in parts.query.split("&") if pair and not _is_tracking(pair)]:
+        key += "?" + "&".join(sorted(kept, key=lambda pair: pair.partition("=")[0]))
+    if parts.fragment.startswith(("!", "/")) and parts.fragment.strip("!/"):
+        key += "#" + _spell(parts.fragment)
+    return key
+
+
+def split(url: str) -> SplitResult | None:
+    """The parts of an http or https address; None for anything else."""
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in _DEFAULT_PORTS and parts.port != 0 and all(origin(parts))
+    except ValueError:
+        return None
+    return parts if valid and len(url) <= MAX_ADDRESS_LENGTH and " " not in (parts.hostname or "") else None
+
+
+def origin(parts: SplitResult) -> tuple[str, int]:
+    """Host and port."""
+    host = (parts.hostname or "").rstrip(".")
+    return host if host.isascii() else host.encode("idna").decode(), parts.port or _DEFAULT_PORTS[
+        parts.scheme
+    ]
+
+
+def origin_of(url: str) -> tuple[str, int] | None:
+    parts = split(url)
+    return origin(parts) if parts else None
+
+
+def host_of(url: str) -> str:
+    """The unit of pacing and sharding: a host name, or on loopback one server."""
+    host, port = origin_of(url) or ("", 0)
+    return f"{host}:{port}" if is_loopback(f"{host}:{port}") else host
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a result of `host_of` is a server on this machine."""
+    return re.fullmatch(r"(?:localhost|127(?:\.\d+){3}|::1):\d+", host) is not None
+
+
+def is_home_page(url: str) -> bool:
+    return not re.search(r"[/?#]", re.sub(r"/(?:index\.\w+|home)$", "", normalise(url)))
+
+
+def resolve(base: str, link: str) -> str | None:
+    """The absolute web address that a link means, if it means one."""
+    try:
+        url = link if link.startswith(("http://", "https://")) else urljoin(base, link)
+    except ValueError:
+        return None
+    return url if link and split(url) else None
+
+
+def public_link(url: str) -> str:
+    """The address without a user name or password."""
+    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
+
+
+def feed_address(typed: str) -> str:
+    """An address as people type or paste it, with `https://` if they left the scheme out."""
+    url = re.sub(r"^(?:feed:(?=https?:)|feed://|view-source:)", "", typed.strip(" \t\xa0<>\"'"), flags=re.I)
+    if re.match(r"(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?]|$)", url):
+        url = ("http://" if is_loopback(host_of(f"http://{url}")) else "https://") + url
+    parts = split(url)
+    if parts is None:
+        raise InputError("not a web address: it must begin with http:// or https:// and name a host")
+    user, at, place = parts.netloc.rpartition("@")
+    place = place.lower().removesuffix(f":{_DEFAULT_PORTS[parts.scheme]}")
+    return parts._replace(netloc=user + at + place, path=parts.path or "/", fragment="").geturl()
+
+
+def unwrap(url: str) -> str:
+    """The article behind an aggregator's link, where the link itself holds it."""
+    if match := _GOOGLE_NEWS.match(url):
+        return _google_news_target(match[1]) or url
+    if "http" in url[8:] and (parts := split(url)) and _WRAPPERS.fullmatch(parts.netloc + parts.path):
+        targets = (value for name, value in parse_qsl(parts.query) if name in ("url", "q", "u"))
+        return next(filter(split, targets), url)
+    return url
+
+
+def is_opaque_wrapper(url: str) -> bool:
+    """A link that leads to an aggregator's script, and does not say to which article."""
+    return _GOOGLE_NEWS.match(url) is not None
+
+
+def _google_news_target(token: str) -> str | None:
+    """Older links are a protocol buffer whose field 4 is the address."""
+    try:
+        data = base64.urlsafe_b64decode(token + "==")
+    except ValueError:
+        return None
+    match = re.match(rb'\x08\x13"([\x80-\xff]?[\x00-\x7f])(?=http)', data)
+    if match is None:
+        return None
+    length = sum((byte & 0x7F) << (7 * place) for place, byte in enumerate(match[1]))
+    target = data[match.end() : match.end() + length].decode(errors="replace")
+    return target if split(target) else None
+
+
+def _is_tracking(pair: str) -> bool:
+    name, _, value = pair.partition("=")
+    if name.lower() in _SOMETIMES_TRACKING:
+        return _CHANNEL.search(value) is not None or pair.lower() in ("rss", "rss=1", "rss=true")
+    return _TRACKING.fullmatch(name) is not None
+
+
+def _spell(text: str) -> str:
+    """One spelling of percent-escapes (RFC 3986, 6.2.2)."""
+
+    def canonical(escape: re.Match[str]) -> str:
+        character = chr(int(escape[0][1:], 16))
+        return character if re.fullmatch(r"[\w.~-]", character, re.ASCII) else escape[0].upper()
+
+    return _ESCAPE.sub(canonical, quote(text, safe="%/:@!$&'()*+,;=?", errors="replace"))

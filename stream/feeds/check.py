@@ -1,0 +1,101 @@
+"""A dry run of one poll, for `feeds check`. It stores nothing."""
+
+import asyncio
+import time
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from stream.feeds import pages, update
+from stream.feeds.addresses import feed_address, normalise
+from stream.feeds.client import Client, FetchError
+from stream.feeds.discovery import discover
+from stream.feeds.feed import Feed, parse_options
+from stream.feeds.ledger import Ledger, Pending
+from stream.feeds.reading import read
+from stream.feeds.robots import Robots
+from stream.feeds.subscriptions import Subscriptions, new_feed
+from stream.settings import Settings
+from stream.topics.embedded.log import EmbeddedLog
+
+
+class Checked(Struct, frozen=True, kw_only=True):
+    url: str
+    name: str
+    subscribed: bool
+    format: str
+    health: str
+    entries: int
+    #: Entries that would be published, and how many of them with a downloaded page.
+    new: int
+    pages: int
+    newest: list[str]
+    #: What became of the newest page, which is really downloaded.
+    sample_page: str | None
+    next_poll_seconds: int
+    notes: list[str]
+
+
+def check_feed(settings: Settings, typed: str, options: dict[str, str]) -> Checked:
+    """`typed` is an address, or a subscribed feed's id or name. Raises `InputError` if a poll would fail."""
+    values = parse_options(options, time.time())
+    with Subscriptions(settings.home) as subscriptions:
+        known = subscriptions.find(typed)
+    feed = known or new_feed(feed_address(typed), values, time.time())
+    if known:
+        feed = replace(known, options=replace(known.options, **values))
+    with EmbeddedLog(settings) as topics:
+        return asyncio.run(_check(settings, Ledger(topics, patient=False), feed, known is not None))
+
+
+async def _check(settings: Settings, ledger: Ledger, feed: Feed, subscribed: bool) -> Checked:
+    notes = []
+    async with Client(settings) as client:
+        if not subscribed and (url := (await discover(client, feed.access))[0]) != feed.url:
+            notes.append("The address is a site's page; this feed was found from it.")
+            feed = replace(feed, url=url)
+        unread = replace(feed, state=replace(feed.state, last_full_read=0.0, body_digest=""))
+        reading, now = await read(client, unread, time.time()), time.time()
+        assert reading.document is not None
+        found, window = update.candidates(feed, reading.document, ledger.window(feed.id), now)
+        new = [candidate for candidate in reversed(found) if not ledger.is_seen(candidate.article.id)]
+        with_pages = [Pending(c.article, c.link, 0, feed) for c in new if c.link]
+        sample = await _sample(client, with_pages[0]) if with_pages else None
+
+    after = update.succeeded(feed, reading, len(found), settings.poll_interval.total_seconds(), now, 0.5)
+    entries = reading.document.entries
+    redirected = normalise(reading.response.url) != normalise(after.url)
+    remarks = {
+        "The feed has moved for good; a poll would store its new address.": after.url != feed.url,
+        "The feed is redirected for now; its address would be kept.": redirected,
+        "The server gives no validator, so each poll downloads the whole feed.": not (
+            after.state.etag or reading.response.headers.get("Last-Modified")
+        ),
+        f"The feed asks to be polled at most every {after.state.ttl / 60:.0f} min.": after.state.ttl,
+        "Some entries have no date that can be read.": any(e.published is None for e in entries),
+        "Some entries have no link, so their text would come from the feed.": any(
+            not e.link for e in entries
+        ),
+        "Some entries share a link, and are told apart by their own words.": window.shared,
+    }
+    return Checked(
+        url=after.listing(now).url,
+        name=after.name,
+        subscribed=subscribed,
+        format=reading.document.format,
+        health=after.health(now),
+        entries=len(entries),
+        new=len(new),
+        pages=len(with_pages),
+        newest=[candidate.article.title for candidate in new[:5]],
+        sample_page=sample,
+        next_poll_seconds=round(after.state.due - now),
+        notes=notes + [remark for remark, applies in remarks.items() if applies],
+    )
+
+
+async def _sample(client: Client, pending: Pending) -> str:
+    try:
+        return f"downloaded, {len((await pages.download(client, Robots(client), pending)).body):,} bytes"
+    except FetchError as error:
+        return f"{error}; the feed's own text would stand in"

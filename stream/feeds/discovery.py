@@ -1,0 +1,115 @@
+"""Finds the feed behind a site's page."""
+
+import asyncio
+import re
+import warnings
+from contextlib import suppress
+
+from classifier.errors import InputError
+from stream.feeds.addresses import host_of, resolve
+from stream.feeds.client import Client, FetchError, Request, Response
+from stream.feeds.entries import Document
+from stream.feeds.guard import Access
+from stream.feeds.parsing import MAX_FEED_BYTES, NotAFeedError, parse_feed
+from stream.feeds.robots import Robots
+
+ACCEPT_FEEDS = {"Accept": "application/rss+xml, application/atom+xml, application/feed+json, */*;q=0.8"}
+_FEED_TYPE = re.compile(r"(?:application|text)/(?:(?:rss|atom|rdf)\+xml|feed\+json|xml|json)\b", re.I)
+_FEED_LINK = re.compile(r"(?:[/.=](?:rss|atom|feeds?)\d?(?:\.xml|\.json|/)?|/(?:rss|feeds?)/.*\.xml)$", re.I)
+_NOT_NEWS = re.compile(r"comments?\b|wp-json|oembed", re.I)
+_USUAL_PLACES = (
+    "feed",
+    "rss",
+    "/feed",
+    "/rss",
+    "/feed.xml",
+    "/rss.xml",
+    "/atom.xml",
+    "/index.xml",
+    "/feed.json",
+)
+_MOST_LINKS_TRIED = 5
+_PAGE_BYTES_SEARCHED = 2**20
+_PARSED_IN_PLACE = 256 * 2**10
+
+
+async def parse_response(response: Response) -> Document:
+    """A large body is parsed in a thread, so that other requests go on."""
+    arguments = response.body, response.url, response.content_type
+    if len(response.body) <= _PARSED_IN_PLACE and not response.body.startswith(b"\x1f\x8b"):
+        return parse_feed(*arguments)
+    return await asyncio.to_thread(parse_feed, *arguments)
+
+
+async def discover(client: Client, access: Access) -> tuple[str, Document]:
+    """The address and document of the feed at the given address, or of the first that its page leads to."""
+
+    async def get(url: str) -> Response:
+        return await client.get(Request(url, access, MAX_FEED_BYTES, ACCEPT_FEEDS))
+
+    page = await get(access.url)
+    with suppress(NotAFeedError):
+        return access.url, await parse_response(page)
+    if re.search(r"/(?:wp-)?(?:log|sign)[-_]?(?:in|on)\b", page.url, re.I) and page.url != access.url:
+        raise InputError("redirected to a login page; give the feed's credentials with --user or --header")
+
+    advertised = advertised_feeds(page)[:_MOST_LINKS_TRIED]
+    guesses = [*_linked_feeds(page)[:_MOST_LINKS_TRIED], *(resolve(page.url, p) for p in _USUAL_PLACES)]
+    detail = ""
+    for url in filter(None, dict.fromkeys([*advertised, *guesses])):
+        try:
+            return url, await parse_response(await get(url))
+        except InputError as error:
+            if url in advertised:
+                detail = detail or f"; the one that it names fails: {error}"
+    with suppress(FetchError):
+        sitemaps = (await Robots(client).rules(page.url, access)).sitemaps
+        for url in [url for url in sitemaps if _is_news_sitemap(url)][:_MOST_LINKS_TRIED]:
+            with suppress(InputError):
+                return url, await parse_response(await get(url))
+    raise InputError(f"this is a web page, not a feed, and no feed was found at {host_of(page.url)}{detail}")
+
+
+def advertised_feeds(page: Response) -> list[str]:
+    """The feeds that a page names in its head, or the news sitemaps in an index."""
+    return [
+        url
+        for url, tag, attributes in _links(page, "link", "loc")
+        if (
+            _is_news_sitemap(url)
+            if tag == "loc"
+            else re.search("alternate|feed", attributes.get("rel", ""), re.I)
+            and _FEED_TYPE.match(attributes.get("type", ""))
+            and not _NOT_NEWS.search(f"{url} {attributes.get('title', '')}")
+        )
+    ]
+
+
+def _linked_feeds(page: Response) -> list[str]:
+    return [url for url, _, _ in _links(page, "a") if _FEED_LINK.search(url) and not _NOT_NEWS.search(url)]
+
+
+def _is_news_sitemap(url: str) -> bool:
+    return resolve(url, url) is not None and "news" in url.split("/", 3)[-1].lower()
+
+
+def _links(page: Response, *tags: str) -> list[tuple[str, str, dict[str, str]]]:
+    from bs4 import BeautifulSoup, SoupStrainer
+
+    with warnings.catch_warnings(action="ignore"):
+        soup = BeautifulSoup(
+            page.body[:_PAGE_BYTES_SEARCHED],
+            "lxml",
+            parse_only=SoupStrainer([*tags, "base"]),
+            multi_valued_attributes=None,
+        )
+    base = resolve(page.url, str(soup.base.get("href", ""))) if soup.base else None
+    return [
+        (url, tag.name, {name: str(value) for name, value in tag.attrs.items()})
+        for tag in soup.find_all(tags)
+        if (
+            url := resolve(
+                base or page.url, str(tag.text if tag.name == "loc" else tag.get("href", "")).strip()
+            )
+        )
+    ]

@@ -1,0 +1,70 @@
+"""What a feed says, whatever its format."""
+
+import html
+import re
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from msgspec import Struct
+
+from classifier.corpus.dates import is_ambiguous, parse_date
+from classifier.errors import InputError
+
+MAX_ENTRIES = 20_000
+_MAX_TITLE_LENGTH = 1000
+_RFC_822 = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT|UTC?|[ECMP][SD]T)")
+_INLINE_TAG = re.compile(r"</?(?:a|b|br|cite|code|div|em|font|i|img|p|span|strong|su[bp]|u)\b[^<>]*>", re.I)
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    #: An absolute http or https address, or None.
+    link: str | None = None
+    guid: str = ""
+    title: str = ""
+    #: HTML, as is `content`.
+    summary: str = ""
+    content: str = ""
+    published: datetime | None = None
+
+
+class Document(Struct, frozen=True, kw_only=True):
+    format: str
+    title: str
+    entries: list[Entry]
+    #: Seconds for which the publisher asks not to be polled again.
+    ttl: float = 0.0
+
+
+def check_count(entries: int) -> None:
+    if entries > MAX_ENTRIES:
+        raise InputError(f"the feed has more than {MAX_ENTRIES} entries")
+
+
+def plain_title(markup: str) -> str:
+    """Titles arrive as text or as HTML, and few feeds say which."""
+    return " ".join(html.unescape(_INLINE_TAG.sub("", markup[: 4 * _MAX_TITLE_LENGTH])).split())[
+        :_MAX_TITLE_LENGTH
+    ]
+
+
+def ttl_seconds(minutes: str) -> float:
+    return int(minutes) * 60.0 if re.fullmatch(r"\s*[0-9]{1,9}\s*", minutes) else 0.0
+
+
+def entry_date(*spellings: str) -> datetime | None:
+    """The first that is a date. One whose day and month could change places is none."""
+    for text in map(str.strip, spellings):
+        if not text or len(text) > 100 or is_ambiguous(text):
+            continue
+        try:
+            if _RFC_822.fullmatch(text):
+                moment = parsedate_to_datetime(text)
+                moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+            else:
+                # Scripts write `GMT+0200 (CEST)` for two hours east; dateutil would read it as west.
+                moment = parse_date(re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$", "", text).strip())
+        except (ValueError, OverflowError):
+            continue
+        if moment.year > 1970:
+            return moment
+    return None

@@ -1,0 +1,107 @@
+"""Entries from a parsed XML tree: ordinary RSS and Atom, and Google News sitemaps."""
+
+import html
+from typing import Any
+
+from lxml import etree
+
+from classifier.errors import InputError
+from stream.feeds.addresses import resolve
+from stream.feeds.entries import Document, Entry, check_count, entry_date, plain_title, ttl_seconds
+
+Element = Any
+
+_ATOM = "{http://www.w3.org/2005/Atom}"
+_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+_RSS_1 = "{http://purl.org/rss/1.0/}"
+_DC = "{http://purl.org/dc/elements/1.1/}"
+_CONTENT = "{http://purl.org/rss/1.0/modules/content/}encoded"
+_MEDIA_TEXT = ".//{http://search.yahoo.com/mrss/}description"
+_ORIGINAL_LINK = "{http://rssnamespace.org/feedburner/ext/1.0}origLink"
+
+
+def read_feed(root: Element, url: str) -> Document | None:
+    """RSS 0.91 to 2.0 or Atom 1.0. None for a rarer dialect, or where entries are not in their place."""
+    if root.tag == f"{_ATOM}feed":
+        format, space, head, items = "Atom", _ATOM, root, root.findall(f"{_ATOM}entry")
+    elif root.tag == f"{_RDF}RDF":
+        format, space, head, items = (
+            "RSS",
+            _RSS_1,
+            root.find(f"{_RSS_1}channel"),
+            root.findall(f"{_RSS_1}item"),
+        )
+    else:
+        format, space, head, items = "RSS", "", root.find("channel"), root.findall("channel/item")
+    if head is None or len(items) != sum(1 for _ in root.iter("{*}item", "{*}entry")):
+        return None
+    if root.getroottree().docinfo.internalDTD is not None:
+        return None
+    check_count(len(items))
+    return Document(
+        format=format,
+        title=plain_title(_markup(head.find(f"{space}title"))),
+        entries=[_entry(item, space, url) for item in items],
+        ttl=ttl_seconds(head.findtext("ttl") or ""),
+    )
+
+
+def read_sitemap(root: Element, url: str) -> Document:
+    places = root.findall("{*}url")
+    check_count(len(places))
+    entries = [
+        Entry(
+            link=resolve(url, (place.findtext("{*}loc") or "").strip()),
+            title=plain_title(news.findtext("{*}title") or ""),
+            published=entry_date(news.findtext("{*}publication_date") or ""),
+        )
+        for place in places
+        if (news := place.find("{*}news")) is not None
+    ]
+    if places and not entries:
+        raise InputError("this sitemap lists a site's pages, not its news; give the Google News sitemap")
+    name = root.findtext("{*}url/{*}news/{*}publication/{*}name") or ""
+    return Document(format="news sitemap", title=plain_title(name), entries=entries)
+
+
+def _entry(item: Element, space: str, url: str) -> Entry:
+    """RSS items often borrow Atom's elements, so one reader serves both."""
+    children = {child.tag: child for child in reversed(item)}
+
+    def first(*tags: str) -> str:
+        return next(filter(None, (_markup(children[tag]) for tag in tags if tag in children)), "")
+
+    def link_in(element: Element, link: str) -> str | None:
+        return resolve(resolve(url, element.base or "") or url, link.strip())
+
+    guid = first("guid", f"{_ATOM}id") or item.get(f"{_RDF}about", "")
+    link = link_in(item, first(_ORIGINAL_LINK) or (first(f"{space}link") if space != _ATOM else ""))
+    if link is None:
+        alternates = [e for e in item.iterfind(f"{_ATOM}link") if e.get("rel", "alternate") == "alternate"]
+        alternates.sort(key=lambda element: "html" not in element.get("type", "html"))
+        link = next(filter(None, (link_in(element, element.get("href", "")) for element in alternates)), None)
+    if link is None and guid.startswith(("http://", "https://")):
+        permanent = "guid" not in children or children["guid"].get("isPermaLink", "").lower() != "false"
+        link = resolve(url, guid) if permanent else None
+    summary = first(f"{space}description", f"{_ATOM}summary", f"{_DC}description")
+    dates = ("pubDate", "pubdate", f"{_ATOM}published", f"{_DC}date", f"{_ATOM}updated")
+    return Entry(
+        link=link,
+        guid=guid,
+        title=plain_title(first(f"{space}title", f"{_DC}title")),
+        summary=summary or _markup(item.find(_MEDIA_TEXT)),
+        content=first(_CONTENT, f"{_ATOM}content", "fulltext"),
+        published=entry_date(*(children[tag].text or "" for tag in dates if tag in children)),
+    )
+
+
+def _markup(element: Element) -> str:
+    """An element's content as HTML."""
+    if element is None:
+        return ""
+    text: str = element.text or ""
+    if len(element):
+        text = html.escape(text) + "".join(etree.tostring(child, encoding="unicode") for child in element)
+    elif element.get("type") == "text":
+        text = html.escape(text, quote=False)
+    return text.strip()
