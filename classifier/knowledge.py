@@ -1,11 +1,13 @@
 """The compiled knowledge base: companies, descriptors, and the sectors that each points to."""
 
+import difflib
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from msgspec import Struct
 
 from classifier.companies.names import NameIndex, index_names
+from classifier.errors import InputError
 from classifier.results import Ticker
 
 #: Evidence that a listed company or descriptor starts with, in articles. It clears any garbage threshold.
@@ -86,6 +88,14 @@ class Knowledge(Struct, frozen=True, dict=True):
             return self.by_id[name]
         number = self.names.find(name)
         return None if number is None else self.companies[number]
+
+    def require(self, name: str) -> Company:
+        if found := self.find(name):
+            return found
+        near = difflib.get_close_matches(name.title(), [company.name for company in self.companies], 3, 0.75)
+        raise InputError(
+            f"no company is known as {name}" + (f"; did you mean {' or '.join(near)}?" if near else "")
+        )
 
     def sectors_by_descriptors(self, descriptors: Distribution) -> Distribution:
         """P(S|c) from P(d|c) (thesis eq. 13)."""

@@ -66,7 +66,9 @@ class Settings(BaseSettings):
 
     # Polling
     poll_interval: Duration = _setting("5m", "Usual time between polls of a feed.")
-    poll_concurrency: int = _setting(256, "Most requests under way at once.", ge=1)
+    poll_concurrency: int = _setting(
+        256, "Requests under way at once. Slow ones stop counting, up to eight times as many.", ge=1
+    )
     host_delay: Duration = _setting("1s", "Least time between requests to one host, loopback excepted.")
     request_timeout: Duration = _setting("30s", "Longest time for a whole request, redirects included.")
     contact: str | None = _setting(None, "Your address or page, added to the User-Agent.")

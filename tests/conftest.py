@@ -9,6 +9,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+pytest_plugins = ["tests.support.kafka"]
+
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 

@@ -37,6 +37,8 @@ _POSSESSIVES = frozenset({"'s", "’s", "'S", "’S", "'", "’"})
 _SURE_TYPES = frozenset(
     {"company", "firm", "giant", "startup", "conglomerate", "maker", "manufacturer", "chain"}
 )
+_DOING_BUSINESS = frozenset({"makes", "owns", "sells", "operates", "provides", "employs", "runs", "supplies"})
+_HELD_IN = frozenset({"shares", "Shares", "stake"})
 _LINKS = frozenset({",", "is", "–", "—"})
 _ARTICLES = frozenset({"a", "an", "the"})
 _CITING = frozenset({"at", "from", "of", "with", "for", "by"})
@@ -67,7 +69,8 @@ class Surroundings:
         return bool(
             start in self._ending
             or classes[end] & (cues.ROLE | cues.POSSESSION | cues.ACTION | cues.COMMENTATOR)
-            or classes[start - 2] & (cues.STAKE | cues.COMMENTATOR)
+            or classes[start - 2] & (cues.STAKE | cues.COMMENTATOR | cues.ROLE)
+            or classes[start - 1] & cues.DEALING
             or tokens[end] == "("
             or tokens[end] in _POSSESSIVES
             or (tokens[end] in _LINKS and not classes[end + 1] & CAPITAL)
@@ -83,13 +86,21 @@ class Surroundings:
         if descriptor:
             sure = descriptor.keys or tokens[descriptor.end - 1].lower() in _SURE_TYPES
             context.points += CONVINCING if sure else 1
-        following = classes[end + 1 if tokens[end] in _POSSESSIVES else end]
+        after = end + 1 if tokens[end] in _POSSESSIVES else end
+        following = classes[after + 2 if tokens[after] == "co" else after]
         if following & (cues.ROLE | cues.POSSESSION | cues.COMMENTATOR):
-            context.points += 1.5 if following & cues.STAKE else 1
+            context.points += CONVINCING if following & cues.STAKE else 1.25
+        elif tokens[end] == "," and tokens[end + 1] == "which":
+            context.points += 1.5 if tokens[end + 2] in _DOING_BUSINESS else 0.5
         elif classes[end] & cues.ACTION or tokens[end] == "said":
             context.points += 0.5
-        if tokens[start - 1] in ("of", "in", "at") and classes[start - 2] & (cues.STAKE | cues.COMMENTATOR):
-            context.points += 1.5
+        if classes[start - 1] & cues.DEALING:
+            context.points += 1
+        elif tokens[start - 1] in ("of", "at", "with", "from", "for") or tokens[start - 2] in _HELD_IN:
+            if classes[start - 2] & cues.STAKE:
+                context.points += CONVINCING
+            elif classes[start - 2] & (cues.COMMENTATOR | cues.ROLE):
+                context.points += 1.25
         return context
 
     def _read_brackets(self, opening: int, context: Context) -> int:

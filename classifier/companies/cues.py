@@ -22,7 +22,9 @@ from classifier.text.words import FIRST_FREE_BIT
     REPORT,
     STAKE,
     GIVEN_NAME,
-) = (1 << bit for bit in range(FIRST_FREE_BIT, FIRST_FREE_BIT + 19))
+    TRADE,
+    DEALING,
+) = (1 << bit for bit in range(FIRST_FREE_BIT, FIRST_FREE_BIT + 21))
 
 #: Endings that a name is as often printed without.
 OPTIONAL_ENDINGS = frozenset({"group", "holdings", "holding", "company", "companies", "international"})
@@ -30,7 +32,7 @@ OPTIONAL_ENDINGS = frozenset({"group", "holdings", "holding", "company", "compan
 _WORDS = {
     LEGAL: """inc incorporated corp corporation co ltd limited plc llc llp lp l.p l.l.c ag gmbh kgaa se sa s.a
         sas spa s.p.a srl nv n.v bv b.v ab asa oyj oy aps pte pty pvt bhd berhad sdn tbk kk k.k pjsc ojsc jsc
-        pao oao sab ltda psc qsc""",
+        pao oao sab ltda psc qsc pcl""",
     ENDING: """group holdings holding company companies industries enterprises partners capital ventures
         technologies systems solutions networks software semiconductor semiconductors electronics labs
         laboratories pharmaceuticals pharmaceutical pharma therapeutics biosciences biotech bioscience
@@ -38,14 +40,16 @@ _WORDS = {
         advisers associates insurance assurance airlines airways aviation aerospace motors motor automotive
         petroleum resources minerals mining metals steel chemicals foods brands beverages breweries brewery
         stores properties realty reit telecom communications wireless entertainment studios logistics
-        shipping robotics analytics consulting resorts hotels energy renewables midstream management""",
+        shipping robotics analytics consulting resorts hotels energy renewables midstream
+        management pictures contracting healthcare investors equity advisory fintech telecommunications
+        manufacturing engineering developments automation instruments devices outfitters restaurants""",
     PUBLIC: """ministry department commission committee council agency authority association federation union
         university college school institute institution court parliament congress senate government party
         office bureau administration board reserve central federal foundation society centre center
         organization organisation army navy police church museum hospital index act treaty forum summit
         conference confederation consortium chamber league cup award awards prize street avenue road square
         stadium arena county city state world secretary minister regulator ombudsman network programme
-        program initiative coalition alliance campaign committee parliamentary working advisory week day""",
+        program initiative coalition alliance campaign parliamentary working week day""",
     ROLE: """ceo cfo coo cto chief chairman chairwoman chair boss founder cofounder executive executives
         spokesman spokeswoman spokesperson president director vp""",
     PERSON_TITLE: """mr mrs ms miss dr sir dame lord lady prof professor senator sen rep gov governor judge
@@ -61,7 +65,13 @@ _WORDS = {
         unveils agreed agrees raised raises plans expects sells operates employs owns declined confirmed
         warned warns bought buys makes recalled recalls rose fell gained jumped climbed dropped slid""",
     STAKE: """shares stake shareholder shareholders acquisition takeover subsidiary parent owner unit ipo ceo
-        cfo founder""",
+        cfo founder cofounder analyst analysts economist economists strategist strategists""",
+    TRADE: """iron gold copper lithium uranium oil gas power solar water media health medical research economics
+        futures funds fund trust markets wealth aircraft air rail leisure estate homes land construction
+        international global worldwide digital data services products retail mobile games music travel
+        insights intelligence ratings exploration materials cement paper life mutual credit ai bio""",
+    DEALING: """acquire acquires acquired acquiring buy buys bought buying rival rivals competitor competitors
+        joined partner supplier customer client""",
     JOINER: "& - de del da do di du van von der la le y",
     EXCHANGE: """nyse nasdaq nasdaqgs nasdaqgm nasdaqcm amex nysearca nysemkt otc otcqb otcqx otcmkts tsx
         tsxv lse lon aim asx nse bse hkex hkg sehk tyo tse epa etr fra jse sgx nzx ticker""",

@@ -83,7 +83,7 @@ class DescriptorFinder:
         return found
 
     def ending_at(self, words: Words, last: int) -> Descriptor | None:
-        tokens, classes = words.tokens, words.classes
+        tokens = words.tokens
         form, start = self._heads.ending_at(tokens, last)
         if form is None:
             return None
@@ -101,16 +101,8 @@ class DescriptorFinder:
                     keys, start = ((other, domain), before) if other else (keys, start)
         if not keys and head not in self._types:
             return None
-        while True:
-            if tokens[start - 1] == "-" and not classes[start - 2] & PUNCTUATION:
-                start -= 2
-            elif classes[start - 1] & MODIFIER or classes[start - 1] & (PLACE | CAPITAL) == PLACE | CAPITAL or (classes[start] & PLACE and tokens[start - 1] in _PLACE_OPENERS):
-                start -= 1
-            else:
-                break
-        return Descriptor(
-            start, last + 1, keys, form == head and (head in self._agents or head in self._types)
-        )
+        single = form == head and (head in self._agents or head in self._types)
+        return Descriptor(_with_modifiers(words, start), last + 1, keys, single)
 
     def keys_in_name(self, words: Words, start: int, end: int) -> tuple[str, ...]:
         """What a name says of its own business, as "Airlines" does."""
@@ -134,6 +126,20 @@ class DescriptorFinder:
         form, first = self._heads.ending_at(words.tokens, last)
         agent = self._heads.singular.get(form or "")
         return (agent, first) if agent in self._agents else (None, start)
+
+
+def _with_modifiers(words: Words, start: int) -> int:
+    """Take in the adjectives of size and place that stand before `start`."""
+    tokens, classes = words.tokens, words.classes
+    while True:
+        before = classes[start - 1]
+        is_place = before & PLACE or (classes[start] & PLACE and tokens[start - 1] in _PLACE_OPENERS)
+        if tokens[start - 1] == "-" and not classes[start - 2] & PUNCTUATION:
+            start -= 2
+        elif before & MODIFIER or (is_place and before & CAPITAL):
+            start -= 1
+        else:
+            return start
 
 
 def is_proper(words: Words, descriptor: Descriptor) -> bool:

@@ -17,6 +17,7 @@ _TITLE_WEIGHT = 3.0
 _CITED_WEIGHT = 0.1
 #: The token at which a mention counts half as much as one in the first words.
 _HALF_WEIGHT_AT = 120
+_LIST_MARKS = frozenset({",", "and"})
 _NO_SHORT_FORM = cues.VAGUE | cues.PLACE | cues.GIVEN_NAME | cues.HEAD | cues.ENDING | STOP
 
 
@@ -101,6 +102,7 @@ class CompanyFinder:
             else:
                 companies.append(self._company(words, key, mentions, short_forms))
         stems: set[int] = set()
+        edges = {edge for company in companies for m in company.mentions for edge in (m.start, -m.end)}
         for key, mentions in doubtful:
             first = mentions[0]
             written = key if isinstance(key, str) else _key(words, first.start, first.name_end)
@@ -110,13 +112,17 @@ class CompanyFinder:
             if isinstance(key, str):
                 if first.misfit or key in people:
                     continue
-                points = _points(mentions) + (1.5 if key in proposed else 0)
+                points = _points(mentions) + (1.0 if key in proposed else 0)
+                points += 0.25 * min(sum(mention.free for mention in mentions) - 1, 3)
             else:
                 stems = stems or set(words.stems.tolist())
                 points = self._known_points(self._knowledge.companies[key], mentions, stems)
                 points += (1 if written in proposed else 0) - (CONVINCING if written in people else 0)
+            if edges and points < CONVINCING:
+                points += max(_list_points(words, mention, edges) for mention in mentions)
             if points >= CONVINCING:
                 companies.append(self._company(words, key, mentions, short_forms))
+                edges.update(edge for mention in mentions for edge in (mention.start, -mention.end))
         return companies
 
     def _known_points(self, company: Company, mentions: list[Mention], stems: set[int]) -> float:
@@ -169,6 +175,21 @@ def _points(mentions: list[Mention]) -> float:
         return mentions[0].context.points
     points = [mention.context.points for mention in mentions]
     return (sum(points) + max(points)) / 2
+
+
+def _list_points(words: Words, mention: Mention, edges: set[int]) -> float:
+    """Names in one list are of one kind. `edges` has companies' starts, and their ends negated."""
+    if not mention.free:
+        return 0.0
+    before, after = words.tokens[mention.start - 1], words.tokens[mention.end]
+    follows = before in _LIST_MARKS and (
+        1 - mention.start in edges
+        or (before == "and" and 2 - mention.start in edges and words.tokens[mention.start - 2] == ",")
+    )
+    leads = after in _LIST_MARKS and mention.end + 1 in edges
+    if (follows and (before == "and" or after == "and")) or (leads and (after == "and" or before == ",")):
+        return CONVINCING
+    return 1.0 if follows or leads else 0.0
 
 
 def _rank(words: Words, companies: list[NamedCompany]) -> None:

@@ -1,6 +1,9 @@
 """Walking an article's capitalised words for spans that may name a company."""
 
+import re
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -13,8 +16,19 @@ from classifier.text.words import CAPITAL, NUMBER, PUNCTUATION, SENTENCE_END, ST
 
 _LONGEST_RUN = 7
 _ENDS_RUN = STOP | cues.ROLE | cues.PERSON_TITLE
-_GENERIC = cues.VAGUE | cues.PLACE | cues.ENDING | cues.LEGAL | cues.HEAD | cues.MODIFIER | cues.JOINER | STOP
+_GENERIC = (
+    cues.VAGUE
+    | cues.PLACE
+    | cues.ENDING
+    | cues.LEGAL
+    | cues.HEAD
+    | cues.MODIFIER
+    | cues.JOINER
+    | cues.TRADE
+    | STOP
+)
 _NO_CONTEXT = Context()
+_BRANDED = re.compile(r"(?<!^M)(?<!^Ma)(?<!^D)(?<!^L)[a-z][A-Z]|\.(?:com|ai|io)$")
 
 
 @dataclass(slots=True)
@@ -131,11 +145,11 @@ class MentionScanner:
             rest = classes[name_end:run_end]
             if rest[-1] & cues.PUBLIC and not legal:
                 return None
-            if all(bits & cues.ENDING for bits in rest) and (
+            if all(bits & (cues.ENDING | cues.TRADE) for bits in rest) and (
                 not doubtful or self._is_optional(name_end, run_end)
             ):
                 name_end, legal = run_end, True
-            elif legal or (doubtful and rest[-1] & cues.ENDING):
+            elif legal or (doubtful and rest[-1] & (cues.ENDING | cues.TRADE)):
                 return None
             else:
                 end = name_end
@@ -160,41 +174,38 @@ class MentionScanner:
         name_end = self._run_end(start + 1)
         end = self._legal_end(name_end)
         legal = end > name_end
-        last = classes[name_end - 1]
-        ending = bool(last & cues.ENDING) and name_end > start + 1
-        if not (legal or ending or self._surroundings.has_cue(start, end)):
-            return (
-                None
-                if last & cues.PLACE
-                else Mention(start, end, end, None, _NO_CONTEXT, misfit=self._is_person(start))
-            )
         run = classes[start:name_end]
-        if name_end == start + 1 and len(tokens[start]) == 1:
-            return None
+        shape = _shape_points(tokens[start], run)
         if not legal:
-            if all(bits & _GENERIC for bits in run) or any(bits & cues.PUBLIC for bits in run):
+            if reduce(or_, run) & cues.PUBLIC or (len(run) == 1 and len(tokens[start]) == 1):
                 return None
-            if not ending and (self._is_person(start) or last & cues.PLACE):
+            if all(bits & _GENERIC for bits in run):
+                return None
+            if shape < CONVINCING and (self._is_person(start) or run[-1] & cues.PLACE):
                 return Mention(start, end, end, None, _NO_CONTEXT, misfit=True)
-        if (
-            name_end > start + 1
-            and classes[start - 1] & SENTENCE_END
-            and classes[start + 1] & cues.NAME_START
-        ):
+        free = not classes[start - 1] & SENTENCE_END
+        if not (legal or shape or self._surroundings.has_cue(start, end)):
+            return Mention(start, end, end, None, _NO_CONTEXT, free=free)
+        if not free and len(run) > 1 and run[1] & cues.NAME_START:
             # The first word may be capitalised only because it opens the sentence.
             spelling, known_end = self._names.longest(tokens, start + 1)
-            if spelling and not spelling.ambiguous and known_end >= name_end - ending:
+            if spelling and not spelling.ambiguous and known_end >= name_end - 1:
                 return None
         context = self._surroundings.around(start, end)
-        if ending or (
-            name_end == start + 1
-            and tokens[start][1:].lower() != tokens[start][1:]
-            and not tokens[start].isupper()
-        ):
-            context.points += CONVINCING if ending else 1
-        return Mention(start, name_end, end, None, context, legal or context.points >= CONVINCING)
+        context.points += shape
+        if len(run) == 1 and tokens[start].isupper() and not (context.descriptor or context.ticker):
+            # Initials with a chief and staff are more often a public body.
+            context.points /= 2
+        return Mention(start, name_end, end, None, context, legal or context.points >= CONVINCING, free)
 
     def _is_person(self, start: int) -> bool:
         classes = self._classes
         before = start - 2 if self._tokens[start - 1] == "." else start - 1
         return bool(classes[start] & cues.GIVEN_NAME or classes[before] & cues.PERSON_TITLE)
+
+
+def _shape_points(first: str, run: list[int]) -> float:
+    """How much the name itself looks like a company's: "Nordavia Airlines", "Atlas Iron", "ZipCo"."""
+    if len(run) > 1 and run[-1] & (cues.ENDING | cues.TRADE):
+        return CONVINCING if run[-1] & cues.ENDING else 1.25
+    return 1.25 if _BRANDED.search(first) else 0.0

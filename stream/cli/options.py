@@ -9,9 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Concatenate
 import typer
 
 if TYPE_CHECKING:
+    from classifier.model import Model
     from stream.settings import Settings
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+ModelChoice = Annotated[
+    str | None,
+    typer.Option("--model", help="A model file, a stored version or `starter`. Default: the live model."),
+]
 
 _SHARED = {
     "home": Annotated[Path | None, typer.Option(metavar="DIR", help="Folder of all local state.")],
@@ -38,3 +43,10 @@ def with_settings(command: Callable[Concatenate["Settings", ...], None]) -> Call
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def chosen_model(settings: "Settings", choice: str | None) -> "Model":
+    from classifier.model import Model
+    from classifier.starter.cache import starter_model
+
+    return Model.from_bytes(Path(choice).read_bytes(), choice) if choice else starter_model()

@@ -1,0 +1,69 @@
+"""`classify`: tag files and addresses with no topics."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from stream.cli.options import Json, ModelChoice, chosen_model, with_settings
+from stream.cli.output import print_json, printable
+
+if TYPE_CHECKING:
+    from stream.records.event import Event
+    from stream.settings import Settings
+
+app = typer.Typer()
+
+
+@app.command()
+@with_settings
+def classify(
+    settings: "Settings",
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...", help="A page, a text, a corpus, an address, or - for standard input."
+        ),
+    ],
+    model: ModelChoice = None,
+    json: Json = False,
+) -> None:
+    """Tag articles and explain the decision."""
+    from classifier import Tagger
+    from classifier.errors import InputError
+    from stream.worker import inputs
+
+    failed = False
+    for result in inputs.classify(
+        Tagger(chosen_model(settings, model), settings.worker_spacy), sources, settings
+    ):
+        if isinstance(result, InputError):
+            print(f"sectorwire: {printable(str(result))}", file=sys.stderr)
+            failed = True
+        elif json:
+            print_json(result)
+        else:
+            _explain(result)
+    raise typer.Exit(failed)
+
+
+def _explain(event: "Event") -> None:
+    typer.secho(printable(event.title or event.text[:80] or event.id), bold=True)
+    lines = []
+    for sector in sorted(event.sectors, key=lambda sector: sector.id):
+        name = f"{'  ' * (sector.level - 1)}{sector.name} ({sector.id})"
+        reasons = f": {', '.join(sector.evidence)}" if sector.evidence else ""
+        lines.append(("sector", f"{name}  {sector.score:.0%}  by {' + '.join(sector.stages)}{reasons}"))
+    if not event.sectors:
+        reason = {
+            "other_language": f"the text is in another language ({event.language})",
+            "no_text": "no text was found",
+        }
+        lines.append(("sector", f"none: {reason.get(event.status, 'no sector is likely enough')}"))
+    for company in event.companies:
+        notes = [*company.descriptors[:2], *(() if company.known else ("not in the knowledge base",))]
+        about = f"  ({'; '.join(notes)})" if notes else ""
+        lines.append(("company", f"{company.name}  salience {company.salience:.2f}{about}"))
+    lines += [("activity", f"{activity.type}  {activity.score:.0%}") for activity in event.activities]
+    lines += [("countries", ", ".join(event.countries))] if event.countries else []
+    typer.echo("".join(f"  {label:10}{printable(text)}\n" for label, text in lines))
