@@ -88,7 +88,7 @@ def infer_taxonomy(documents: Iterable[Document], base: Taxonomy | None = None) 
 
 
 def respell(documents: Iterable[Document], taxonomy: Taxonomy) -> list[Document]:
-    """The documents with each label as the taxonomy's id. A sector's name, or another letter case, will do."""
+    """The documents with each label as the taxonomy's id. A name, or another letter case, will do."""
     spellings = _spellings(taxonomy.sectors)
 
     def respelled(document: Document) -> Document:

@@ -4,7 +4,7 @@ import csv
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, lru_cache
@@ -43,7 +43,7 @@ class Record:
 
 
 def records(text: str, source: str) -> Iterator[Record]:
-    if re.match(r"\s*(\{|\[\s*[{\]])", text):
+    if re.match(r"\s*+(?:(?:#|//|```).*\s++)*+(\{|\[\s*[{\]])", text):
         return _json_records(text, source)
     return _table_records(text, source)
 
@@ -55,7 +55,7 @@ def documents(text: str, source: str) -> Iterator[Document]:
 
     @cache
     def commas_separate() -> bool:
-        return _commas_separate(records(text, source))
+        return separates_by_commas(records(text, source))
 
     for record in records(text, source):
         title, body = record.string("title"), record.string("text")
@@ -85,7 +85,7 @@ def _split(cell: str, commas_separate: Callable[[], bool]) -> list[str]:
     return re.split(r"[,|;\r\n]" if "," in cell and commas_separate() else r"[|;\r\n]", cell)
 
 
-def _commas_separate(found: Iterator[Record]) -> bool:
+def separates_by_commas(found: Iterable[Record]) -> bool:
     """Commas belong to the names ("Oil, gas and coal") in a column that uses another separator."""
     cells = (record.values.get("labels") for record in found)
     return not any(isinstance(cell, str) and re.search(r"[|;\r\n]", cell) for cell in cells)
@@ -139,7 +139,7 @@ def _json_values(text: str, source: str) -> Iterator[tuple[str, object]]:
         yield from ((f"{source}, item {number}", item) for number, item in enumerate(items, 1))
         return
     for number, line in enumerate(lines(text), 1):
-        if line := line.strip().lstrip("\ufeff"):
+        if (line := line.strip().lstrip("\ufeff")) and not line.startswith(("#", "//", "```")):
             yield f"{source}, line {number}", _loads(line, source, number)
 
 

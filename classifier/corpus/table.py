@@ -129,7 +129,7 @@ def _rows(text: str, source: str, header: _Header) -> Iterator[Row]:
     taken = set(header.positions.values())
     others = {heading: i for i, heading in enumerate(header.headings) if heading and i not in taken}
     for line, cells in _records(text, source, header):
-        if not any(cells) or cells == header.headings:
+        if not any(cells) or cells in (header.headings, ["```"]):
             continue
         if any(cells[width:]):
             raise InputError(

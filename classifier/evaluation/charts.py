@@ -67,7 +67,7 @@ def reliability(card: Scorecard) -> Picture:
             f"{b.cases:,}", (b.score, b.share), offset, textcoords="offset points", ha="center", size=7
         )
     axes.set(xlabel="score", ylabel="share that is right", xlim=(-0.03, 1.05), ylim=(-0.03, 1.03))
-    caption = f"Calibration of scores from 0.01 up, with the number of cases. Mean gap {card.calibration_error:.3f}."
+    caption = f"Calibration from 0.01 up, with the number of cases. Mean gap {card.calibration_error:.3f}."
     return picture(caption, axes)
 
 

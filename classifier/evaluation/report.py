@@ -12,6 +12,7 @@ from classifier.errors import InputError
 from classifier.evaluation import charts
 from classifier.evaluation.scorecard import Scorecard
 
+_JSON_OPENING = b'{\n  "report":'
 _COLUMNS = {
     "micro_precision": "micro-P",
     "micro_recall": "micro-R",
@@ -57,7 +58,7 @@ class Report:
         """The page, and the JSON beside it under the same name."""
         check_page_name(page)
         page.parent.mkdir(parents=True, exist_ok=True)
-        record = {"schema": 1, "title": self.title, "notes": self.notes, "results": self.scorecards}
+        record = {"report": 1, "title": self.title, "notes": self.notes, "results": self.scorecards}
         page.with_suffix(".json").write_bytes(msgspec.json.format(msgspec.json.encode(record)))
         page.write_text(self.html(), encoding="utf-8")
 
@@ -65,6 +66,9 @@ class Report:
 def check_page_name(page: Path) -> None:
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the report's name must end in .html, and {page} does not")
+    beside = page.with_suffix(".json")
+    if beside.exists() and not beside.read_bytes().startswith(_JSON_OPENING):
+        raise InputError(f"the report's JSON would replace {beside}, which is no report; choose another name")
 
 
 def _number(key: str, value: float) -> str:

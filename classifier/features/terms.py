@@ -24,7 +24,7 @@ class TermSpec(Struct, frozen=True):
     title_weight: float = 3.0
     lead_weight: float = 2.0
     lead_terms: int = 40
-    weighting: Literal["tfidf", "binary"] = "tfidf"
+    weighting: Literal["tfidf", "plain-tfidf", "binary"] = "tfidf"
     idf_power: float = 1.0
     bigram_weight: float = 0.5
 
@@ -39,6 +39,10 @@ class TermCounts:
 
 def is_bigram(keys: Keys) -> NDArray[np.bool_]:
     return keys >> _SHIFT != 0
+
+
+def bigram_keys(stems: Keys) -> Keys:
+    return stems[:-1] << _SHIFT | stems[1:]
 
 
 def content_positions(words: Words) -> NDArray[np.intp]:
@@ -58,7 +62,7 @@ def count_stems(stems: Keys, body: int, spec: TermSpec) -> TermCounts:
     weights[body : body + spec.lead_terms] = spec.lead_weight
     real = stems != 0
     if spec.bigrams:
-        stems = np.concatenate((stems, stems[:-1] << _SHIFT | stems[1:]))
+        stems = np.concatenate((stems, bigram_keys(stems)))
         weights = np.concatenate((weights, weights[1:]))
         real = np.concatenate((real, real[:-1] & real[1:]))
     stems, weights = stems[real], weights[real]
@@ -102,8 +106,12 @@ class Vocabulary(Struct, frozen=True):
         if always is not None:
             kept |= np.isin(keys, always)
         keys, frequency = keys[kept], frequency[kept]
-        idf = np.log((1 + len(articles)) / (1 + frequency)) + 1
-        weights = idf**spec.idf_power if spec.weighting == "tfidf" else np.ones(len(keys))
+        weights = np.ones(len(keys))
+        if spec.weighting == "tfidf":
+            weights = (np.log((1 + len(articles)) / (1 + frequency)) + 1) ** spec.idf_power
+        elif spec.weighting == "plain-tfidf":
+            # The floor keeps a row of nothing but universal terms from having no length.
+            weights = np.maximum(np.log(len(articles) / frequency), 1e-9)
         weights[is_bigram(keys)] *= spec.bigram_weight
         return cls(spec, keys, weights.astype(np.float32))
 
@@ -120,10 +128,12 @@ class Vocabulary(Struct, frozen=True):
         return csr_array((np.concatenate(counts), np.concatenate(columns), offsets), shape=shape)
 
     def vectors(self, counts: csr_array) -> csr_array:
-        """Rows of unit length: sublinear TF-IDF (after thesis eq. 5), or binary."""
+        """Rows of unit length: sublinear TF-IDF, plain TF-IDF (thesis eq. 5), or binary."""
         values = self.weights[counts.indices]
         if self.spec.weighting == "tfidf":
             values *= 1 + np.log(counts.data)
+        elif self.spec.weighting == "plain-tfidf":
+            values *= counts.data
         lengths = np.diff(counts.indptr)
         filled = np.flatnonzero(lengths)
         values /= np.repeat(np.sqrt(np.add.reduceat(values * values, counts.indptr[filled])), lengths[filled])

@@ -1,8 +1,10 @@
 """The kinds of stage and combination that a model file can hold."""
 
 from classifier.stages.combine import Pipeline, Union
+from classifier.stages.estimator import EstimatorStage
 from classifier.stages.linear import LinearStage
 from classifier.stages.rote import RoteStage
+from classifier.stages.trained import TrainedRoteStage, TrainedStage
 
-AnyStage = RoteStage | LinearStage
+AnyStage = RoteStage | LinearStage | TrainedStage | TrainedRoteStage | EstimatorStage
 Combination = Pipeline | Union

@@ -1,31 +1,24 @@
 """The default learner: a weighted linear SVM for each label, calibrated on held-out margins."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from numpy.typing import NDArray
 from scipy import sparse
 
 from classifier.stages.calibration import Calibration, Floats
 from classifier.training.calibration import Flags, fit_calibration
+from classifier.training.parallel import Progress, no_progress, run_tasks
 from classifier.training.svm import Examples, Hyperplane, Rows, fit_hyperplane
 from classifier.training.thresholds import smooth_thresholds
-
-Progress = Callable[[str, int, int], None]
-"""Called with a step's name, the work done and the work in all."""
 
 FOLDS = 5
 ENOUGH_HELD_OUT = 20_000
 _LABELS_A_TASK = 8
 # Below this many stored values times labels, starting processes takes longer than the work.
-_WORTH_PROCESSES = 2e7
-
-
-def no_progress(step: str, done: int, total: int) -> None:
-    return
+_WORTH_PROCESSES = 5e7
 
 
 @dataclass(frozen=True)
@@ -53,7 +46,7 @@ def fit_linear(
     levels: NDArray[np.integer[Any]] | None = None,
     cost: float = 2.0,
     folds: int = FOLDS,
-    n_jobs: int = 1,
+    n_jobs: int | None = 1,
     progress: Progress = no_progress,
 ) -> LinearFit:
     """Fit to the rows of `x`, which should have about unit length.
@@ -77,10 +70,10 @@ def fit_linear(
     )
 
     batches = [slice(start, start + _LABELS_A_TASK) for start in range(0, labels, _LABELS_A_TASK)]
-    job = _Job(x, weights, fold_of, counts, used_folds, cost)
-    tasks = (delayed(job.run)(y[:, b], known[:, b], None if names is None else names[b]) for b in batches)
+    job = _Job(weights, fold_of, counts, used_folds, cost)
+    tasks = (delayed(job.run)(x, y[:, b], known[:, b], None if names is None else names[b]) for b in batches)
     results: list[tuple[Hyperplane, Floats]] = []
-    for batch in Parallel(n_jobs if x.nnz * labels > _WORTH_PROCESSES else 1, return_as="generator")(tasks):
+    for batch in run_tasks(tasks, n_jobs, large=x.nnz * labels > _WORTH_PROCESSES):
         results += batch
         progress("Fitting labels", len(results), labels)
 
@@ -115,32 +108,33 @@ def stratified_folds(y: Flags, folds: int) -> Rows:
 
 @dataclass(frozen=True)
 class _Job:
-    """What every label's fit needs. joblib shares its arrays between processes."""
+    """The matrix is an argument and no field, so that joblib sends it to each worker once."""
 
-    x: sparse.csr_matrix
     weights: Floats
     fold_of: Rows
     counts_by_fold: NDArray[np.intp]
     used_folds: int
     cost: float
 
-    def run(self, y: Flags, known: Flags, names: sparse.csr_matrix | None) -> list[tuple[Hyperplane, Floats]]:
+    def run(
+        self, x: sparse.csr_matrix, y: Flags, known: Flags, names: sparse.csr_matrix | None
+    ) -> list[tuple[Hyperplane, Floats]]:
         """Each label's hyperplane, and its margins on the held-out rows."""
         margins = np.zeros(y.shape, dtype=np.float32)
         for fold in range(self.used_folds):
             rows = self.fold_of == fold
-            held_out = self.x[rows]
-            for label, plane in enumerate(self._fit_without(fold, y, known, names)):
+            held_out = x[rows]
+            for label, plane in enumerate(self._fit_without(fold, x, y, known, names)):
                 margins[rows, label] = plane.margins(held_out)
-        planes = self._fit_without(-1, y, known, names)
+        planes = self._fit_without(-1, x, y, known, names)
         return list(zip(planes, margins[self.fold_of < self.used_folds].T, strict=True))
 
     def _fit_without(
-        self, fold: int, y: Flags, known: Flags, names: sparse.csr_matrix | None
+        self, fold: int, x: sparse.csr_matrix, y: Flags, known: Flags, names: sparse.csr_matrix | None
     ) -> list[Hyperplane]:
         rows = self.fold_of != fold
         counts = self.counts_by_fold[np.arange(len(self.counts_by_fold)) != fold].sum(axis=0)
-        examples = Examples(self.x, self.weights, counts, int(rows.sum()))
+        examples = Examples(x, self.weights, counts, int(rows.sum()))
         return [
             fit_hyperplane(
                 examples,

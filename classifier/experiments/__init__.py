@@ -1,0 +1,1 @@
+"""Comparing methods on labelled data, as a recipe asks."""

@@ -1,0 +1,97 @@
+"""Running a recipe: what `sectorwire experiment` does."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from classifier.errors import InputError
+from classifier.evaluation.measures import measure
+from classifier.evaluation.report import Report
+from classifier.evaluation.sampling import permuted_set, random_pool
+from classifier.evaluation.scorecard import Outcome, score
+from classifier.experiments.catalogue import estimator_names
+from classifier.experiments.datasets import Dataset, load_dataset
+from classifier.experiments.fitting import Fitter
+from classifier.experiments.recipe import Data, Method, Recipe
+from classifier.experiments.trials import Trials
+from classifier.model import Model
+from classifier.training.own import FEWEST_EXAMPLES
+from classifier.training.parallel import Progress, no_progress
+
+
+def run_recipe(
+    recipe: Recipe,
+    folder: Path,
+    only: Sequence[str] = (),
+    *,
+    with_model: bool = False,
+    n_jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> tuple[Report, Model | None]:
+    """Score every method, or `only` those named. `with_model` also makes the one method's model."""
+    methods = [recipe.method(name) for name in only] or recipe.methods
+    if with_model and (len(methods) > 1 or len(recipe.data) > 1):
+        raise InputError("a model is saved from one method on one data set; choose the method with --only")
+    for method in recipe.methods:
+        if method.estimator not in estimator_names():
+            names = ", ".join(estimator_names())
+            raise InputError(
+                f"{method.name}: there is no estimator {method.estimator!r}; choose from {names}"
+            )
+    report, model = Report(recipe.title, notes=list(recipe.notes)), None
+    plan = [(data, [m for m in methods if not m.data or data.name in m.data]) for data in recipe.data]
+    total = sum(len(own) for _, own in plan)
+    progress("Methods", 0, total)
+    for data, own in plan:
+        if not own:
+            continue
+        dataset = load_dataset(data, folder, recipe.seed, report.notes)
+        if with_model and dataset.documents is None:
+            raise InputError("a model that tags articles cannot be made from a matrix of features")
+        report.notes.append(_describe(data, dataset))
+        trials = Trials(recipe, Fitter(dataset, recipe.seed, n_jobs, progress))
+        for method in own:
+            with _naming(method):
+                outcome = trials.outcome(method)
+            card = score(f"{data.name}: {method.name}" if len(recipe.data) > 1 else method.name, outcome)
+            card.training_seconds = trials.seconds(method)
+            card.test_sets = _resampled(data, outcome, recipe.seed)
+            report.scorecards.append(card)
+            model = trials.model(method) if with_model else None
+            progress("Methods", len(report.scorecards), total)
+    return report, model
+
+
+@contextmanager
+def _naming(method: Method) -> Iterator[None]:
+    """Estimators refuse a recipe's bad options with ValueError or TypeError."""
+    try:
+        yield
+    except (InputError, ValueError, TypeError) as error:
+        raise InputError(f"the method {method.name!r} cannot run: {error}") from error
+
+
+def _describe(data: Data, dataset: Dataset) -> str:
+    counts = dataset.y[dataset.training].sum(axis=0)
+    rare = [id for id, count in zip(dataset.taxonomy.ids, counts, strict=True) if count < FEWEST_EXAMPLES]
+    sizes = f"{len(dataset.training):,} training, {len(dataset.development):,} development and {len(dataset.test):,} test"
+    warning = f" Fewer than {FEWEST_EXAMPLES} training rows: {', '.join(rare)}." if rare else ""
+    return f"{data.name or data.train}: {sizes} rows, with {len(counts)} labels.{warning}"
+
+
+def _resampled(data: Data, outcome: Outcome, seed: int) -> dict[str, dict[str, tuple[float, float]]]:
+    """The measures' means and deviations over smaller test sets, drawn at random or with shifted labels."""
+    truth, predicted = outcome.truth, outcome.predicted
+    size = data.set_size or max(len(truth) // 3, 1)
+    kinds = {
+        "random": [random_pool(len(truth), size, seed + n) for n in range(data.random_sets)],
+        "permuted": [permuted_set(truth, size, seed + n) for n in range(data.permuted_sets)],
+    }
+    spreads = {}
+    for kind, sets in kinds.items():
+        if results := [measure(truth[rows], predicted[rows]) for rows in sets if len(rows)]:
+            values = {name: np.array([result[name] for result in results]) for name in results[0]}
+            spreads[f"{kind} sets"] = {name: (float(v.mean()), float(v.std())) for name, v in values.items()}
+    return spreads

@@ -1,0 +1,57 @@
+"""A stage that serves a scikit-learn estimator from an experiment. It is stored with skops, never pickled."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from classifier.errors import InputError
+from classifier.features.indexing import TermIndex, read_runs, stem_run
+from classifier.stages.batch import Batch, Scores
+
+
+class EstimatorStage(Struct, frozen=True, dict=True, tag="estimator"):
+    thresholds: NDArray[np.float64]
+    index: TermIndex
+    packed: bytes
+    #: The sectors that the estimator's outputs stand for.
+    columns: NDArray[np.intp]
+    #: Whether the estimator chooses the labels itself.
+    decides: bool
+
+    def scores(self, batch: Batch) -> Scores:
+        if self.index.lemmas:
+            runs = read_runs([(reading.title, reading.text) for reading in batch.readings], self.index.lemmas)
+        else:
+            runs = [stem_run(reading.words) for reading in batch.readings]
+        scores = np.zeros((len(runs), len(batch.taxonomy)))
+        scores[:, self.columns] = estimator_scores(self._estimator, self.index.matrix(runs), self.decides)
+        return scores
+
+    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
+        """An arbitrary estimator cannot say which words moved it."""
+        return []
+
+    @cached_property
+    def _estimator(self) -> Any:
+        import skops.io
+
+        from classifier.experiments.catalogue import TRUSTED
+
+        try:
+            return skops.io.loads(self.packed, trusted=list(TRUSTED))
+        except skops.io.exceptions.UntrustedTypesFoundException as error:
+            raise InputError(
+                f"the model holds an estimator that this release does not trust: {error}"
+            ) from error
+
+
+def estimator_scores(estimator: Any, x: Any, decides: bool) -> Scores:
+    """Probabilities. If the estimator `decides`, they are moved as little as puts its choices at 0.5 or more."""
+    if not decides:
+        return np.asarray(estimator.predict_proba(x), dtype=np.float64)
+    both = getattr(estimator, "decide", None)
+    scores, chosen = both(x) if both else (estimator.predict_proba(x), estimator.predict(x))
+    return np.where(chosen, np.maximum(scores, 0.5), np.minimum(scores, 0.499)).astype(np.float64)

@@ -1,0 +1,41 @@
+"""The articles that a trained model carries: anchors to judge its successors on, and its corpus to refit on."""
+
+from collections.abc import Sequence
+
+import msgspec
+import zstandard
+
+from classifier.corpus.document import Document
+from classifier.evaluation.sampling import balanced_pools
+from classifier.model import Model
+from classifier.taxonomy import Taxonomy
+
+MAX_CARRIED_CHARACTERS = 100_000_000
+_ANCHORS = 500
+
+
+def attachments(
+    documents: Sequence[Document], taxonomy: Taxonomy, with_corpus: bool = True
+) -> dict[str, bytes]:
+    y = taxonomy.indicators([document.labels or () for document in documents])
+    rows, _ = balanced_pools(y, max(1, _ANCHORS // len(taxonomy)), test_share=0)
+    carried = {"anchors": [documents[row] for row in rows]}
+    if with_corpus and sum(len(document.text) for document in documents) <= MAX_CARRIED_CHARACTERS:
+        carried["corpus"] = list(documents)
+    return {name: zstandard.compress(msgspec.msgpack.encode(part)) for name, part in carried.items()}
+
+
+def anchors(model: Model) -> list[Document]:
+    """A few of the training articles for each label; none for a model that carries no text."""
+    return _unpack(model, "anchors")
+
+
+def carried_corpus(model: Model) -> list[Document]:
+    """All the training articles; none if they were too many, or left out on request."""
+    return _unpack(model, "corpus")
+
+
+def _unpack(model: Model, name: str) -> list[Document]:
+    if name not in model.attachments:
+        return []
+    return msgspec.msgpack.decode(zstandard.decompress(model.attachments[name]), type=list[Document])

@@ -1,0 +1,86 @@
+"""The default stage for a user's own labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from classifier.corpus.document import Document
+from classifier.corpus.labelling import known_cells
+from classifier.evaluation.sampling import balanced_pools, random_pool
+from classifier.evaluation.scorecard import Outcome
+from classifier.features.terms import TermSpec
+from classifier.model import Model
+from classifier.stages.linear import LinearStage
+from classifier.stages.trained import Background, TrainedStage
+from classifier.taxonomy import Taxonomy
+from classifier.training.linear import fit_linear
+from classifier.training.parallel import Progress, no_progress
+from classifier.training.vectors import BACKGROUND_SCALE, vectorise
+
+#: With more articles than this, the starter has little to add, and reading them with it takes most of the time.
+MOST_WITH_BACKGROUND = 50_000
+#: A larger corpus takes its vocabulary from a sample of this size, plus articles of the rare labels.
+VOCABULARY_SAMPLE = 40_000
+TERMS = TermSpec(idf_power=0.75)
+
+
+@dataclass(frozen=True)
+class DefaultFit:
+    stage: TrainedStage
+    #: Cross-validated predictions for the training articles, or for a fold of a large corpus.
+    held_out: Outcome
+
+
+def fit_default(
+    documents: Sequence[Document],
+    taxonomy: Taxonomy,
+    starter: Model | None,
+    *,
+    weights: NDArray[np.float64] | None = None,
+    known: NDArray[np.bool_] | None = None,
+    spec: TermSpec = TERMS,
+    n_jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> DefaultFit:
+    """`weights` has one for each article; `known` marks the cells of articles by sectors to learn from."""
+    y = taxonomy.indicators([document.labels or () for document in documents])
+    known = known_cells(y, taxonomy) & (True if known is None else known)
+    in_sample = np.zeros(len(y), dtype=bool)
+    in_sample[random_pool(len(y), VOCABULARY_SAMPLE)] = True
+    in_sample[balanced_pools(y, max(5, VOCABULARY_SAMPLE // 2 // len(taxonomy)), test_share=0)[0]] = True
+    order = np.argsort(~in_sample, kind="stable")
+    documents, y, known = [documents[row] for row in order], y[order], known[order]
+
+    starter = starter if len(documents) <= MOST_WITH_BACKGROUND else None
+    names = [sector.name.replace("_", " ") for sector in taxonomy.sectors]
+    vectors = vectorise(documents, names, spec, starter, int(in_sample.sum()), n_jobs, progress)
+    fit = fit_linear(
+        vectors.articles,
+        y,
+        known,
+        None if weights is None else weights[order],
+        names=vectors.names,
+        levels=taxonomy.is_level_one.astype(np.int32),
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    terms = len(vectors.vocabulary.keys)
+    # A sector with no example at all is never given.
+    thresholds = np.where(y.any(axis=0), fit.thresholds, 2).astype(np.float64)
+    stage = TrainedStage(
+        thresholds,
+        vectors.vocabulary,
+        LinearStage(
+            thresholds, csr_array(fit.weights[:terms]), fit.intercepts.astype(np.float32), fit.calibration
+        ),
+        Background.of(starter) if starter else None,
+        fit.weights[terms:].toarray() * np.float32(BACKGROUND_SCALE),
+    )
+    rows = fit.held_out_rows
+    predicted = taxonomy.raise_parents(fit.held_out >= thresholds)
+    return DefaultFit(
+        stage, Outcome(taxonomy, y[rows], predicted, fit.held_out, [documents[row] for row in rows])
+    )

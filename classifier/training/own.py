@@ -1,0 +1,85 @@
+"""From labelled articles to a model in their own taxonomy: what `sectorwire train` does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from classifier.corpus.document import Document
+from classifier.corpus.labelling import infer_taxonomy, respell
+from classifier.errors import InputError
+from classifier.evaluation.scorecard import Outcome
+from classifier.model import Model
+from classifier.stages.combine import Union
+from classifier.starter.cache import starter_model
+from classifier.taxonomy import Taxonomy
+from classifier.training import carried
+from classifier.training.default import fit_default
+from classifier.training.parallel import Progress, no_progress
+
+FEWEST_ARTICLES = 10
+#: A label with fewer articles is reported as too rare.
+FEWEST_EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    held_out: Outcome
+    #: The number of articles of each label that has too few.
+    rare_labels: dict[str, int]
+
+
+def train_model(
+    documents: Sequence[Document],
+    taxonomy: Taxonomy | None = None,
+    *,
+    starter: Model | None = None,
+    weights: NDArray[np.float64] | None = None,
+    known: NDArray[np.bool_] | None = None,
+    carry_articles: bool = True,
+    n_jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> Trained:
+    """Without a `taxonomy`, the labels make one. `starter` gives the companies and the background scores."""
+    if len(documents) < FEWEST_ARTICLES:
+        raise InputError(
+            f"training needs at least {FEWEST_ARTICLES} labelled articles, and got {len(documents)}"
+        )
+    starter = starter or starter_model()
+    taxonomy = corpus_taxonomy(documents, taxonomy, starter.taxonomy)
+    documents = respell(documents, taxonomy)
+    counts = taxonomy.indicators([document.labels or () for document in documents]).sum(axis=0)
+    if not ((counts > 0) & (counts < len(documents))).any():
+        raise InputError("every article has the same labels; add articles with other labels, or with none")
+    fit = fit_default(
+        documents, taxonomy, starter, weights=weights, known=known, n_jobs=n_jobs, progress=progress
+    )
+    model = replace(
+        starter,
+        taxonomy=taxonomy,
+        stages={"svm": fit.stage},
+        combination=Union(("svm",)),
+        attachments=carried.attachments(documents, taxonomy) if carry_articles else {},
+    )
+    rare = {
+        id: count for id, count in zip(taxonomy.ids, counts.tolist(), strict=True) if count < FEWEST_EXAMPLES
+    }
+    return Trained(model, fit.held_out, rare)
+
+
+def corpus_taxonomy(documents: Sequence[Document], given: Taxonomy | None, starter: Taxonomy) -> Taxonomy:
+    """The given taxonomy, which must have every label; or the starter's sectors, if those are the labels."""
+    labels = {label for document in documents for label in document.labels or ()}
+    if given is None and all(label in starter for label in labels):
+        return Taxonomy(tuple(starter[id] for id in sorted(starter.with_parents(labels))))
+    taxonomy = infer_taxonomy(documents, given)
+    if given is None:
+        return taxonomy
+    if strangers := [id for id in taxonomy.ids if id not in given]:
+        raise InputError(
+            f"the taxonomy lacks these labels of the corpus: {', '.join(map(repr, strangers[:10]))}"
+        )
+    return given

@@ -1,0 +1,96 @@
+"""A corpus as the matrix that the default learner takes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from joblib import delayed
+from scipy import sparse
+
+from classifier.corpus.document import Document
+from classifier.features.terms import TermCounts, TermSpec, Vocabulary, count_terms
+from classifier.model import Model
+from classifier.reading import Reader
+from classifier.stages.trained import Background
+from classifier.text.words import WordTable
+from classifier.training.parallel import Progress, no_progress, run_tasks
+
+#: The length of the background's scores beside a term vector of length one.
+BACKGROUND_SCALE = 0.15
+_ARTICLES_A_TASK = 2000
+_BATCH = 64
+_WORTH_PROCESSES = 6000
+
+_Chunk = tuple[list[TermCounts], sparse.csr_matrix]
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """Columns are the vocabulary's terms, then the background's sectors. `names` has a row a label."""
+
+    vocabulary: Vocabulary
+    articles: sparse.csr_matrix
+    names: sparse.csr_matrix
+
+
+def vectorise(
+    documents: Sequence[Document],
+    names: Sequence[str],
+    spec: TermSpec,
+    starter: Model | None,
+    vocabulary_from: int,
+    n_jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> Vectors:
+    """The first `vocabulary_from` articles choose the terms, so the others' counts are never all in memory."""
+    packed = starter.to_bytes() if starter else None
+    named = _read([(name, "") for name in names], spec, packed)
+    chunks = _read_all(documents, spec, packed, n_jobs, progress)
+    first: list[_Chunk] = []
+    for chunk in chunks:
+        first.append(chunk)
+        if len(first) * _ARTICLES_A_TASK >= vocabulary_from:
+            break
+    counted = [article for articles, _ in first for article in articles]
+    always = np.concatenate([name.keys for name in named[0]])
+    vocabulary = Vocabulary.fit([*counted, *named[0]], spec, 2 if len(counted) < 20_000 else 3, always)
+    del counted
+
+    def matrix(chunk: _Chunk) -> sparse.csr_matrix:
+        terms = sparse.csr_matrix(vocabulary.vectors(vocabulary.counts(chunk[0])))
+        return sparse.csr_matrix(sparse.hstack([terms, chunk[1]], format="csr"), dtype=np.float32)
+
+    parts = [matrix(first.pop(0)) for _ in range(len(first))] + list(map(matrix, chunks))
+    return Vectors(vocabulary, sparse.csr_matrix(sparse.vstack(parts, format="csr")), matrix(named))
+
+
+def _read_all(
+    documents: Sequence[Document],
+    spec: TermSpec,
+    starter: bytes | None,
+    n_jobs: int | None,
+    progress: Progress,
+) -> Iterator[_Chunk]:
+    starts = range(0, len(documents), _ARTICLES_A_TASK)
+    texts = ([(d.title, d.text) for d in documents[start : start + _ARTICLES_A_TASK]] for start in starts)
+    tasks = (delayed(_read)(part, spec, starter) for part in texts)
+    done = 0
+    progress("Reading articles", done, len(documents))
+    for chunk in run_tasks(tasks, n_jobs, large=len(documents) > _WORTH_PROCESSES):
+        done += len(chunk[0])
+        progress("Reading articles", done, len(documents))
+        yield chunk
+
+
+def _read(texts: list[tuple[str, str]], spec: TermSpec, packed_starter: bytes | None) -> _Chunk:
+    if packed_starter is None:
+        table = WordTable({})
+        return [count_terms(table.read(*text), spec) for text in texts], sparse.csr_matrix((len(texts), 0))
+    starter = Model.from_bytes(packed_starter)
+    reader, background = Reader(starter.knowledge), Background.of(starter)
+    counts, scores = [], []
+    for start in range(0, len(texts), _BATCH):
+        readings = [reader.read(*text) for text in texts[start : start + _BATCH]]
+        counts += [count_terms(reading.words, spec) for reading in readings]
+        scores.append(background.features(starter.batch(readings)))
+    return counts, sparse.csr_matrix(np.vstack(scores) * BACKGROUND_SCALE)
