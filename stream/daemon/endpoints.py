@@ -54,7 +54,7 @@ def serve_endpoints(daemon: "Daemon", usual_port: int) -> Iterator[int]:
         raise InputError(f"cannot serve metrics on {host}:{port} (metrics_host, metrics_port): {cause}")
 
     with server:
-        threading.Thread(target=server.serve_forever, name="endpoints", daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.2,), name="endpoints", daemon=True).start()
         try:
             yield server.server_address[1]
         finally:

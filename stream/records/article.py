@@ -20,6 +20,10 @@ class NewerSchemaError(InputError):
     """A later release wrote the record."""
 
 
+class OversizedError(InputError):
+    """The page unpacks to more than any article needs."""
+
+
 class Article(Struct, frozen=True, kw_only=True):
     """What a poller knows about an article, apart from its page."""
 
@@ -55,8 +59,8 @@ def decode_article(value: bytes) -> tuple[Article, bytes]:
         article = msgspec.json.decode(head, type=Article)
         if page.startswith(zstandard.FRAME_HEADER):
             if zstandard.frame_content_size(page) > MAX_PAGE_BYTES:
-                raise InputError(f"the page unpacks to more than {MAX_PAGE_BYTES} bytes")
+                raise OversizedError(f"the page unpacks to more than {MAX_PAGE_BYTES} bytes")
             page = zstandard.decompress(page, MAX_PAGE_BYTES)
-    except (msgspec.DecodeError, UnicodeDecodeError, zstandard.ZstdError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, zstandard.ZstdError) as error:
         raise InputError(f"not an article record: {error}") from error
     return article, page

@@ -17,6 +17,7 @@ _TRIM_FROM = 0.8
 #: Polling leaves this much of the disk, or a tenth of a small one, for the workers to finish with.
 _DISK_RESERVE = 256 * 2**20
 _ROWS_AT_ONCE = 100
+_EVENT_GRACE_SECONDS = 10
 _TRIM_EVERY_SECONDS = 60
 
 
@@ -58,8 +59,17 @@ class Space:
             while self._drop_oldest(topic, time.time() - kept.total_seconds()):
                 pass
             # A dead letter is the only trace of its article, so it always gets its full time.
-            while topic != self._names.dead and self._is_crowded() and self._drop_oldest(topic, float("inf")):
-                pass
+            if topic != self._names.dead:
+                before = float("inf") if topic == self._names.articles else self._events_spared_since()
+                while self._is_crowded() and self._drop_oldest(topic, before):
+                    pass
+
+    def _events_spared_since(self) -> float:
+        """Subscribers get time to read, and a backlog of articles does not push out its own events."""
+        oldest_article = self._db.execute(
+            "SELECT written FROM log_records WHERE topic = ? ORDER BY seq LIMIT 1", (self._names.articles,)
+        ).fetchone()
+        return float(min([time.time() - _EVENT_GRACE_SECONDS, *(oldest_article or ())]))
 
     def _topics_by_worth(self) -> list[str]:
         """Pages that have been tagged, then the sector topics' copies, then the rest."""

@@ -4,7 +4,6 @@ Many of its calls have no time-out, and a client that has failed once cannot be 
 call runs under a watchdog, and after any failure the caller drops the client and opens another.
 """
 
-import logging
 import re
 import ssl
 import threading
@@ -28,6 +27,7 @@ CALL_SECONDS = 40.0
 _REQUEST_MS = 20_000
 _BOOTSTRAP_MS = 8_000
 _CLOSE_SECONDS = 3.0
+_REFUSED_LOGIN = errors.SaslAuthenticationFailedError, errors.UnsupportedSaslMechanismError
 _SERVER = re.compile(r"(?:\w+://)?(?P<address>(?:\[[\da-fA-F:.]+\]|[\w.-]+)(?::(?P<port>\d{1,5}))?)/?")
 
 
@@ -89,27 +89,23 @@ class Connector:
         }
 
     def open(self, kind: Callable[..., Any], **options: object) -> Any:
-        networks = []
-
-        def network(**config: object) -> Any:
-            networks.append(KafkaNetClient(**config))
-            return networks[0]
+        attempt = _Attempt()
 
         def connect() -> Any:
             try:
-                return kind(**self._options, **options, kafka_client=network)
+                client = kind(**self._options, **options, kafka_client=attempt.network)
             except errors.KafkaError as error:
-                # A constructor that fails leaves its thread running.
-                drop(networks[0] if networks else None)
-                raise self._explain(failures.last or error) from error
+                attempt.abandon()
+                raise self._explain(attempt.cause or error) from error
+            attempt.finish()
+            return client
 
-        with _ConnectionFailures() as failures:
-            return guarded(connect)
+        return guarded(connect)
 
     def _explain(self, error: object) -> SectorwireError:
         where, cause = f"Kafka at {','.join(self._servers)}", _one_line(error)
         protocol = self._settings.kafka_security_protocol
-        if isinstance(error, errors.UnsupportedSaslMechanismError) or "mechanism" in cause.lower():
+        if isinstance(error, errors.UnsupportedSaslMechanismError):
             return InputError(f"{where} refused the login (kafka_sasl_mechanism): {cause}")
         if isinstance(error, errors.SaslAuthenticationFailedError):
             return InputError(f"{where} refused the user or password (kafka_username, kafka_password)")
@@ -127,34 +123,39 @@ class Connector:
         return TopicsError(f"cannot reach {where}: {cause}; {hint}, is that right?")
 
 
-class _ConnectionFailures(logging.Filter):
-    """The client raises only "unable to bootstrap". The reason goes to its log."""
+class _Attempt:
+    """Watches a client's first connections, since it raises only "unable to bootstrap"."""
 
-    last: object = None
+    def __init__(self) -> None:
+        self.cause: Exception | None = None
+        self._network: Any = None
 
-    def __enter__(self) -> "_ConnectionFailures":
-        self._log = logging.getLogger("kafka.net.manager")
-        self._log.setLevel(min(self._log.getEffectiveLevel(), logging.ERROR))
-        # Filters stop at the first that refuses, so refusing is left to one that is always last.
-        self._log.filters.insert(0, self)
-        self._log.addFilter(_only_when_asked)
-        return self
+    def network(self, **config: object) -> Any:
+        self._network = KafkaNetClient(**config)
+        connect = self._network._manager.get_connection
 
-    def __exit__(self, *_: object) -> None:
-        self._log.removeFilter(self)
+        def watched(*arguments: object, **options: object) -> Any:
+            # A refused login is not tried again: that could lock the account.
+            if isinstance(self.cause, _REFUSED_LOGIN):
+                raise self.cause
+            connection = connect(*arguments, **options)
+            connection.close_future.add_errback(self._note)
+            return connection
 
-    def filter(self, record: logging.LogRecord) -> bool:
-        for argument in record.args if isinstance(record.args, tuple) else ():
-            # A time-out is only the last attempt being cut short.
-            if isinstance(argument, Exception) and not (
-                self.last and isinstance(argument, errors.KafkaTimeoutError)
-            ):
-                self.last = argument
-        return True
+        self._network._manager.get_connection = watched
+        return self._network
 
+    def finish(self) -> None:
+        del self._network._manager.get_connection
 
-def _only_when_asked(record: logging.LogRecord) -> bool:
-    return logging.getLogger("kafka").isEnabledFor(record.levelno)
+    def abandon(self) -> None:
+        """A constructor that fails leaves its thread running."""
+        drop(self._network)
+
+    def _note(self, error: Exception) -> None:
+        # A later time-out is only the last try being cut short.
+        if not self.cause or not re.search("timed? ?out", repr(error), re.IGNORECASE):
+            self.cause = error
 
 
 def _one_line(error: object) -> str:

@@ -87,7 +87,9 @@ class _Session:
         except SectorwireError:
             self._transactor.close()
             raise
-        self._consumer.subscribe([self._topic])
+        # Longer than this, a rebalance is no longer waiting for a dead worker: the client is stuck.
+        self._join_patience = session_ms / 1000 + 15
+        self._last_member_at = time.monotonic()
         #: The generation in which the waiting records were read. The group refuses their commit in any other.
         self._member: Any = None
         self._waiting: deque[Record] = deque()
@@ -120,6 +122,11 @@ class _Session:
 
     def _poll(self, wait: float) -> None:
         consumer = self._consumer
+        if not consumer.subscription():
+            consumer.subscribe([self._topic])
+            # A leader that joins before it knows the partitions gives nobody any.
+            while not consumer.partitions_for_topic(self._topic):
+                time.sleep(0.1)
         if self._waiting:
             # Only to take part in the group.
             consumer.pause(*consumer.assignment())
@@ -139,6 +146,10 @@ class _Session:
     def _rejoin(self) -> None:
         """Forget what was read in an earlier generation, and go back to the committed offsets."""
         consumer = self._consumer
+        if self._member:
+            self._last_member_at = time.monotonic()
+        elif time.monotonic() > self._last_member_at + self._join_patience:
+            raise TopicsError("Kafka has not yet admitted this worker to its group")
         self._member, self._fetched, self._committed = None, {}, {}
         self._waiting.clear()
         # The client throws away a join that ends between two polls, so poll without a pause.

@@ -1,0 +1,1 @@
+"""The worker: articles in, events and dead letters out."""

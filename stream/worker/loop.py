@@ -1,0 +1,127 @@
+"""The worker: read a batch, tag it, and commit its events with the read position."""
+
+import logging
+import time
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from classifier.errors import SectorwireError
+from stream.daemon import Daemon
+from stream.records.dead import dead_letter, report_dead_letters
+from stream.records.sectors import sector_headers
+from stream.topics import Message, Record, TopicsError, open_topics
+from stream.topics.interface import Closing
+from stream.worker.isolation import TaggingProcess
+from stream.worker.metrics import WorkerMetrics
+from stream.worker.outcomes import Failed, ModelState, Outcome, Tagged
+
+if TYPE_CHECKING:
+    from stream.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_WAIT_SECONDS = 0.5
+_RETRY_SECONDS = 1.0
+_MODEL_EVERY_SECONDS = 1.0
+_LAG_EVERY_SECONDS = 5.0
+_DRAIN_TRIES = 3
+
+
+def run_worker(daemon: Daemon) -> None:
+    """Work until stopped. What is wrong at the start is an error; what goes wrong later is waited out."""
+    with Worker(daemon) as worker:
+        worker.step(0)
+        while not daemon.stopping:
+            daemon.beat()
+            try:
+                worker.step(_WAIT_SECONDS)
+                daemon.ready()
+            except SectorwireError as error:
+                worker.metrics.failures.inc()
+                daemon.not_ready(str(error))
+                daemon.wait(_RETRY_SECONDS)
+
+
+def drain(settings: "Settings", daemon: Daemon | None = None) -> int:
+    """Work until no article waits, and give the number that this worker did."""
+    daemon = daemon or Daemon("tag", settings)
+    done = failures = 0
+    with Worker(daemon) as worker:
+        while not daemon.stopping:
+            try:
+                if not worker.consumer.lag():
+                    break
+                while not daemon.stopping and (count := worker.step(0.05)):
+                    done, failures = done + count, 0
+            except TopicsError:
+                # Another worker that joins or leaves can cost a batch.
+                if (failures := failures + 1) == _DRAIN_TRIES:
+                    raise
+    return done
+
+
+class Worker(Closing):
+    def __init__(self, daemon: Daemon) -> None:
+        self._batch_size = daemon.settings.batch_size
+        self.metrics = WorkerMetrics(daemon.registry)
+        with ExitStack() as exits:
+            self._topics = exits.enter_context(open_topics(daemon.settings))
+            self._names = self._topics.names
+            self._topics.ensure([self._names.articles, self._names.tagged, self._names.dead])
+            self.consumer = exits.enter_context(self._topics.consumer())
+            self._tagging = exits.enter_context(TaggingProcess(daemon, self.metrics))
+            self._exits = exits.pop_all()
+        self._model: ModelState | None = None
+        self._model_due = self._lag_due = 0.0
+
+    def step(self, wait: float) -> int:
+        """One batch. Gives the number of records committed."""
+        self._keep_up()
+        if not (records := self.consumer.read(self._batch_size, wait)):
+            return 0
+        outcomes = self._tagging.tag(records)
+        done = records[: len(outcomes)]
+        routed = [self._route(record, outcome) for record, outcome in zip(done, outcomes, strict=True)]
+        outputs = [message for _, messages in routed for message in messages]
+
+        started = time.perf_counter()
+        self.consumer.commit(done, outputs)
+        self.metrics.spent({"commit": time.perf_counter() - started})
+
+        events = [outcome for outcome, _ in routed if isinstance(outcome, Tagged)]
+        self.metrics.count(events)
+        report_dead_letters(outputs, self._names, self.metrics.dead)
+        if log.isEnabledFor(logging.DEBUG):
+            for event in events:
+                log.debug("tagged", extra={"article": event.id, "sectors": ",".join(event.sectors)})
+        return len(done)
+
+    def close(self) -> None:
+        self._exits.close()
+
+    def _keep_up(self) -> None:
+        if time.monotonic() >= self._model_due:
+            if (model := self._tagging.switch_model()) != self._model:
+                self._topics.ensure([self._names.sector(id) for id in model.level_one])
+                self.metrics.use_model(model)
+                log.info("using a model", extra={"model": model.version})
+                self._model = model
+            self._model_due = time.monotonic() + _MODEL_EVERY_SECONDS
+        if time.monotonic() >= self._lag_due:
+            self.metrics.lag.set(self.consumer.lag())
+            self._lag_due = time.monotonic() + _LAG_EVERY_SECONDS
+
+    def _route(self, record: Record, outcome: Outcome) -> tuple[Outcome, list[Message]]:
+        """The event for each of its topics, or else one dead letter."""
+        if isinstance(outcome, Failed):
+            return outcome, [
+                dead_letter(self._topics, record, outcome.cause, outcome.detail, outcome.article)
+            ]
+        key, headers = outcome.id.encode(), sector_headers(outcome.sectors)
+        topics = [self._names.tagged, *(self._names.sector(id) for id, _ in outcome.level_one)]
+        messages = [Message(topic, key, outcome.event, headers) for topic in topics]
+        tightest = min(topics, key=self._topics.max_bytes)
+        if (size := messages[0].size) > (limit := self._topics.max_bytes(tightest)):
+            detail = f"the event has {size} bytes, and {tightest} takes {limit}"
+            return self._route(record, Failed("too_large", detail, outcome.id))
+        return outcome, messages

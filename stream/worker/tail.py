@@ -1,0 +1,73 @@
+"""Subscribing to the events."""
+
+import difflib
+import logging
+import time
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from classifier.errors import InputError
+from stream.records.event import Event
+from stream.records.sectors import sectors_in
+from stream.topics import Topics, TopicsError
+
+if TYPE_CHECKING:
+    from stream.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_WAIT_SECONDS = 5.0
+_RETRY_SECONDS = 1.0
+
+
+def sector_ids(settings: "Settings", asked: Sequence[str]) -> set[str]:
+    """The model's ids for sectors as people type them. A misspelt one would print nothing for ever."""
+    if not asked:
+        return set()
+    from stream.worker.models import follow_models
+
+    taxonomy = follow_models(settings).current().model.taxonomy
+    spellings = {s.name.casefold(): s.id for s in taxonomy.sectors} | {
+        id.casefold(): id for id in taxonomy.ids
+    }
+    ids = set()
+    for name in (
+        part.strip() for text in asked for part in ([text] if text in taxonomy else text.split(","))
+    ):
+        if not (id := name if name in taxonomy else spellings.get(name.casefold())):
+            near = difflib.get_close_matches(name.casefold(), spellings, 1)
+            hint = f"did you mean {spellings[near[0]]}?" if near else "`sectorwire sectors` lists them"
+            raise InputError(f"the model has no sector {name}; {hint}")
+        ids.add(id)
+    return ids
+
+
+def follow_events(
+    topics: Topics, sectors: Collection[str], from_start: bool, follow: bool
+) -> Iterator[tuple[Event, bytes]]:
+    """Each event in any of these sectors (or every event) with its record, through any outage."""
+    decode = msgspec.json.Decoder(Event).decode
+    with topics.reader([topics.names.tagged]) as reader:
+        position = {} if from_start else reader.end()
+        problem = None
+        while True:
+            try:
+                batch = reader.read(position, wait=_WAIT_SECONDS if follow else 0)
+            except TopicsError as error:
+                if not follow:
+                    raise
+                if str(error) != problem:
+                    log.warning("%s", problem := str(error))
+                time.sleep(_RETRY_SECONDS)
+                continue
+            if not batch.records and not follow:
+                return
+            position, problem = batch.position, None
+            for record in batch.records:
+                if record.value and (not sectors or any(id in sectors for id in sectors_in(record.headers))):
+                    try:
+                        yield decode(record.value), record.value
+                    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+                        log.warning("skipped a record that is not an event: %s", error)

@@ -1,0 +1,38 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from classifier.errors import InputError
+from stream.database import migrate, open_database
+
+FIRST = """CREATE TABLE notes (text TEXT); CREATE TABLE copies (text TEXT);
+    CREATE TRIGGER copy AFTER INSERT ON notes BEGIN INSERT INTO copies VALUES (new.text); END;
+    INSERT INTO notes VALUES ('a; b') -- no final semicolon"""
+SECOND = "ALTER TABLE notes ADD COLUMN size INTEGER;"
+
+
+def test_each_migration_runs_once_however_many_open_the_file_together(tmp_path):
+    path = tmp_path / "new" / "a.db"
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda _: open_database(path, "notes", [FIRST]).close(), range(8)))
+    db = open_database(path, "notes", [FIRST, SECOND])
+    migrate(db, "other", ["CREATE TABLE other (x)"])
+    assert db.execute("SELECT * FROM notes, copies").fetchall() == [("a; b", None, "a; b")]
+    assert path.stat().st_mode & 0o077 == 0
+
+
+def test_a_failed_migration_leaves_the_database_as_it_was(tmp_path):
+    open_database(tmp_path / "a.db", "notes", [FIRST]).close()
+    with pytest.raises(sqlite3.Error):
+        open_database(tmp_path / "a.db", "notes", [FIRST, "DELETE FROM notes; NOT SQL;"])
+    assert open_database(tmp_path / "a.db", "notes", [FIRST]).execute("SELECT * FROM notes").fetchall()
+
+
+def test_a_later_releases_file_and_a_foreign_one_are_refused_by_name(tmp_path):
+    open_database(tmp_path / "a.db", "notes", [FIRST, SECOND]).close()
+    with pytest.raises(InputError, match=r"a\.db: a later release"):
+        open_database(tmp_path / "a.db", "notes", [FIRST])
+    (tmp_path / "b.db").write_text("not a database " * 100)
+    with pytest.raises(sqlite3.Error, match=r"b\.db"):
+        open_database(tmp_path / "b.db", "notes", [FIRST])

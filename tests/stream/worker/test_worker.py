@@ -1,0 +1,156 @@
+"""Real workers on both backends."""
+
+import json
+import os
+import signal
+import subprocess
+from collections import Counter
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from stream.records.dead import decode_dead_letter
+from stream.records.sectors import sectors_in
+from stream.topics import Message, open_topics
+from stream.worker.loop import drain
+from tests.support.command import COMMAND, json_lines, sectorwire
+from tests.support.faults_pages import FAULTY_PARSER, article_message, bad_records, small_page
+from tests.support.faults_process import Running
+from tests.support.kafka import environment, eventually, own_settings
+
+
+def read(topics, *names):
+    with topics.reader(names) as reader:
+        return list(reader.until_end())
+
+
+def ids(records):
+    return sorted(record.key.decode() for record in records)
+
+
+def test_each_article_is_one_event_on_each_of_its_topics_and_a_bad_record_one_dead_letter(backend):
+    with open_topics(backend) as topics:
+        names = topics.names
+        good = [article_message(names, number) for number in range(70)]
+        bad = [*bad_records(names), (Message(names.articles, b"tombstone", None), "malformed")]
+        topics.publish([*good[:9], *(message for message, _ in bad), *good[9:]])
+
+        assert drain(backend) == len(good) + len(bad)
+        assert drain(backend) == 0
+
+        tagged = read(topics, names.tagged)
+        assert ids(tagged) == ids(good)
+        expected = Counter()
+        for record in tagged:
+            event = json.loads(record.value)
+            assert event["id"] == record.key.decode()
+            assert sectors_in(record.headers) == [sector["id"] for sector in event["sectors"]]
+            for sector in event["sectors"]:
+                if sector["level"] == 1:
+                    expected[names.sector(sector["id"]), record.key, record.value, record.headers] += 1
+        sector_topics = {topic for topic, *_ in expected}
+        assert {names.sector("automotive"), names.sector("banking")} <= sector_topics
+        assert Counter((r.topic, r.key, r.value, r.headers) for r in read(topics, *sector_topics)) == expected
+
+        letters = [decode_dead_letter(record.value) for record in read(topics, names.dead)]
+        assert sorted((letter.article, letter.cause, letter.original) for letter in letters) == sorted(
+            (message.key.decode(), cause, message.value or b"") for message, cause in bad
+        )
+
+
+def test_pages_that_hang_or_crash_the_parser_become_dead_letters_and_replay_once(backend, tmp_path):
+    settings = backend.model_copy(update={"article_timeout": timedelta(seconds=4)})
+    env = environment(settings)
+    marks = {3: "<!--hang-->", 5: "<!--crash-->", 6: "<!--raise-->"}
+    with open_topics(settings) as topics:
+        names = topics.names
+        sent = [article_message(names, n, small_page(n, marks.get(n, ""))) for n in range(10)]
+        topics.publish([*sent, Message(names.articles, b"foreign", b"?")])
+        with Running(settings, tmp_path / "log", "tag", env=FAULTY_PARSER) as worker:
+            eventually(lambda: worker.metric("sectorwire_dead_letters_total") == 4, 240)
+            eventually(lambda: worker.metric("sectorwire_events_total") == 7)
+            assert worker.metric("sectorwire_dead_letters_total", cause="timeout") == 1
+            assert worker.metric("sectorwire_tagger_restarts_total") >= 3
+            assert worker.stop() == 0
+        assert {"article-3", "article-5", "article-6"} <= {line.get("article") for line in worker.lines()}
+
+        listed = {letter["article"]: letter["cause"] for letter in json_lines("dead", "list", env=env)}
+        causes = {"article-3": "timeout", "article-5": "crash", "article-6": "error", "foreign": "malformed"}
+        assert listed == causes
+        assert sectorwire("dead", "show", "foreign", env=env).stdout == "?"
+
+        assert [r["article"] for r in json_lines("dead", "replay", "--cause", "crash", env=env)] == [
+            "article-5"
+        ]
+        assert len(json_lines("dead", "replay", env=env)) == 3
+        assert json_lines("dead", "replay", env=env) == []
+        assert "article-3" in sectorwire("dead", "replay", "article-3", env=env, check=False).stderr
+        assert drain(settings) == 4
+        assert ids(read(topics, names.tagged)) == ids(sent)
+        assert "malformed" in sectorwire("dead", "list", env=env).stdout
+
+
+def test_a_worker_reports_its_work_outlives_its_tagging_process_and_stops_cleanly(tmp_path):
+    settings = own_settings(tmp_path / "home")
+    with open_topics(settings) as topics, Running(settings, tmp_path / "log", "tag") as worker:
+        worker.wait_until_ready()
+        pid = worker.process.pid
+        os.kill(int(Path(f"/proc/{pid}/task/{pid}/children").read_text()), signal.SIGKILL)
+        topics.publish([article_message(topics.names, number) for number in range(20)])
+        eventually(lambda: worker.metric("sectorwire_pipeline_delay_seconds_count") == 20)
+        assert worker.metric("sectorwire_events_total") == 20
+        assert worker.metric("sectorwire_dead_letters_total") == 0
+        tags = worker.metric("sectorwire_sector_events_total")
+        assert tags == worker.metric("sectorwire_sector_decisions_total") > 0
+        assert worker.metric("sectorwire_step_seconds_total", step="extract") > 0
+        assert worker.metric("sectorwire_tagger_process_resident_memory_bytes") > 0
+        version = json.loads(read(topics, topics.names.tagged)[0].value)["model"]
+        assert worker.metric("sectorwire_model_info", version=version) == 1
+        assert worker.stop(signal.SIGINT) == 0
+
+
+def test_a_pipeline_that_cannot_be_loaded_stops_the_worker_and_costs_no_article(tmp_path):
+    settings = own_settings(tmp_path, worker_spacy=str(tmp_path / "no-such-pipeline"))
+    with open_topics(settings) as topics:
+        topics.publish([article_message(topics.names, 1)])
+        done = sectorwire("tag", env=environment(settings), check=False)
+        assert done.returncode == 1
+        assert "no-such-pipeline" in done.stderr.splitlines()[-1]
+        with topics.consumer() as consumer:
+            assert consumer.lag() == 1
+
+
+def test_tail_chooses_by_sector_and_follows(backend):
+    env = environment(backend)
+    with open_topics(backend) as topics:
+        topics.publish([article_message(topics.names, number) for number in range(30)])
+        topics.publish([Message(topics.names.tagged, b"foreign", b"not an event")])
+        sectorwire("tag", "--once", env=env)
+        events = json_lines("tail", "--from-start", "--no-follow", env=env)
+        assert len(events) == 30
+        banks = {e["id"] for e in events if "banking" in [sector["id"] for sector in e["sectors"]]}
+        assert 0 < len(banks) < 30
+        assert {e["id"] for e in json_lines("tail", "--no-follow", "--sector", "Banking", env=env)} == banks
+
+        with subprocess.Popen([*COMMAND, "tail", "--json"], env=env, stdout=subprocess.PIPE) as tail:
+            os.set_blocking(tail.stdout.fileno(), False)
+            new = Message(topics.names.tagged, b"new", json.dumps(events[0] | {"id": "new", "x": 1}).encode())
+            try:
+                assert eventually(lambda: topics.publish([new]) or tail.stdout.read()).startswith(new.value)
+            finally:
+                tail.terminate()
+        assert tail.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["tail", "--sector", "bankng"], "did you mean banking?"),
+        (["dead", "list", "--cause", "x"], "timeout"),
+    ],
+)
+def test_a_misspelt_choice_is_named(arguments, cause):
+    done = sectorwire(*arguments, check=False)
+    assert done.returncode == 1
+    assert cause in done.stderr

@@ -1,0 +1,24 @@
+"""Put on PYTHONPATH, this makes marked pages hang, crash or upset the parser of a real worker."""
+
+import sys
+
+if any("stream.worker.child" in argument for argument in sys.orig_argv):
+    import ctypes
+    import resource
+
+    import stream.worker.events
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    real_extract_page = stream.worker.events.extract_page
+
+    def extract_page(html, **options):
+        if b"<!--hang-->" in html:
+            # In C and holding the interpreter's lock, as a parser would.
+            ctypes.PyDLL(None).sleep(3600)
+        if b"<!--crash-->" in html:
+            ctypes.string_at(0)
+        if b"<!--raise-->" in html:
+            raise ZeroDivisionError("a bug in the parser")
+        return real_extract_page(html, **options)
+
+    stream.worker.events.extract_page = extract_page
