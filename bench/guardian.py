@@ -32,8 +32,6 @@ def load_groups() -> dict[str, list[str]]:
 
 def score(articles: Sequence[dict], predictions: Sequence[Iterable[str]]) -> dict[str, float]:
     """`predictions` holds each article's sector ids."""
-    from sklearn.metrics import f1_score, precision_score, recall_score
-
     groups = load_groups()
     predictions = [set(sectors) for sectors in predictions]
     truth = np.array([[name in article["labels"] for name in groups] for article in articles])
@@ -41,10 +39,11 @@ def score(articles: Sequence[dict], predictions: Sequence[Iterable[str]]) -> dic
     outside = [
         bool(sectors) for sectors, article in zip(predictions, articles, strict=True) if not article["labels"]
     ]
+    hits = (truth & said).sum(axis=0)
     return {
-        "micro_f1": f1_score(truth, said, average="micro"),
-        "macro_f1": f1_score(truth, said, average="macro", zero_division=0),
-        "precision": precision_score(truth, said, average="micro"),
-        "recall": recall_score(truth, said, average="micro"),
+        "micro_f1": float(2 * hits.sum() / (truth.sum() + said.sum())),
+        "macro_f1": float(np.mean(2 * hits / np.maximum(truth.sum(axis=0) + said.sum(axis=0), 1))),
+        "precision": float(hits.sum() / max(said.sum(), 1)),
+        "recall": float(hits.sum() / truth.sum()),
         "non_business_tagged": float(np.mean(outside)),
     }

@@ -59,6 +59,21 @@ class Taxonomy(Struct, frozen=True, dict=True):
     def is_level_one(self) -> NDArray[np.bool_]:
         return np.array([not sector.parent for sector in self.sectors], bool)
 
+    @cached_property
+    def families(self) -> NDArray[np.intp]:
+        """A row for each level-I sector: its children's columns, repeated to one length, or else its own."""
+        parents = np.flatnonzero(self.is_level_one)
+        children = [np.flatnonzero((self.roots == parent) & ~self.is_level_one) for parent in parents]
+        width = max(1, *map(len, children))
+        return np.array(
+            [np.resize(own if len(own) else p, width) for p, own in zip(parents, children, strict=True)]
+        )
+
+    @cached_property
+    def family_of(self) -> NDArray[np.intp]:
+        """For each column, its row in `families`."""
+        return np.flatnonzero(self.is_level_one).searchsorted(self.roots)
+
     def __getitem__(self, id: str) -> Sector:
         return self.sectors[self.columns[id]]
 

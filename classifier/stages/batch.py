@@ -40,9 +40,15 @@ class Batch:
     def vectors(self) -> csr_array:
         return self.vocabulary.vectors(self.counts)
 
+    @cached_property
+    def lengths(self) -> Scores:
+        """A column of the articles' numbers of tokens."""
+        return np.array([len(reading.words.tokens) for reading in self.readings], float)[:, None]
+
     def once(self, owner: object, compute: Callable[[], T]) -> T:
         """What `owner` computes for this batch, however often it is asked."""
         if id(owner) not in self._results:
-            self._results[id(owner)] = compute()
-        result: T = self._results[id(owner)]
+            # Holding the owner keeps its id from passing to another object.
+            self._results[id(owner)] = owner, compute()
+        result: T = self._results[id(owner)][1]
         return result

@@ -29,7 +29,10 @@ class LinearStage(Struct, frozen=True, dict=True, tag="linear"):
         )
 
     def scores(self, batch: Batch) -> Scores:
-        return self.calibration.probabilities(self.margins(batch))
+        return batch.once(self.calibration, lambda: self.calibration.probabilities(self.margins(batch)))
+
+    def signals(self, batch: Batch) -> dict[str, Scores]:
+        return {"margin": self.margins(batch)}
 
     def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
         return strongest_terms(batch, row, self._by_sector, column)

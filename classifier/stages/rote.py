@@ -41,8 +41,14 @@ class RoteStage(Struct, frozen=True, tag="rote"):
         shares = (companies + descriptors) / np.maximum(total, 1e-9)
         return sigmoid(self.platt[0] * shares + self.platt[1]) * (shares > 0) if self.platt else shares
 
+    def signals(self, batch: Batch) -> dict[str, Scores]:
+        companies, descriptors, total = self.tallies(batch)
+        # One faint vote is unanimous, and should not look it.
+        share = (companies + descriptors) / (total + 0.5)
+        return {"companies": np.sqrt(companies), "descriptors": np.sqrt(descriptors), "share": share}
+
     def tallies(self, batch: Batch) -> tuple[Scores, Scores, Scores]:
-        """The companies' weighted votes for each sector, the descriptors', and each article's total weight."""
+        """The companies' votes for each sector, the descriptors', and each article's total weight."""
         return batch.once(self, lambda: self._count(batch))[1]
 
     def evidence(self, batch: Batch, row: int, column: int) -> list[str]:

@@ -1,5 +1,7 @@
 """The bundled taxonomy, companies, lexicon and briefs as records."""
 
+from collections.abc import Iterable
+
 from classifier.companies.descriptors import phrase_key
 from classifier.corpus import Document
 from classifier.knowledge import Company, Distribution, Knowledge, Lexicon, ranked_shares
@@ -8,7 +10,12 @@ from classifier.starter.tables import items, rows
 from classifier.taxonomy import Sector, Taxonomy
 from classifier.text.words import STOP, WordTable
 
+#: Kinds of writing that have term lists and are no sector.
+REGISTERS = ("business", "economy", "none")
+#: Level-II sectors whose news also belongs to another level-I sector.
+_OVERLAPS = {"travel-leisure.restaurants": "food-drink", "travel-leisure.pubs-bars": "food-drink"}
 _DOUBT_MARK = "?"
+_WEAK_TERM = 0.4
 
 
 def starter_taxonomy() -> Taxonomy:
@@ -27,13 +34,22 @@ def starter_taxonomy() -> Taxonomy:
     )
 
 
-def starter_terms() -> dict[str, tuple[str, ...]]:
-    """The typical words of each sector, and of `business`, `economy` and `none`."""
-    return {row["sector"]: items(row["terms"]) for row in rows("terms.tsv")}
+def with_overlaps(sectors: Iterable[str]) -> tuple[str, ...]:
+    return tuple(id for sector in sectors for id in (sector, _OVERLAPS.get(sector)) if id)
+
+
+def starter_terms() -> dict[str, dict[str, float]]:
+    """The typical words of each sector and register, with their strengths."""
+    terms: dict[str, dict[str, float]] = {}
+    for row in rows("terms*.tsv"):
+        for name in with_overlaps([row["sector"]]):
+            weak = dict.fromkeys(items(row.get("weak", "")), _WEAK_TERM)
+            terms[name] = weak | terms.get(name, {}) | dict.fromkeys(items(row["terms"]), 1.0)
+    return terms
 
 
 def starter_briefs(part: str) -> list[Document]:
-    """The model-written briefs in `train` or `test`."""
+    """The model-written briefs in `train`, `dev` or `test`."""
     return [
         Document(f"{part}-{number}", row["title"], row["text"], items(row["labels"]))
         for number, row in enumerate(rows(f"briefs/{part}/*.tsv"))
@@ -47,7 +63,7 @@ def starter_knowledge(taxonomy: Taxonomy) -> Knowledge:
         key = phrase_key(row["phrase"])
         phrases.setdefault(row["kind"], []).append(key)
         if row["sectors"]:
-            descriptors[key] = taxonomy.spread(ranked_shares(items(row["sectors"])))
+            descriptors[key] = _shares(row["sectors"], taxonomy)
     kinds = (tuple(phrases[kind]) for kind in ("type", "collective", "domain", "agent", "decoy"))
     types, collectives, domains, agents, decoys = kinds
     lexicon = Lexicon(types, collectives, domains, agents, decoys, _topics(taxonomy))
@@ -57,6 +73,14 @@ def starter_knowledge(taxonomy: Taxonomy) -> Knowledge:
         for row in rows(f"companies/{pattern}")
     ]
     return Knowledge.compile(companies, lexicon, descriptors)
+
+
+def _shares(cell: str, taxonomy: Taxonomy) -> Distribution:
+    shares: Distribution = {}
+    for sector, share in ranked_shares(items(cell)).items():
+        for id in with_overlaps([sector]):
+            shares[id] = shares.get(id, 0.0) + share
+    return taxonomy.spread(shares)
 
 
 def _company(row: dict[str, str], taxonomy: Taxonomy, prominent: bool) -> Company:
@@ -71,7 +95,7 @@ def _company(row: dict[str, str], taxonomy: Taxonomy, prominent: bool) -> Compan
         country=row["country"] or None,
         tickers=tuple(Ticker(symbol, mic or None) for mic, _, symbol in listings),
         identifiers=dict(pair.split("=", 1) for pair in items(row["identifiers"])),
-        sectors=taxonomy.spread(ranked_shares(items(row["sectors"]))),
+        sectors=_shares(row["sectors"], taxonomy),
         prominent=prominent,
     )
 
@@ -81,7 +105,9 @@ def _topics(taxonomy: Taxonomy) -> dict[str, tuple[int, ...]]:
     single_words: dict[str, list[str]] = {}
     for sector, terms in starter_terms().items():
         if sector in taxonomy:
-            single_words.setdefault(taxonomy[sector].parent or sector, []).extend(filter(str.isalpha, terms))
+            single_words.setdefault(taxonomy[sector].parent or sector, []).extend(
+                term for term, strength in terms.items() if strength == 1 and term.isalpha()
+            )
     topics = {}
     for sector, terms_of_sector in single_words.items():
         words = table.read("", " ".join(terms_of_sector))

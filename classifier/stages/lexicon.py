@@ -1,0 +1,46 @@
+"""The lexicon stage: how densely an article uses each sector's typical words."""
+
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+from scipy.sparse import csc_array, csr_array
+
+from classifier.stages.batch import Batch, Scores
+from classifier.stages.linear import strongest_terms
+
+#: Tokens added to every article's length, so that one word does not decide a headline.
+_LENGTH_PRIOR = 60
+
+
+class LexiconStage(Struct, frozen=True, dict=True, tag="lexicon"):
+    thresholds: NDArray[np.float64]
+    #: Terms by sectors, then by `registers`.
+    weights: csr_array
+    #: Kinds of writing that are no sector, such as general economics.
+    registers: tuple[str, ...]
+
+    def scores(self, batch: Batch) -> Scores:
+        return np.tanh(self._densities(batch)[:, : len(batch.taxonomy)])
+
+    def signals(self, batch: Batch) -> dict[str, Scores]:
+        roots, sectors = np.sqrt(self._densities(batch)), len(batch.taxonomy)
+        general = {name: roots[:, [sectors + number]] for number, name in enumerate(self.registers)}
+        return {"density": roots[:, :sectors], **general}
+
+    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
+        return strongest_terms(batch, row, self._by_sector, column)
+
+    def _densities(self, batch: Batch) -> Scores:
+        def compute() -> Scores:
+            counts = batch.counts
+            damped = csr_array((1 + np.log(counts.data), counts.indices, counts.indptr), shape=counts.shape)
+            densities: Scores = (damped @ self.weights).toarray() / np.sqrt(batch.lengths + _LENGTH_PRIOR)
+            return densities
+
+        return batch.once(self, compute)
+
+    @cached_property
+    def _by_sector(self) -> csc_array:
+        return self.weights.tocsc()

@@ -1,0 +1,63 @@
+"""The typical words of each sector as term keys and weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from classifier.features.terms import Keys, TermCounts, Vocabulary, bigram_keys, content_positions
+from classifier.starter.sources import REGISTERS, starter_terms
+from classifier.taxonomy import Taxonomy
+from classifier.text.tokens import PARAGRAPH
+from classifier.text.words import WordTable
+
+
+@dataclass(frozen=True)
+class TermLists:
+    """One bag of terms for each sector or register, with each term's strength as its count."""
+
+    bags: dict[str, TermCounts]
+
+    @classmethod
+    def read(cls) -> "TermLists":
+        table = WordTable({})
+        bags = {}
+        for name, terms in starter_terms().items():
+            words = table.read("", "\n".join(terms))
+            stems = words.stems[content_positions(words)]
+            ends = np.flatnonzero([words.tokens[p] == PARAGRAPH for p in content_positions(words)])
+            strengths: dict[int, float] = {}
+            for strength, start, end in zip(terms.values(), ends, ends[1:], strict=False):
+                keys = _keys(stems[start:end])
+                for key in keys.tolist():
+                    strengths[key] = max(strengths.get(key, 0), strength / len(keys))
+            order = sorted(strengths)
+            bags[name] = TermCounts(
+                np.array(order, np.uint64), np.array([strengths[k] for k in order], np.float32)
+            )
+        return cls(bags)
+
+    def keys(self) -> Keys:
+        return np.concatenate([bag.keys for bag in self.bags.values()])
+
+    def weights(self, taxonomy: Taxonomy, vocabulary: Vocabulary, rarity: "np.ndarray") -> csr_array:
+        """Terms by sectors and registers. A term that several level-I sectors list is shared among them."""
+        listed = vocabulary.counts(list(self.bags.values()))
+        used = np.unique(listed.indices)
+        columns = taxonomy.columns | {name: len(taxonomy) + number for number, name in enumerate(REGISTERS)}
+        dense = np.zeros((len(used), len(columns)), np.float32)
+        dense[:, [columns[name] for name in self.bags]] = listed[:, used].toarray().T
+        sectors = dense[:, : len(taxonomy)] = taxonomy.raise_parents(dense[:, : len(taxonomy)])
+        dense[:, : len(taxonomy)] /= np.maximum(
+            sectors[:, taxonomy.is_level_one].sum(axis=1, keepdims=True), 1
+        )
+        dense *= rarity[used, None]
+        rows, places = dense.nonzero()
+        return csr_array(
+            (dense[rows, places], (used[rows], places)), shape=(len(vocabulary.keys), len(columns))
+        )
+
+
+def _keys(stems: Keys) -> Keys:
+    stems = stems[stems != 0]
+    return stems if len(stems) < 2 else bigram_keys(stems)
