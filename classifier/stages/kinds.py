@@ -2,9 +2,11 @@
 
 from classifier.stages.combine import Pipeline, Union
 from classifier.stages.estimator import EstimatorStage
+from classifier.stages.learned import Learned
+from classifier.stages.lexicon import LexiconStage
 from classifier.stages.linear import LinearStage
 from classifier.stages.rote import RoteStage
 from classifier.stages.trained import TrainedRoteStage, TrainedStage
 
-AnyStage = RoteStage | LinearStage | TrainedStage | TrainedRoteStage | EstimatorStage
-Combination = Pipeline | Union
+AnyStage = RoteStage | LinearStage | LexiconStage | TrainedStage | TrainedRoteStage | EstimatorStage
+Combination = Pipeline | Union | Learned
