@@ -1,0 +1,50 @@
+"""The record on the labels topic, which any client may publish."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from classifier.errors import InputError
+from stream.topics.interface import Message
+from stream.topics.names import TopicNames
+
+Source = Literal["correction", "import"]
+_Id = Annotated[str, Meta(min_length=1, max_length=1024)]
+
+
+class Label(Struct, frozen=True, kw_only=True):
+    """All the sectors of one article. Keyed by `id`; a record with no value withdraws it."""
+
+    schema: Literal[1] = 1
+    id: _Id
+    title: str = ""
+    text: str = ""
+    #: Empty means that the article has no sector.
+    sectors: tuple[_Id, ...]
+    source: Source = "correction"
+    #: Labels that came together, and are set aside together if they harm the model.
+    batch: str = ""
+    #: When the article was labelled.
+    time: datetime | None = None
+    published: datetime | None = None
+
+    def outranks(self, later: "Label") -> bool:
+        """The latest label wins, except that no import replaces a correction."""
+        return self.source == "correction" and later.source == "import"
+
+
+def label_message(names: TopicNames, label: Label) -> Message:
+    return Message(names.labels, label.id.encode(), msgspec.json.encode(label))
+
+
+def withdrawal_message(names: TopicNames, id: str) -> Message:
+    return Message(names.labels, id.encode(), None)
+
+
+def decode_label(value: bytes) -> Label:
+    try:
+        return msgspec.json.decode(value, type=Label)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"not a label: {error}") from error
