@@ -26,6 +26,8 @@ LEVEL_TWO = """bias svm.margin svm.margin/lead rote.companies rote.descriptors r
     lexicon.density lexicon.density/lead""".split()  # noqa: SIM905
 #: Below the 5% that is promised, since other data will differ.
 MOST_NON_BUSINESS = 0.035
+#: A general news stream has more non-business articles than this sample, and few as clean as the briefs.
+NON_BUSINESS_WEIGHT, BRIEF_WEIGHT = 3.0, 0.3
 THRESHOLDS = np.arange(0.2, 0.7, 0.01).round(2)
 
 
@@ -60,14 +62,19 @@ class Development:
         """Level I learns from articles and briefs; level II from the briefs' true parents alone."""
         columns = self.first if level == 1 else ~self.first
         known = np.ones_like(self.brief_truth) if level == 1 else self.brief_truth[:, self.taxonomy.roots]
-        parts = [(self.briefs, self.brief_truth[:, columns], known[:, columns])]
-        parts += [(self.news, self.news_truth, self.news_known)] if level == 1 else []
-        x, y = [], []
-        for batch, truth, cells in parts:
+        parts = [
+            (self.briefs, self.brief_truth[:, columns], known[:, columns], BRIEF_WEIGHT if level == 1 else 1)
+        ]
+        parts += [(self.news, self.news_truth, self.news_known, 1)] if level == 1 else []
+        x, y, weights = [], [], []
+        for batch, truth, cells, weight in parts:
             inputs = self.model.combination.inputs(self.model.stages, batch, names, columns)
             x.append(np.column_stack([np.broadcast_to(v, truth.shape)[cells] for v in inputs.values()]))
             y.append(truth[cells])
-        fitted = LogisticRegression(C=30, fit_intercept=False, max_iter=1000).fit(np.vstack(x), np.hstack(y))
+            by_article = np.where(truth.any(axis=1, keepdims=True), weight, weight * NON_BUSINESS_WEIGHT)
+            weights.append(np.broadcast_to(by_article, truth.shape)[cells])
+        fitted = LogisticRegression(C=30, fit_intercept=False, max_iter=1000)
+        fitted.fit(np.vstack(x), np.hstack(y), np.hstack(weights))
         return dict(zip(names, fitted.coef_[0].round(2).tolist(), strict=True))
 
     def news_score(self, chosen: np.ndarray) -> dict[str, float]:
