@@ -1,6 +1,7 @@
 """Web addresses: which ones mean the same article, and what a feed's address really is."""
 
 import base64
+import functools
 import hashlib
 import re
 from urllib.parse import SplitResult, parse_qsl, quote, urljoin, urlsplit
@@ -32,6 +33,7 @@ _WRAPPERS = re.compile(
     r"|lm?\.facebook\.com/l\.php|out\.reddit\.com/.*"
 )
 _GOOGLE_NEWS = re.compile(r"https?://news\.google\.com/(?:[\w/]+/)?(?:articles|read)/([\w-]+)", re.ASCII)
+_HOME_PAGE = re.compile(r"[^/?#]+(?:/index\.\w+|/home)?")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 
@@ -65,18 +67,30 @@ def split(url: str) -> SplitResult | None:
     """The parts of an http or https address; None for anything else."""
     try:
         parts = urlsplit(url)
-        valid = parts.scheme in _DEFAULT_PORTS and parts.port != 0 and all(origin(parts))
+        origin(parts)
     except ValueError:
         return None
-    return parts if valid and len(url) <= MAX_ADDRESS_LENGTH and " " not in (parts.hostname or "") else None
+    return parts if len(url) <= MAX_ADDRESS_LENGTH else None
 
 
 def origin(parts: SplitResult) -> tuple[str, int]:
-    """Host and port."""
+    """Host and port. Raises ValueError if the address has none, or is not http or https."""
+    return _origin(parts.scheme, parts.netloc)
+
+
+@functools.lru_cache(4096)
+def _origin(scheme: str, netloc: str) -> tuple[str, int]:
+    parts = SplitResult(scheme, netloc, "", "", "")
     host = (parts.hostname or "").rstrip(".")
-    return host if host.isascii() else host.encode("idna").decode(), parts.port or _DEFAULT_PORTS[
-        parts.scheme
-    ]
+    if (
+        scheme not in _DEFAULT_PORTS
+        or not 0 < len(netloc) < 1000
+        or not host
+        or " " in host
+        or parts.port == 0
+    ):
+        raise ValueError("not a web address")
+    return host if host.isascii() else host.encode("idna").decode(), parts.port or _DEFAULT_PORTS[scheme]
 
 
 def origin_of(url: str) -> tuple[str, int] | None:
@@ -95,8 +109,9 @@ def is_loopback(host: str) -> bool:
     return re.fullmatch(r"(?:localhost|127(?:\.\d+){3}|::1):\d+", host) is not None
 
 
-def is_home_page(url: str) -> bool:
-    return not re.search(r"[/?#]", re.sub(r"/(?:index\.\w+|home)$", "", normalise(url)))
+def is_home_page(key: str) -> bool:
+    """Of a normalised address."""
+    return _HOME_PAGE.fullmatch(key) is not None
 
 
 def resolve(base: str, link: str) -> str | None:

@@ -99,7 +99,7 @@ class _Timetable:
     def __init__(self, poller: Poller, tasks: asyncio.TaskGroup, shard: Shard, size: int) -> None:
         self._poller, self._shard = poller, shard
         # Feeds with an interval of their own do not queue behind a start-up's thousands.
-        self._lanes = {urgent: Lanes(tasks, max(1, size // 2), self._poll) for urgent in (False, True)}
+        self._lanes = {urgent: Lanes(tasks, size, self._poll) for urgent in (False, True)}
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._due_since: dict[str, float] = {}
         self._last_edit = 0

@@ -94,7 +94,8 @@ def _is_news_sitemap(url: str) -> bool:
 
 
 def _links(page: Response, *tags: str) -> list[tuple[str, str, dict[str, str]]]:
-    from bs4 import BeautifulSoup, SoupStrainer
+    from bs4 import BeautifulSoup
+    from bs4.filter import SoupStrainer
 
     with warnings.catch_warnings(action="ignore"):
         soup = BeautifulSoup(

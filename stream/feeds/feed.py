@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
@@ -136,7 +136,7 @@ class Feed(Struct, frozen=True):
 
 def parse_options(typed: Mapping[str, str], now: float) -> dict[str, Any]:
     """Fields of `Options` from what a person typed. An empty value restores the default."""
-    readers = {
+    readers: dict[str, Callable[[str], object]] = {
         "name": lambda text: " ".join(text.split()),
         "sector": str,
         "interval": _interval,

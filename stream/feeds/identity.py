@@ -41,7 +41,7 @@ def identify(feed_id: str, entries: Sequence[Entry], last: Window) -> tuple[list
     for entry, key in zip(entries, keys, strict=True):
         alone = bool(key) and key not in shared
         own_id = _own_id(key or feed_id, entry)
-        has_page = alone or (entry.link is not None and not _text(entry) and not is_home_page(entry.link))
+        has_page = alone or (entry.link is not None and not _text(entry) and not is_home_page(key))
         found.append(Identified(digest(key) if alone else own_id, entry, has_page))
         # With one entry, nothing shows whether all get the same GUID; a real one has a number in it.
         trusted = guids[entry.guid] == 1 and (len(entries) > 1 or any(map(str.isdigit, entry.guid)))
@@ -71,8 +71,10 @@ def _shared_links(entries: Sequence[Entry], keys: Sequence[str], before: frozens
             groups[key, entry.link.partition("#")[0]].append(entry)
     return {
         key
-        for (key, link), group in groups.items()
-        if _are_distinct(group) or (before and digest(key) in before) or is_home_page(link)
+        for (key, _), group in groups.items()
+        if (len(group) > 1 and _are_distinct(group))
+        or (before and digest(key) in before)
+        or is_home_page(key)
     }
 
 
@@ -90,9 +92,10 @@ def _own_id(place: str, entry: Entry) -> str:
 
 
 def _marks(key: str, entry: Entry, guid_trusted: bool, alone: bool) -> list[str]:
-    marks = [digest(key, entry.title, _text(entry))]
+    words = digest(entry.title, _text(entry))
+    marks = [digest(key, words)]
     if guid_trusted:
-        marks.append(digest(entry.guid, entry.title, _text(entry)))
+        marks.append(digest("guid", entry.guid, words))
         if entry.published or not alone:
             marks.append(digest(entry.guid, str(entry.published)))
     return [mark[:12] for mark in marks]

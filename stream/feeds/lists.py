@@ -62,11 +62,12 @@ def _parse(text: str, source: str) -> Iterable[Listed]:
         return _read_opml(text, source)
     if re.match(r"\s*(?:<(?!https?:)|\{|\[\s*[{\"])", text):
         raise InputError(f"{source} is not OPML, CSV or plain text; for a feed or a page, give its address")
+    # Headings come before the first address, and one heading alone is only a plain list's title.
+    first = _WEB_ADDRESS.search(text)
+    above = text[: max(text.rfind(end, 0, first.start()) for end in "\r\n") + 1] if first else text
+    headings = "".join(line for line in lines(above) if re.search(r"[,;\t|]", line))
     try:
-        # Headings come before the first address.
-        first = _WEB_ADDRESS.search(text)
-        above = text[: max(text.rfind(end, 0, first.start()) for end in "\r\n") + 1] if first else text
-        parse_table(re.sub(r"(?m)^\s*#(?![,;\t]).*", "", above), source, _COLUMNS, ["feed uri"])
+        parse_table(headings, source, _COLUMNS, ["feed uri"])
         rows = list(parse_table(text, source, _COLUMNS, ["feed uri"]))
     except NoHeaderError:
         return _read_plain(text, source)

@@ -46,7 +46,7 @@ class Slots:
 
 
 def host_slots(host: str) -> Slots:
-    return Slots(128, 1024) if is_loopback(host) else Slots(1, 4)
+    return Slots(192, 1024) if is_loopback(host) else Slots(1, 4)
 
 
 class Host:

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from msgspec.structs import replace
 
-from stream.feeds.addresses import article_id, is_home_page
+from stream.feeds.addresses import article_id, is_home_page, normalise
 from stream.feeds.client import Client, FetchError, Request, Response
 from stream.feeds.guard import Access
 from stream.feeds.ledger import Landing, Pending
@@ -40,7 +40,7 @@ async def download(client: Client, robots: Robots, pending: Pending) -> Response
         raise FetchError("empty", "the page is empty", temporary=True)
     if response.body.startswith(b"%PDF"):
         raise FetchError("not_html", "the link leads to a file that is not a web page")
-    if is_home_page(response.url) and not is_home_page(pending.link):
+    if response.url != pending.link and is_home_page(normalise(response.url)):
         raise FetchError("removed", "the link is redirected to a home page")
     return response
 

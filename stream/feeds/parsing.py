@@ -1,28 +1,33 @@
 """A response body as a document of entries, or an error that says what it is instead."""
 
-import html
 import io
 import re
 import zlib
 from typing import Any
 
 import feedparser
-import msgspec
 from feedparser.encodings import convert_to_utf8
 from lxml import etree
 
 from classifier.errors import InputError
 from stream.feeds.addresses import resolve
 from stream.feeds.entries import Document, Entry, check_count, entry_date, plain_title, ttl_seconds
+from stream.feeds.jsonfeed import read_json
 from stream.feeds.wellformed import read_feed, read_sitemap
 
 MAX_FEED_BYTES = 32 * 2**20
+MAX_MALFORMED_BYTES = 8 * 2**20
+MAX_TAGS = 500_000
+#: The limit is libxml2's own.
 MAX_NESTING = 256
 _ROOT = re.compile(
     rb"<(?:[\w-]+:)?(rss|feed|RDF|channel|urlset|sitemapindex|opml|html|head|body)[\s>/]", re.I
 )
 _ENTRY_END = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>")
 _ROOT_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF|channel)\s*>", re.I)
+# feedparser would take a picture's caption for the article's text, and fails on a surrogate.
+_CAPTION = re.compile(rb"<media:description\b[^<>]*>(?:[^<]|<(?!/?media:))*+</media:description>")
+_SURROGATES = re.compile(rb"(?:&#(?:5[5-7]\d{3}|x[dD][89a-fA-F][0-9a-fA-F]{2});)+")
 _CHARSET = re.compile(r"charset=[\"']?([\w.:-]+)", re.I)
 
 
@@ -36,7 +41,7 @@ def parse_feed(body: bytes, url: str, content_type: str = "") -> Document:
     if not body.strip():
         raise InputError("the response is empty")
     if body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[")):
-        return _read_json(body.removeprefix(b"\xef\xbb\xbf"), url)
+        return read_json(body.removeprefix(b"\xef\xbb\xbf"), url)
     data = _as_utf8(body, content_type)
     root = _ROOT.search(data, 0, 2**16)
     kind = root[1].lower() if root else b""
@@ -49,15 +54,14 @@ def parse_feed(body: bytes, url: str, content_type: str = "") -> Document:
     if not kind:
         raise NotAFeedError("this is not a feed: it is neither RSS, Atom, JSON Feed nor a news sitemap")
 
-    parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True)
-    tree = etree.fromstring(data, parser)
-    errors = parser.error_log.filter_from_errors()
-    if any("depth" in error.message for error in errors) or _too_deep(tree if errors else None):
-        raise InputError(f"the feed is nested more than {MAX_NESTING} levels deep")
-    if kind == b"urlset" and tree is not None:
-        return read_sitemap(tree if not errors else _repaired(data, parser), url)
-    # feedparser is some ten times slower, so it gets only what needs its tolerance.
-    document = None if errors or tree is None else read_feed(tree, url)
+    if data.count(b"<") > MAX_TAGS:
+        raise InputError(f"the feed has more than {MAX_TAGS} tags")
+
+    tree = _tree(data)
+    if kind == b"urlset":
+        return read_sitemap(tree if tree is not None else _repaired(data), url)
+    # feedparser alone would cost half a core at 10,000 feeds, so it gets what needs its tolerance.
+    document = None if tree is None else read_feed(tree, url)
     return document or read_leniently(data, url)
 
 
@@ -65,22 +69,41 @@ def read_leniently(data: bytes, url: str) -> Document:
     """Any RSS or Atom in UTF-8, however broken."""
     ends = [match.end() for match in _ENTRY_END.finditer(data)]
     check_count(len(ends))
+    if len(data) > MAX_MALFORMED_BYTES:
+        raise InputError(
+            f"the feed is malformed, and too large to mend: over {MAX_MALFORMED_BYTES >> 20} MiB"
+        )
+    longest_entity = max(map(len, re.findall(rb"<!ENTITY[^>]*", data)), default=0)
+    if longest_entity * data.count(b"&") > MAX_FEED_BYTES:
+        raise InputError(f"the feed's entities could expand to more than {MAX_FEED_BYTES >> 20} MiB")
     if not _ROOT_END.search(data, ends[-1] if ends else 0):
         if not ends:
             raise InputError("the feed is cut off before its first entry")
         # Half an entry would be published now, and again when it arrives whole.
         data = data[: ends[-1]]
+    data = _SURROGATES.sub(_join_surrogates, _CAPTION.sub(b"", re.sub(rb"(</?)rss:", rb"\1", data)))
+    # Its search for entities takes quadratic time over blank lines before the root.
+    start = root.start() if (root := re.search(rb"<\w", data)) else 0
+    data = re.sub(rb"\s{2,}", b"\n", data[:start]) + data[start:]
     try:
         parsed = feedparser.parse(io.BytesIO(data), sanitize_html=False, resolve_relative_uris=False)
     except Exception as error:  # Its loose parser fails in many ways on bad character references.
         raise InputError(f"the feed is too malformed to read ({type(error).__name__})") from error
     check_count(len(parsed.entries))
+    if ends and not parsed.entries:
+        raise InputError("the feed is too malformed to read: none of its entries can be made out")
     return Document(
         format="Atom" if parsed.get("version", "").startswith("atom") else "RSS",
         title=plain_title(parsed.feed.get("title", "")),
         entries=[_lenient_entry(dict(entry), url) for entry in parsed.entries],
         ttl=ttl_seconds(parsed.feed.get("ttl", "")),
     )
+
+
+def _join_surrogates(references: re.Match[bytes]) -> bytes:
+    numbers = re.findall(rb"#(x?)(\w+)", references[0])
+    units = b"".join(int(digits, 16 if x else 10).to_bytes(2) for x, digits in numbers)
+    return units.decode("utf-16-be", "replace").encode()
 
 
 def _lenient_entry(entry: dict[str, Any], url: str) -> Entry:
@@ -114,16 +137,26 @@ def _as_utf8(body: bytes, content_type: str) -> bytes:
     return data
 
 
-def _too_deep(tree: Any) -> bool:
-    """libxml2 stops reporting after a hundred errors, so its own complaint may be missing."""
-    return tree is not None and bool(tree.xpath("boolean(" + "/*" * MAX_NESTING + ")"))
+def _tree(data: bytes, *, recover: bool = False) -> Any:
+    """None if the XML is malformed."""
+    parser = etree.XMLParser(recover=recover, resolve_entities=False, remove_comments=True, remove_pis=True)
+    try:
+        return etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        # Only as the first fault: unclosed HTML tags in a broken feed also look like nesting.
+        if "Excessive depth" in str(error):
+            raise InputError(f"the feed is nested more than {MAX_NESTING} levels deep") from None
+        return None
 
 
-def _repaired(data: bytes, parser: Any) -> Any:
+def _repaired(sitemap: bytes) -> Any:
     """Recovery alone would drop a bare ampersand, and with it part of an address."""
     pattern = rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w+);)"
-    whole = data[: data.rfind(b"</url>") + 6] if b"</url>" in data else data
-    return etree.fromstring(re.sub(pattern, lambda m: m[1] or b"&amp;", whole, flags=re.DOTALL), parser)
+    whole = b"".join(sitemap.rpartition(b"</url>")[:2])
+    tree = _tree(re.sub(pattern, lambda match: match[1] or b"&amp;", whole, flags=re.DOTALL), recover=True)
+    if tree is None:
+        raise InputError("the sitemap is malformed, or cut off before its first entry")
+    return tree
 
 
 def _gunzip(body: bytes) -> bytes:
@@ -134,34 +167,3 @@ def _gunzip(body: bytes) -> bytes:
     if len(data) > MAX_FEED_BYTES:
         raise InputError(f"the feed unpacks to more than {MAX_FEED_BYTES >> 20} MiB")
     return data
-
-
-def _read_json(body: bytes, url: str) -> Document:
-    try:
-        feed = msgspec.json.decode(body.decode(errors="replace"))
-    except RecursionError:
-        raise InputError("the feed's JSON is nested too deep") from None
-    except msgspec.DecodeError as error:
-        raise InputError(f"the feed is not valid JSON: {error}") from None
-    if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
-        raise InputError("this is JSON, but not a JSON Feed: it has no list of `items`")
-    check_count(len(feed["items"]))
-    entries = [_json_entry(item, url) for item in feed["items"] if isinstance(item, dict)]
-    return Document(format="JSON Feed", title=plain_title(str(feed.get("title") or "")), entries=entries)
-
-
-def _json_entry(item: dict[str, Any], url: str) -> Entry:
-    def text(name: str) -> str:
-        value = item.get(name)
-        return str(value).strip() if isinstance(value, str | int | float) else ""
-
-    link = text("url") or text("external_url") or (text("id") if text("id").startswith("http") else "")
-    paragraphs = filter(None, text("content_text").split("\n\n"))
-    return Entry(
-        link=resolve(url, link),
-        guid=text("id"),
-        title=plain_title(text("title")),
-        summary=html.escape(text("summary"), quote=False),
-        content=text("content_html") or "".join(f"<p>{html.escape(p, quote=False)}</p>" for p in paragraphs),
-        published=entry_date(text("date_published"), text("date_modified")),
-    )

@@ -66,9 +66,11 @@ class Poller:
         self._robots = Robots(client)
         self._usual = topics.settings.poll_interval.total_seconds()
         # Backfill has lanes of its own, so a new feed's old entries never delay fresh news.
-        size = max(1, topics.settings.poll_concurrency // 2)
+        size = topics.settings.poll_concurrency
         self._pages = {backfill: Lanes(tasks, size, self._download) for backfill in (False, True)}
         self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._no_room: str | None = None
+        self._look_again = 0.0
         self.published = 0
         #: Why a job of a single sweep was left undone.
         self.cut_short: str | None = None
@@ -88,7 +90,11 @@ class Poller:
             timer.cancel()
 
     def pause_reason(self) -> str | None:
-        return self.ledger.problem or self._topics.space.pause_reason()
+        # Looking for room means trimming, and thousands of jobs may be waiting for it.
+        if time.monotonic() >= self._look_again:
+            self._no_room = self._topics.space.pause_reason()
+            self._look_again = time.monotonic() + (0.5 if self._no_room else 0.01)
+        return self.ledger.problem or self._no_room
 
     async def poll(self, id: str) -> Feed | None:
         """The feed as this poll left it; None if it was removed or there is no room."""
@@ -101,7 +107,8 @@ class Poller:
             reading = await self._read(feed)
             # The operator may have changed the feed meanwhile.
             feed, now = read_feed(self.ledger.db, id) or feed, self.clock()
-            found, windows = [], None
+            found: list[update.Candidate] = []
+            windows = None
             if reading.document is not None:
                 last = self.ledger.window(id)
                 found, window = update.candidates(feed, reading.document, last, now)

@@ -38,14 +38,25 @@ class Robots:
         parts = urlsplit(url)
         key = f"{parts.scheme}://{parts.netloc}/robots.txt", access.trusts(url)
         if key not in self._files or self._files[key][0] < time.monotonic():
-            if key not in self._fetching:
-                self._fetching[key] = asyncio.ensure_future(self._fetch(key, access))
-            failure = await asyncio.shield(self._fetching[key])
+            failure = await self._fetch_once(key, access)
             if failure and key not in self._files:
                 raise FetchError(
                     failure.cause, str(failure), temporary=failure.temporary, retry_after=failure.retry_after
                 )
         return self._parse(self._files[key][1])
+
+    async def _fetch_once(self, key: tuple[str, bool], access: Access) -> FetchError | None:
+        """Pages that ask together share one request."""
+        if key in self._fetching:
+            return await asyncio.shield(self._fetching[key])
+        shared = self._fetching[key] = asyncio.get_running_loop().create_future()
+        failure: FetchError | None = FetchError("internal", "robots.txt could not be read", temporary=True)
+        try:
+            failure = await self._fetch(key, access)
+            return failure
+        finally:
+            del self._fetching[key]
+            shared.set_result(failure)
 
     async def _fetch(self, key: tuple[str, bool], access: Access) -> FetchError | None:
         try:
@@ -56,8 +67,6 @@ class Robots:
                     self._files[key] = time.monotonic() + 600, self._files[key][1]
                 return error
             body = b""
-        finally:
-            del self._fetching[key]
         self._files.pop(key, None)
         self._files[key] = time.monotonic() + DAY, zlib.compress(body[:MAX_ROBOTS_BYTES])
         if len(self._files) > _MOST_SITES:

@@ -35,8 +35,8 @@ def candidates(feed: Feed, document: Document, window: Window, now: float) -> tu
     entries = []
     for entry in document.entries:
         link = entry.link and secrets.unsigned(unwrap(entry.link))
-        if entry.link and feed.access.trusts(entry.link):
-            signed[link] = unwrap(entry.link)
+        if entry.link and link != entry.link and feed.access.trusts(entry.link):
+            signed[link] = entry.link
         entries.append(entry if link == entry.link else replace(entry, link=link))
     fresh, window = identify(feed.id, entries, window)
     name = feed.options.name or secrets.scrub(document.title) or feed.name

@@ -16,7 +16,7 @@ _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _RSS_1 = "{http://purl.org/rss/1.0/}"
 _DC = "{http://purl.org/dc/elements/1.1/}"
 _CONTENT = "{http://purl.org/rss/1.0/modules/content/}encoded"
-_MEDIA_TEXT = ".//{http://search.yahoo.com/mrss/}description"
+_VIDEO_TEXT = "{http://search.yahoo.com/mrss/}group/{http://search.yahoo.com/mrss/}description"
 _ORIGINAL_LINK = "{http://rssnamespace.org/feedburner/ext/1.0}origLink"
 
 
@@ -72,7 +72,7 @@ def _entry(item: Element, space: str, url: str) -> Entry:
         return next(filter(None, (_markup(children[tag]) for tag in tags if tag in children)), "")
 
     def link_in(element: Element, link: str) -> str | None:
-        return resolve(resolve(url, element.base or "") or url, link.strip())
+        return resolve((element.base and resolve(url, element.base)) or url, link.strip())
 
     guid = first("guid", f"{_ATOM}id") or item.get(f"{_RDF}about", "")
     link = link_in(item, first(_ORIGINAL_LINK) or (first(f"{space}link") if space != _ATOM else ""))
@@ -89,7 +89,7 @@ def _entry(item: Element, space: str, url: str) -> Entry:
         link=link,
         guid=guid,
         title=plain_title(first(f"{space}title", f"{_DC}title")),
-        summary=summary or _markup(item.find(_MEDIA_TEXT)),
+        summary=summary or (_markup(item.find(_VIDEO_TEXT)) if space == _ATOM else ""),
         content=first(_CONTENT, f"{_ATOM}content", "fulltext"),
         published=entry_date(*(children[tag].text or "" for tag in dates if tag in children)),
     )

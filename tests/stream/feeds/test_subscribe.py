@@ -1,0 +1,89 @@
+import pytest
+
+from classifier.errors import InputError
+from stream.feeds.subscribe import add_feed, subscribe
+from tests.support.polling import story
+from tests.support.web import redirect, rss
+
+SITEMAP_INDEX = (
+    "<sitemapindex><sitemap><loc>/pages.xml</loc></sitemap>"
+    "<sitemap><loc>/news.xml</loc></sitemap></sitemapindex>"
+)
+
+
+@pytest.mark.parametrize(
+    ("page", "path"),
+    [
+        (
+            '<html><base href="/blog/"><link rel="alternate" type="application/rss+xml" href="comments/feed">'
+            '<link rel="alternate" type="application/atom+xml" href="dead">'
+            '<LINK REL="Alternate" TYPE="application/rss+xml" HREF="posts">',
+            "/blog/posts",
+        ),
+        ('<html><a href="/business.rss">RSS</a>', "/business.rss"),
+        ("<html>No links", "/index.xml"),
+        ("<html>No links", "/sitemap-news.xml"),
+        (SITEMAP_INDEX, "/news.xml"),
+    ],
+)
+def test_a_sites_page_leads_to_its_feed(home, site, page, path):
+    site.serve("/blog/comments/feed", rss([]))
+    site.serve("/robots.txt", f"Sitemap: {site.url('/sitemap-news.xml')}")
+    site.serve(path, rss([], title="Found"))
+    (feed,) = add_feed(home.settings, site.serve("/", page)).feeds
+    assert (feed.url, feed.name) == (site.url(path), "Found")
+
+    site.requests.clear()
+    assert subscribe(home.settings, [site.url(), site.url(path)]).added == 0
+    assert site.requests == []
+
+
+def test_a_page_cannot_subscribe_the_operator_to_another_private_address(home, site, other_site):
+    page = (
+        f'<html><link rel="alternate" type="application/rss+xml" href="{other_site.serve("/rss", rss([]))}">'
+    )
+    with pytest.raises(InputError, match="not a public address"):
+        add_feed(home.settings, site.serve("/", page))
+    assert (other_site.requests, home.feeds) == ([], [])
+
+
+def test_a_login_page_is_not_searched_for_feeds(home, site):
+    site.serve("/login", "<html>Log in")
+    site.serve("/feed", rss([]))
+    with pytest.raises(InputError, match="login"):
+        add_feed(home.settings, site.serve("/members.xml", redirect("/login")))
+
+
+def test_a_bad_source_does_not_stop_the_others_and_a_passing_fault_is_subscribed(home, site, tmp_path):
+    (tmp_path / "list.txt").write_text(site.url("/listed"))
+    good, busy = site.serve("/good", rss([])), site.serve("/busy", "", 503)
+    result = subscribe(
+        home.settings, [site.url("/typo?key=hunter2"), good, "missing.opml", busy, f"{tmp_path}/list.txt"]
+    )
+    assert {feed.url for feed in home.feeds} == {good, busy, site.url("/listed")}
+    assert (result.refused, len(result.problems)) == (2, 3)
+    assert all(
+        cause in " ".join(result.problems)
+        for cause in ("key=***: HTTP 404", "cannot read missing.opml", "503")
+    )
+
+
+def test_the_console_cannot_import_a_file(home, tmp_path):
+    (tmp_path / "list.txt").write_text("https://a.example/")
+    with pytest.raises(InputError, match="not a web address"):
+        add_feed(home.settings, str(tmp_path / "list.txt"))
+
+
+def test_adding_again_changes_only_the_given_options(home, site):
+    url = site.serve("/feed", rss([story(site, "A")]))
+    home.add(url, name="Paper", sector="banking", headers="X-Key: 1")
+    home.poll()
+    home.add(url, interval="30s", sector="")
+    options = home.feed.options
+    assert (options.name, options.sector, options.interval, options.headers) == (
+        "Paper",
+        None,
+        30,
+        {"X-Key": "1"},
+    )
+    assert home.poll() == []
