@@ -46,7 +46,6 @@ def with_settings(command: Callable[Concatenate["Settings", ...], None]) -> Call
 
 
 def chosen_model(settings: "Settings", choice: str | None) -> "Model":
-    from classifier.model import Model
-    from classifier.starter.cache import starter_model
+    from stream.rebuild.store import load_model
 
-    return Model.from_bytes(Path(choice).read_bytes(), choice) if choice else starter_model()
+    return load_model(settings.model_store_url, choice)

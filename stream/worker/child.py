@@ -15,10 +15,10 @@ import msgspec
 from classifier import Tagger
 from classifier.errors import InputError, SectorwireError
 from stream.daemon.logs import configure_logging
+from stream.rebuild.store import ModelFollower
 from stream.records.article import Article, NewerSchemaError, OversizedError, decode_article
 from stream.records.event import Event
 from stream.worker.events import make_events
-from stream.worker.models import follow_models
 from stream.worker.outcomes import Failed, ModelState, Outcome, Tagged
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _summary(event: Event) -> Tagged:
 
 def serve(worker: Connection, settings: "Settings") -> None:
     """Answer None with the model now in use, and a list of records with their outcomes."""
-    models = follow_models(settings, settings.worker_spacy)
+    models = ModelFollower(settings.model_store_url, settings.worker_spacy)
     tagger = models.current()
     # Spare every later collection the walk over the libraries' objects.
     gc.freeze()

@@ -26,9 +26,9 @@ def sector_ids(settings: "Settings", asked: Sequence[str]) -> set[str]:
     """The model's ids for sectors as people type them. A misspelt one would print nothing for ever."""
     if not asked:
         return set()
-    from stream.worker.models import follow_models
+    from stream.rebuild.store import load_model
 
-    taxonomy = follow_models(settings).current().model.taxonomy
+    taxonomy = load_model(settings.model_store_url).taxonomy
     spellings = {s.name.casefold(): s.id for s in taxonomy.sectors} | {
         id.casefold(): id for id in taxonomy.ids
     }

@@ -1,0 +1,1 @@
+"""The periodic rebuild, and the store through which its models reach the workers."""

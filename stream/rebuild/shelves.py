@@ -1,0 +1,106 @@
+"""Whole files in a folder or under an fsspec URL. A reader sees the old content or the new, never a part."""
+
+import contextlib
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Protocol
+
+from classifier.errors import InputError, SectorwireError
+
+PARTIAL = ".partial"
+
+
+class StoreError(SectorwireError):
+    """The model store cannot be reached, or refuses the request."""
+
+
+class Shelf(Protocol):
+    def read(self, name: str) -> bytes | None: ...
+
+    def write(self, name: str, content: bytes) -> None: ...
+
+    def names(self) -> list[str]: ...
+
+    def remove(self, name: str) -> None: ...
+
+
+def open_shelf(url: str) -> Shelf:
+    return Remote(url) if "://" in url.removeprefix("file://") else Folder(url.removeprefix("file://"))
+
+
+def _partial(name: str) -> str:
+    return f"{name}.{secrets.token_hex(4)}{PARTIAL}"
+
+
+class Folder:
+    def __init__(self, path: str) -> None:
+        self._path = Path(path).expanduser()
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            return (self._path / name).read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def write(self, name: str, content: bytes) -> None:
+        self._path.mkdir(parents=True, exist_ok=True)
+        partial = self._path / _partial(name)
+        try:
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(self._path / name)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def names(self) -> list[str]:
+        return [path.name for path in self._path.glob("*")]
+
+    def remove(self, name: str) -> None:
+        (self._path / name).unlink(missing_ok=True)
+
+
+class Remote:
+    def __init__(self, url: str) -> None:
+        import fsspec
+
+        self._shown = re.sub("//[^/]*@", "//", url)
+        try:
+            self._files, root = fsspec.url_to_fs(url, use_listings_cache=False)
+        except (ImportError, ValueError) as error:
+            raise InputError(f"cannot open the model store {self._shown}: {error}") from error
+        self._root = root.rstrip("/")
+
+    def read(self, name: str) -> bytes | None:
+        with self._reaching(), contextlib.suppress(FileNotFoundError):
+            return bytes(self._files.cat_file(f"{self._root}/{name}"))
+        return None
+
+    def write(self, name: str, content: bytes) -> None:
+        partial = f"{self._root}/{_partial(name)}"
+        with self._reaching():
+            # An object store has no folders, and there this would try to create the bucket.
+            if not self._files.async_impl:
+                self._files.makedirs(self._root, exist_ok=True)
+            self._files.pipe_file(partial, content)
+            self._files.mv(partial, f"{self._root}/{name}")
+
+    def names(self) -> list[str]:
+        with self._reaching(), contextlib.suppress(FileNotFoundError):
+            return [path.rpartition("/")[2] for path in self._files.ls(self._root, detail=False)]
+        return []
+
+    def remove(self, name: str) -> None:
+        with self._reaching(), contextlib.suppress(FileNotFoundError):
+            self._files.rm_file(f"{self._root}/{name}")
+
+    @contextlib.contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Every file system has errors of its own.
+            raise StoreError(f"the model store {self._shown} failed: {error}") from error

@@ -1,0 +1,226 @@
+"""The model store: immutable model files, a record of each, and one pointer to the live one."""
+
+import logging
+import re
+import threading
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from classifier.errors import InputError, SectorwireError
+from classifier.learning.verdict import Changes, SetAside, Verdict
+from classifier.model import Model
+from classifier.starter.cache import starter_model
+from classifier.tagger import Tagger
+from stream.rebuild.shelves import open_shelf
+
+FORMAT = 1
+STARTER = "starter"
+_POINTER = "live.json"
+_VERSION = re.compile("[0-9a-f]{4,12}")
+_FALLBACKS = 5
+_REMOTE_CHECK_SECONDS = 5.0
+_RETRY_SECONDS = 30.0
+_LONGEST_WAIT_SECONDS = 3.0
+
+log = logging.getLogger(__name__)
+_Record = TypeVar("_Record")
+
+
+class Pointer(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    version: str = STARTER
+    #: The model that rebuilds start from: the starter, or one that the operator brought.
+    base: str = STARTER
+    #: No rebuild replaces a pinned model.
+    pinned: bool = False
+    created: datetime | None = None
+    #: What was live before, latest first. A process that starts on a damaged model takes one of these.
+    earlier: tuple[str, ...] = ()
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    version: str
+    created: datetime
+    origin: Literal["rebuild", "file"]
+    base: str
+    #: The live model when this one was made.
+    parent: str
+    verdict: Verdict | None = None
+    changes: Changes = Changes()
+    #: What it learned from, such as `labels` and `articles`.
+    counts: dict[str, int] = {}
+    set_aside: tuple[SetAside, ...] = ()
+    #: A digest of all that went into it.
+    recipe: str = ""
+
+
+class ModelStore:
+    def __init__(self, url: str) -> None:
+        self.shelf = open_shelf(url)
+
+    def pointer(self) -> Pointer:
+        return self._record(_POINTER, Pointer) or Pointer()
+
+    def entry(self, version: str) -> Entry | None:
+        return self._record(f"{version}.json", Entry)
+
+    def entries(self) -> list[Entry]:
+        """Newest first."""
+        entries = []
+        for version in self._versions():
+            try:
+                entries.append(self.entry(version))
+            except InputError as error:
+                log.warning("%s", error)
+        return sorted(filter(None, entries), key=lambda entry: entry.created, reverse=True)
+
+    def resolve(self, choice: str) -> str:
+        """The version that begins like this."""
+        typed = choice.strip().lower()
+        if typed == STARTER:
+            return STARTER
+        found = [v for v in self._versions() if v.startswith(typed)] if _VERSION.fullmatch(typed) else []
+        if len(found) > 1:
+            raise InputError(f"{choice} could be {' or '.join(sorted(found))}")
+        if not found and typed == starter_model().version:
+            return STARTER
+        if not found:
+            raise InputError(f"{choice} is neither a model file nor a version in `sectorwire model list`")
+        return found[0]
+
+    def load(self, version: str) -> Model:
+        if version == STARTER:
+            return starter_model()
+        content = self.shelf.read(f"{version}.model")
+        if content is None:
+            raise InputError(f"model {version} is missing from the store")
+        return Model.from_bytes(content, f"model {version}")
+
+    def load_live(self, pointer: Pointer) -> tuple[str, Model]:
+        """The live model and its name in the store, or else the latest sound one that was live before it."""
+        refusals = []
+        for version in (pointer.version, *pointer.earlier):
+            try:
+                return version, self.load(version)
+            except InputError as error:
+                log.error("refused a model: %s", error)
+                refusals.append(error)
+        raise refusals[0]
+
+    def add(self, model: Model, entry: Entry) -> None:
+        self.shelf.write(f"{entry.version}.model", model.to_bytes())
+        self.shelf.write(f"{entry.version}.json", msgspec.json.encode(entry))
+
+    def point_at(self, version: str, *, pinned: bool = False) -> Pointer:
+        entry = self.entry(version)
+        base = entry.base if entry else version
+        try:
+            before = self.pointer()
+        except InputError:
+            before = Pointer(base="")
+        # A model of another base may speak another taxonomy, so it is no fallback.
+        earlier = (before.version, *before.earlier) if before.base == base else ()
+        pointer = Pointer(
+            version=version,
+            base=base,
+            pinned=pinned,
+            created=entry.created if entry else None,
+            earlier=tuple(v for v in dict.fromkeys((*earlier[:_FALLBACKS], base)) if v != version),
+        )
+        self.shelf.write(_POINTER, msgspec.json.encode(pointer))
+        return pointer
+
+    def bring(self, model: Model) -> Entry:
+        """Store a model from a file, as a base for rebuilds."""
+        entry = self.entry(model.version) or Entry(
+            version=model.version, created=datetime.now(UTC), origin="file", base=model.version, parent=""
+        )
+        self.add(model, entry)
+        return entry
+
+    def prune(self, keep: int) -> list[str]:
+        """Keep the live model, the `keep` newest others, the latest refused one, and the bases of them all."""
+        pointer, entries = self.pointer(), self.entries()
+        others = [entry for entry in entries if entry.version != pointer.version]
+        refused = [entry for entry in others if entry.verdict and not entry.verdict.passed]
+        kept = [entry for entry in others if entry not in refused][:keep] + refused[:1]
+        needed = {pointer.version, pointer.base, *(v for entry in kept for v in (entry.version, entry.base))}
+        removed = [entry.version for entry in entries if entry.version not in needed]
+        for version in removed:
+            self.shelf.remove(f"{version}.model")
+            self.shelf.remove(f"{version}.json")
+        return removed
+
+    def _versions(self) -> Iterator[str]:
+        stems = (name.removesuffix(".json") for name in self.shelf.names() if name.endswith(".json"))
+        return filter(_VERSION.fullmatch, stems)
+
+    def _record(self, name: str, kind: type[_Record]) -> _Record | None:
+        content = self.shelf.read(name)
+        if content is None:
+            return None
+        try:
+            if msgspec.json.decode(content, type=_Formatted).format > FORMAT:
+                raise InputError(f"{name} in the model store comes from a later release: upgrade")
+            return msgspec.json.decode(content, type=kind)
+        except msgspec.DecodeError as error:
+            remedy = "; `sectorwire model use` writes it anew" if name == _POINTER else ""
+            raise InputError(f"{name} in the model store is damaged ({error}){remedy}") from None
+
+
+class _Formatted(Struct):
+    format: int
+
+
+def load_model(url: str, choice: str | None = None) -> Model:
+    """A model file, a stored version, `starter`, or with None the live model."""
+    if choice and choice != STARTER and (path := Path(choice).expanduser()).is_file():
+        return Model.from_bytes(path.read_bytes(), choice)
+    store = ModelStore(url)
+    return store.load(store.resolve(choice)) if choice else store.load_live(store.pointer())[1]
+
+
+class ModelFollower:
+    """The live model's tagger. While the store is away or its model is unsound, the one in hand serves."""
+
+    def __init__(self, url: str, spacy: str | None = None) -> None:
+        self._store, self._spacy = ModelStore(url), spacy
+        self._interval = _REMOTE_CHECK_SECONDS if "://" in url else 0.0
+        pointer = self._store.pointer()
+        self._version, model = self._store.load_live(pointer)
+        self._tagger = Tagger(model, spacy)
+        #: When the model in use was made; None for the starter.
+        self.created = pointer.created
+        self._refused = self._problem = ""
+        self._due = self._retry_due = 0.0
+        self._check: threading.Thread | None = None
+
+    def current(self) -> Tagger:
+        if time.monotonic() >= self._due and not (self._check and self._check.is_alive()):
+            # In a thread, so that a store that hangs does not stop the tagging.
+            self._check = threading.Thread(target=self._follow, daemon=True)
+            self._check.start()
+            self._check.join(_LONGEST_WAIT_SECONDS)
+        return self._tagger
+
+    def _follow(self) -> None:
+        try:
+            pointer = self._store.pointer()
+            resting = pointer.version == self._refused and time.monotonic() < self._retry_due
+            if pointer.version != self._version and not resting:
+                self._refused, self._retry_due = pointer.version, time.monotonic() + _RETRY_SECONDS
+                self._tagger = Tagger(self._store.load(pointer.version), self._spacy)
+                self._version, self.created = pointer.version, pointer.created
+                self._refused = self._problem = ""
+        except (SectorwireError, OSError) as error:
+            if str(error) != self._problem:
+                log.error("keeping the model in use: %s", error, extra={"model": self._tagger.version})
+            self._problem = str(error)
+        self._due = time.monotonic() + self._interval
