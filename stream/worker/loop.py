@@ -28,15 +28,18 @@ _DRAIN_TRIES = 3
 
 
 def run_worker(daemon: Daemon) -> None:
-    """Work until stopped. What is wrong at the start is an error; what goes wrong later is waited out."""
+    """Work until stopped. A wrong set-up at the start is an error; what goes wrong later is waited out."""
     with Worker(daemon) as worker:
-        worker.step(0)
+        has_worked = False
         while not daemon.stopping:
             daemon.beat()
             try:
                 worker.step(_WAIT_SECONDS)
                 daemon.ready()
+                has_worked = True
             except SectorwireError as error:
+                if not has_worked and not isinstance(error, TopicsError):
+                    raise
                 worker.metrics.failures.inc()
                 daemon.not_ready(str(error))
                 daemon.wait(_RETRY_SECONDS)

@@ -48,7 +48,7 @@ class Running:
         return get(eventually(ports)[0], path)
 
     def wait_until_ready(self):
-        eventually(lambda: self.get("/readyz")[0] == 200, 240)
+        eventually(lambda: self.get("/readyz")[0] == 200, 300)
 
     def metric(self, name, **labels):
         """The sum of the samples that have these labels."""

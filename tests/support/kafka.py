@@ -1,7 +1,6 @@
 """A real broker for the tests, started when the first of them asks."""
 
 import os
-import subprocess
 import time
 import uuid
 
@@ -41,13 +40,6 @@ def eventually(look, seconds=120):
         assert time.monotonic() < deadline, f"still {found!r} after {seconds} s"
         time.sleep(0.1)
     return found
-
-
-def kcat(servers, topic, form="%s\\n"):
-    """A topic's committed records, one a line, read by a client that shares no code with ours."""
-    command = ["kcat", "-C", "-q", "-e", "-b", servers, "-t", topic, "-f", form]
-    command += ["-X", "isolation.level=read_committed", "-X", "fetch.wait.max.ms=20"]
-    return subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.splitlines()
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,250 @@
+"""Real pollers and workers under seeded faults. The seed fixes the faults and their order, not the timing."""
+
+import random
+import resource
+import signal
+import time
+from collections import Counter
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kafka import KafkaAdminClient
+
+from stream.feeds.addresses import article_id
+from stream.feeds.subscriptions import Subscriptions
+from stream.topics import open_topics
+from tests.support.command import json_lines, sectorwire
+from tests.support.faults_audit import Outside
+from tests.support.faults_pages import FAULTY_PARSER, bad_records, small_page
+from tests.support.faults_process import Running
+from tests.support.kafka import environment, eventually, own_settings
+from tests.support.web import Site, rss
+
+SESSION_SECONDS = 6
+ARTICLE_SECONDS = 4
+POISONS = {"<!--hang-->": "timeout", "<!--crash-->": "crash", "<!--raise-->": "error"}
+_PATIENCE = 900
+
+
+@dataclass(frozen=True)
+class Plan:
+    articles: int
+    kills: int
+    seed: int = 1
+    poisons: int = 3
+    #: Times that a worker is frozen, and that a third one joins or leaves.
+    freezes: int = 1
+    joins: int = 2
+    #: Seconds for which one broker, every broker, and the disk are out. Zero leaves the fault out.
+    broker_down: float = 0
+    cluster_down: float = 0
+    disk_full: float = 0
+    #: A small file system to hold the homes, and be filled. Without one, a limit on file size stands in.
+    small_disk: Path | None = None
+
+
+@dataclass
+class Report:
+    breaches: list = field(default_factory=list)
+    faults: Counter = field(default_factory=Counter)
+    events: int = 0
+    dead_letters: int = 0
+    #: Events that Kafka holds in transactions that the faults cut short.
+    aborted_events: int | None = None
+
+
+class Newsroom:
+    """Four hosts whose feeds grow in bursts. Each article is in two feeds."""
+
+    def __init__(self, exits, plan, chance):
+        self.sites = [exits.enter_context(Site()) for _ in range(4)]
+        marks = list(POISONS) * plan.poisons
+        self._marks = dict(zip(chance.sample(range(plan.articles), plan.poisons), marks, strict=False))
+        self._items = {(site, n): [] for site in self.sites for n in range(2 + plan.articles // 1500)}
+        self.feeds = [site.serve(f"/feed/{n}", rss([])) for site, n in self._items]
+        self.good, self.poisoned, self.count = [], [], 0
+
+    def publish_up_to(self, count):
+        per_site = len(self._items) // len(self.sites)
+        for number in range(self.count, count):
+            # A burst goes to few feeds, since a changed feed is parsed again whole.
+            site, mark = self.sites[number // 5 % 4], self._marks.get(number, "")
+            link = site.serve(f"/news/{number}", small_page(number, mark))
+            for feed in (number // 200, number // 200 + 1):
+                self._items[site, feed % per_site].append({"link": link, "title": f"Story {number}"})
+            if mark:
+                self.poisoned.append((article_id(link), POISONS[mark]))
+            else:
+                self.good.append(article_id(link))
+        self.count = max(self.count, count)
+        for (site, feed), items in self._items.items():
+            site.serve(f"/feed/{feed}", rss(items[::-1]))
+            site.requests.clear()
+
+
+class Storm:
+    def __init__(self, plan, folder, cluster=None, servers=None, say=lambda _: None):
+        """Without `servers`, on the embedded log. Only a `cluster` of ours can have its brokers killed."""
+        self.plan, self.folder, self.cluster, self.say = plan, folder, cluster, say
+        self.chance = random.Random(plan.seed)
+        self.homes = plan.small_disk or folder
+        limits = {"kafka_session_timeout": SESSION_SECONDS, "article_timeout": ARTICLE_SECONDS}
+        self.settings = own_settings(self.homes / "home", servers, kafka_partitions=3, **limits)
+        self.outside, self.report = Outside(self.settings), Report()
+        self.exits = ExitStack()
+        self.pollers, self.workers = [], []
+
+    def run(self):
+        plan = self.plan
+        faults = [self.kill] * plan.kills + [self.freeze] * plan.freezes + [self.join_or_leave] * plan.joins
+        faults += [self.send_bad_records] + [self.fill_disk] * bool(plan.disk_full)
+        if self.cluster:
+            faults += [self.kill_broker] * bool(plan.broker_down) + [self.kill_cluster] * bool(
+                plan.cluster_down
+            )
+        self.chance.shuffle(faults)
+        with self.exits:
+            self.news = Newsroom(self.exits, plan, self.chance)
+            self.pollers = [self.start(f"poll-{n}", "poll", "--shard", f"{n}/2") for n in (1, 2)]
+            self.workers = [self.start(f"tag-{n}", "tag") for n in (1, 2)]
+            for number, fault in enumerate(faults, 1):
+                for daemon in self.pollers + self.workers:
+                    daemon.wait_until_ready()
+                self.news.publish_up_to(plan.articles * number // len(faults))
+                self.say(f"{number}/{len(faults)} {fault.__name__}")
+                self.report.faults[fault.__name__] += 1
+                fault()
+            self.finish()
+        return self.report
+
+    def start(self, name, *arguments):
+        # On Kafka each daemon has a disk of its own.
+        home = self.homes / name if self.settings.kafka else self.settings.home
+        if arguments[0] == "poll":
+            with Subscriptions(home) as subscriptions:
+                for feed in self.news.feeds:
+                    subscriptions.add(feed, {"interval": 1.0})
+        settings, env = self.settings.model_copy(update={"home": home}), FAULTY_PARSER | {"no_proxy": "*"}
+        return self.exits.enter_context(Running(settings, self.folder / f"{name}.log", *arguments, env=env))
+
+    def wait_for_a_bad_moment(self, role):
+        """Half the time a random one; otherwise one at which a batch is under way."""
+        aim, pause = self.chance.random() < 0.5, self.chance.uniform(0, 2)
+        if not aim or (role == "relay" and not self.settings.kafka):
+            time.sleep(pause)
+            return
+        with ExitStack() as exits:
+            busy = self.outside.has_claims
+            if self.settings.kafka:
+                admin = exits.enter_context(
+                    KafkaAdminClient(bootstrap_servers=self.settings.kafka.split(","))
+                )
+
+                def busy():
+                    return f".{role}." in str(admin.list_transactions(state_filters=["Ongoing"]))
+
+            deadline = time.monotonic() + 3
+            while time.monotonic() < deadline and not busy():
+                time.sleep(0.002)
+
+    def kill(self):
+        role, daemons = self.chance.choice([("relay", self.pollers), ("tag", self.workers)])
+        victim = self.chance.choice(daemons)
+        self.wait_for_a_bad_moment(role)
+        assert victim.stop(signal.SIGKILL) == -signal.SIGKILL, victim.log.read_text()
+        victim.start()
+
+    def freeze(self):
+        victim = self.chance.choice(self.workers)
+        self.wait_for_a_bad_moment("tag")
+        victim.process.send_signal(signal.SIGSTOP)
+        time.sleep(SESSION_SECONDS + 4 + (0 if self.settings.kafka else 3 * ARTICLE_SECONDS - 3))
+        victim.process.send_signal(signal.SIGCONT)
+
+    def join_or_leave(self):
+        self.wait_for_a_bad_moment("tag")
+        if len(self.workers) == 2:
+            self.workers.append(self.start("tag-3", "tag"))
+        else:
+            assert self.workers.pop().stop() == 0
+
+    def send_bad_records(self):
+        with open_topics(self.settings) as topics:
+            self.bad = bad_records(topics.names)
+            topics.publish([message for message, _ in self.bad])
+
+    def kill_broker(self):
+        self._without([self.chance.choice(self.cluster.brokers)], self.plan.broker_down)
+
+    def kill_cluster(self):
+        self._without(self.cluster.brokers, self.plan.cluster_down)
+
+    def _without(self, brokers, seconds):
+        self.wait_for_a_bad_moment("tag")
+        for broker in brokers:
+            broker.kill()
+        self._keep_publishing(seconds)
+        for broker in brokers:
+            broker.start()
+        for broker in brokers:
+            broker.wait_until_up()
+
+    def fill_disk(self):
+        self.wait_for_a_bad_moment("tag")
+        with self._small_disk_filled() if self.plan.small_disk else self._files_limited():
+            self._keep_publishing(self.plan.disk_full)
+
+    def _keep_publishing(self, seconds):
+        for _ in range(10):
+            self.news.publish_up_to(min(self.plan.articles, self.news.count + 1 + self.plan.articles // 500))
+            time.sleep(seconds / 10)
+
+    @contextmanager
+    def _small_disk_filled(self):
+        filler = self.plan.small_disk / "filler"
+        with filler.open("wb", buffering=0) as file, suppress(OSError):
+            while file.write(bytes(2**20)):
+                pass
+        try:
+            yield
+        finally:
+            filler.unlink()
+
+    @contextmanager
+    def _files_limited(self):
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        pids = [daemon.process.pid for daemon in self.pollers + self.workers]
+        for pid in pids:
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, (0, usual[1]))
+        yield
+        for pid in pids:
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, usual)
+
+    def finish(self):
+        """Wait for every article, audit, replay the dead letters with the parser mended, and audit again."""
+        good, poisoned = self.news.good, self.news.poisoned
+        bad = [(message.key.decode(), cause) for message, cause in self.bad]
+        expected = {*good, *(id for id, _ in poisoned + bad)}
+        with suppress(AssertionError):
+            eventually(lambda: time.sleep(1) or expected <= self.outside.ends().keys(), _PATIENCE)
+        for daemon in self.pollers + self.workers:
+            if status := daemon.stop():
+                self.report.breaches.append(f"{daemon.log.stem} ended with status {status}")
+        env = environment(self.settings)
+        # Anything doubled that still waits must show too.
+        sectorwire("tag", "--once", env=env | FAULTY_PARSER)
+        self.report.breaches += self.outside.audit(good, poisoned + bad)
+        self.report.dead_letters = len(self.outside.letters())
+        tagged = f"{self.settings.topic_prefix}.tagged"
+        self.report.events = len(self.outside.records(tagged))
+        if self.settings.kafka:
+            self.report.aborted_events = (
+                len(self.outside.records(tagged, "read_uncommitted")) - self.report.events
+            )
+
+        replays = [len(json_lines("dead", "replay", env=env)) for _ in range(2)]
+        if replays != [len(poisoned + bad), 0]:
+            self.report.breaches.append(f"two replays sent {replays} letters")
+        sectorwire("tag", "--once", env=env)
+        self.report.breaches += self.outside.audit(good + [id for id, _ in poisoned], poisoned + bad + bad)
