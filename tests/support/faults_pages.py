@@ -1,5 +1,6 @@
 """Small, varied articles in any number, and records that no worker can tag."""
 
+import os
 import random
 import string
 from pathlib import Path
@@ -9,8 +10,9 @@ import zstandard
 from stream.records.article import MAX_PAGE_BYTES, Article, encode_article
 from stream.topics import Message
 
+_HERE = Path(__file__).parent
 #: With this in its environment, a worker's parser hangs on <!--hang--> and crashes on <!--crash-->.
-FAULTY_PARSER = {"PYTHONPATH": str(Path(__file__).with_name("faults_site"))}
+FAULTY_PARSER = {"PYTHONPATH": os.pathsep.join(map(str, [_HERE / "faults_site", _HERE.parents[1]]))}
 
 _TRADES = [
     ("carmaker", "electric cars and trucks", "vehicle assembly plant"),

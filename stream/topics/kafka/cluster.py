@@ -4,12 +4,14 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
 from datetime import timedelta
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kafka import KafkaAdminClient, TopicPartition, errors
 from kafka.admin import ConfigResource, MemberToRemove, OffsetSpec
 
-from classifier.errors import InputError, SectorwireError
+from classifier.errors import InputError
+from stream.topics.interface import TopicsError
 from stream.topics.kafka.clients import CALL_SECONDS, Connector, drop, guarded
 from stream.topics.limits import retention, usual_max_bytes
 from stream.topics.names import TopicNames
@@ -73,18 +75,23 @@ class Cluster:
         self._ask(lambda admin: admin.remove_group_members(group, [member]), 5)
 
     def close(self) -> None:
-        """Also how to start afresh: the next question opens a new client and reads the limits again."""
         drop(self._admin)
         self._admin = None
-        self.limits = {}
 
     def _ask(self, question: Callable[[Any], T], seconds: float = CALL_SECONDS) -> T:
-        admin = self._admin = self._admin or self.connector.open(KafkaAdminClient)
-        try:
-            return guarded(lambda: _patiently(lambda: question(admin)), seconds)
-        except SectorwireError:
-            self.close()
-            raise
+        """The admin client neither retries nor forgets a leader that has moved, so retry with a new one."""
+        deadline = time.monotonic() + seconds / 4
+        while True:
+            self._admin = self._admin or self.connector.open(KafkaAdminClient)
+            try:
+                return guarded(partial(question, self._admin), seconds)
+            except TopicsError as error:
+                self.close()
+                if not isinstance(error.__cause__, errors.RetriableError) or time.monotonic() > deadline:
+                    # A topic may have been deleted.
+                    self.limits.clear()
+                    raise
+            time.sleep(0.2)
 
     def _offsets(self, partitions: Iterable[TopicPartition], which: int) -> dict[TopicPartition, int]:
         found = self._ask(lambda admin: admin.list_partition_offsets(dict.fromkeys(partitions, which)))
@@ -132,19 +139,3 @@ class Cluster:
             "max.message.bytes": str(usual_max_bytes(self.names, topic) + FRAMING_BYTES),
             "min.insync.replicas": "2" if replicas >= 3 else "1",
         }
-
-
-def _patiently(call: Callable[[], T]) -> T:
-    """Wait a moment for what a new cluster or topic is still setting up; the admin client does not."""
-    for _ in range(40):
-        try:
-            return call()
-        except (
-            errors.CoordinatorNotAvailableError,
-            errors.CoordinatorLoadInProgressError,
-            errors.LeaderNotAvailableError,
-            errors.OffsetNotAvailableError,
-            errors.UnknownTopicOrPartitionError,
-        ):
-            time.sleep(0.1)
-    return call()
