@@ -3,6 +3,9 @@
 from datetime import datetime
 from urllib.parse import urlsplit
 
+from msgspec import Struct
+
+from classifier.errors import InputError
 from stream.archive.keys import key_at, seconds
 from stream.archive.store import Archive
 from stream.archive.terms import facet_word
@@ -11,6 +14,12 @@ from stream.records.label import withdrawal_message
 from stream.topics import Topics
 
 _BATCH = 500
+
+
+class Purged(Struct, frozen=True):
+    publisher: str
+    articles: int
+    labels: int
 
 
 def expire(archive: Archive, before: datetime, limit: int = _BATCH) -> int:
@@ -33,18 +42,23 @@ def publisher_named(text: str) -> str:
     return host.removeprefix("www.")
 
 
-def purge(archive: Archive, topics: Topics, publisher: str) -> tuple[int, int]:
-    """Remove its articles and withdraw their labels, which carry the text. Gives the number of each."""
-    sql = "SELECT key, id, labelled FROM words JOIN articles ON key = words.rowid WHERE words MATCH ? LIMIT ?"
-    articles = labels = 0
-    while rows := archive.db.execute(sql, (facet_word(("publisher", publisher)), _BATCH)).fetchall():
+def purge(archive: Archive, topics: Topics, name: str, *, dry_run: bool = False) -> Purged:
+    """Remove a publisher's articles and withdraw their labels, which carry the text."""
+    publisher = publisher_named(name)
+    word = facet_word(("publisher", publisher))
+    own = "FROM words(?) JOIN articles ON key = words.rowid"
+    articles, labels = archive.db.execute(f"SELECT count(*), sum(labelled) {own}", (word,)).fetchone()
+    if not articles:
+        sql = "SELECT value FROM totals WHERE kind = 'publisher' AND instr(value, ?) LIMIT 5"
+        near = ", ".join(value for (value,) in archive.db.execute(sql, (publisher,)))
+        raise InputError(f"the archive has no articles from {publisher}" + (near and f"; it has {near}"))
+    sql = f"SELECT key, id, labelled {own} LIMIT ?"
+    while not dry_run and (rows := archive.db.execute(sql, (word, _BATCH)).fetchall()):
         labelled = [id for _, id, has_label in rows if has_label]
-        if labelled:
-            topics.publish([withdrawal_message(topics.names, id) for id in labelled])
+        topics.publish([withdrawal_message(topics.names, id) for id in labelled])
         with writing(archive) as writer:
             for id in labelled:
                 writer.put_label(id, None)
             for key, _, _ in rows:
                 writer.remove(key)
-        articles, labels = articles + len(rows), labels + len(labelled)
-    return articles, labels
+    return Purged(publisher, articles, labels)

@@ -55,6 +55,9 @@ class Writer:
             "UPDATE labels SET unsettled = 1 WHERE id = ? AND source = 'correction'", (event.id,)
         )
         self._note(key, old, event)
+        # Kafka may deliver a label before its article.
+        if old is None and (label := self._archive.label(event.id)):
+            self.put_label(event.id, self._completed(label))
 
     def remove(self, key: int) -> None:
         self._note(key, self._archive.at(key), None)
@@ -145,7 +148,8 @@ class Writer:
                         days[facet[0], key // keys.PER_DAY, facet[1]] += step
         self._db.executemany(
             """INSERT INTO totals VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE
-               SET articles = articles + ?5, name = iif(?5 > 0, ?3, name), folded = iif(?5 > 0, ?4, folded)""",
+               SET articles = articles + ?5,
+                   name = iif(?5 > 0, ?3, name), folded = iif(?5 > 0, ?4, folded)""",
             [(*facet, names[facet], folded(names[facet]), n) for facet, n in totals.items() if n],
         )
         self._db.executemany(

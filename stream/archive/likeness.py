@@ -1,0 +1,132 @@
+"""Whether two articles report the same event. A wrong yes hides news, so doubt means no."""
+
+import math
+import re
+
+import Stemmer
+from msgspec import Struct
+
+from classifier.text.tokens import fold
+from classifier.text.words import STOP_WORDS
+from stream.records.event import Event
+
+#: Companies with less salience are merely cited.
+SALIENT = 0.3
+SAME_EVENT = 0.3
+#: One publisher's two articles are more often two developments than one.
+SAME_PUBLISHERS_EVENT = 0.6
+_LEAST_SHARED = 3
+_LEAD_WORDS, _READ_CHARACTERS = 60, 4000
+_TITLE_WEIGHT, _ROUTINE_WEIGHT = 2.0, 0.3
+
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{2,}|[.!?:\n]")
+_YEAR = re.compile(r"(19|20)\d\d")
+_stem = Stemmer.Stemmer("english", 0).stemWord
+#: Words of any business story.
+_ROUTINE = frozenset(
+    _stem(word)
+    for word in """
+    agree analyst announce billion bn business chief company confirm corp cent dollar euro executive expect
+    firm giant group inc ltd maker market million month new people percent plan plc pound quarter report set
+    share statement take time told week world year
+    """.split()  # noqa: SIM905
+)
+#: Headline writers' synonyms.
+_SYNONYMS = {
+    _stem(word): group.split()[0]
+    for group in (
+        "buy acquire acquisition takeover purchase bought",
+        "cut axe slash shed layoff redundancy eliminate lay",
+        "job staff worker employee role post workforce",
+        "close shut closure",
+        "plant factory",
+        "rise jump climb surge soar rose",
+        "fall drop slump plunge slide tumble fell",
+        "appoint name hire pick",
+        "quit resign",
+        "launch unveil introduce",
+        "fine penalty",
+        "profit earnings",
+        "sale revenue",
+        "store shop",
+        "sue lawsuit",
+        "car vehicle",
+        "jet aircraft plane",
+    )
+    for word in group.split()
+}
+
+
+class Sketch(Struct, frozen=True):
+    """What an article's title and lead say, apart from its companies' names."""
+
+    publisher: str | None
+    salient: frozenset[str]
+    named: frozenset[str]
+    countries: frozenset[str]
+    weights: dict[str, float]
+    #: The names and figures in the title and the first sentence.
+    particulars: frozenset[str]
+    words: frozenset[str]
+
+
+def sketch(event: Event) -> Sketch:
+    spellings = " ".join(name for c in event.companies for name in (c.name, *c.mentions, *c.descriptors))
+    own = {term for _, term in _terms(spellings)}
+    title, body = _terms(event.title), _terms(event.text[:_READ_CHARACTERS])
+    weights = {term: 1.0 for _, term in body[:_LEAD_WORDS]} | {term: _TITLE_WEIGHT for _, term in title}
+    weights = {
+        t: w * (_ROUTINE_WEIGHT if t in _ROUTINE else 1) for t, w in weights.items() if t and t not in own
+    }
+
+    sentence = next((n for n, (token, term) in enumerate(body) if n > 8 and not term and token in ".\n"), 40)
+    # A capital at the start of a sentence or in a headline proves nothing.
+    names = {t for (before, _), (token, t) in zip(body, body[1:], strict=False) if _is_name(before, token)}
+    opening = {term for _, term in title + body[:sentence] if term}
+    return Sketch(
+        publisher=event.publisher,
+        salient=frozenset(company.id for company in event.companies if company.salience >= SALIENT),
+        named=frozenset(company.id for company in event.companies),
+        countries=frozenset(event.countries),
+        weights=weights,
+        particulars=frozenset(t for t in opening - own - _ROUTINE if t in names or t[0].isdigit()),
+        words=frozenset(term for _, term in title + body),
+    )
+
+
+def likeness(a: Sketch, b: Sketch) -> float:
+    """The cosine of the two sketches' words if they report one event, and otherwise 0."""
+    shared = a.weights.keys() & b.weights.keys()
+    if not a.salient & b.salient or len(shared - _ROUTINE) < _LEAST_SHARED or contradict(a, b):
+        return 0
+    if a.countries and b.countries and not a.countries & b.countries:
+        return 0
+    dot = sum(a.weights[term] * b.weights[term] for term in shared)
+    cosine = dot / math.hypot(*a.weights.values()) / math.hypot(*b.weights.values())
+    one_publisher = a.publisher and a.publisher == b.publisher
+    return cosine if cosine >= (SAME_PUBLISHERS_EVENT if one_publisher else SAME_EVENT) else 0
+
+
+def contradict(a: Sketch, b: Sketch) -> bool:
+    """Each turns on a company, name or figure of which the other knows nothing.
+
+    This also parts near-equal texts that fill one template, such as two firms' dividend notices.
+    """
+    companies = a.salient - b.named and b.salient - a.named
+    return bool(companies or (a.particulars - b.words and b.particulars - a.words))
+
+
+def _is_name(before: str, token: str) -> bool:
+    return token[0].isupper() and before[0].isalnum()
+
+
+def _terms(text: str) -> list[tuple[str, str]]:
+    """Each token with its stem, which is empty for marks, years and stop words."""
+    return [(token, _term(fold(token))) for token in _TOKEN.findall(text)]
+
+
+def _term(word: str) -> str:
+    if word in STOP_WORDS or not word[:1].isalnum() or _YEAR.fullmatch(word):
+        return ""
+    stem: str = _stem(word.replace(",", ""))
+    return _SYNONYMS.get(stem, stem)
