@@ -65,24 +65,26 @@ def infer_taxonomy(documents: Iterable[Document], base: Taxonomy | None = None) 
     sectors = {sector.id: sector for sector in base.sectors} if base else {}
     spellings = _spellings(sectors.values())
     counts = Counter(label for document in documents for label in document.labels or ())
-    new = [label for label, _ in counts.most_common() if _key(label) not in spellings]
+    new = [label for label, _ in counts.most_common() if label_key(label) not in spellings]
     if len(new) > MAX_LABELS:
         raise InputError(f"{len(new):,} distinct labels are more than the {MAX_LABELS:,} allowed")
-    prefixes = Counter(_key(match[1]) for label in new if (match := _DOTTED.fullmatch(label)))
+    prefixes = Counter(label_key(match[1]) for label in new if (match := _DOTTED.fullmatch(label)))
     mostly_dotted = 2 * prefixes.total() > len(new)
-    plain = set(spellings) | set(map(_key, new))
+    plain = set(spellings) | set(map(label_key, new))
     for label in new:
-        if _key(label) in spellings:
+        if label_key(label) in spellings:
             continue
         above, _, name = (part.strip() for part in label.partition(">"))
         if not (above and name) or name[0] in "=0123456789$€£":
             match = _DOTTED.fullmatch(label)
-            nested = match and (mostly_dotted or prefixes[_key(match[1])] > 1 or _key(match[1]) in plain)
+            nested = match and (
+                mostly_dotted or prefixes[label_key(match[1])] > 1 or label_key(match[1]) in plain
+            )
             above, name = match.groups() if match and nested else ("", label)
-        parent = spellings.setdefault(_key(above), above) if above else None
+        parent = spellings.setdefault(label_key(above), above) if above else None
         if parent:
             parent = sectors.setdefault(parent, Sector(parent, parent)).parent or parent
-        spellings[_key(label)] = label
+        spellings[label_key(label)] = label
         sectors[label] = Sector(label, name, parent)
     return Taxonomy(tuple(sectors[id] for id in sorted(sectors)))
 
@@ -94,7 +96,7 @@ def respell(documents: Iterable[Document], taxonomy: Taxonomy) -> list[Document]
     def respelled(document: Document) -> Document:
         if all(label in taxonomy for label in document.labels or ()):
             return document
-        ids = (label if label in taxonomy else spellings[_key(label)] for label in document.labels or ())
+        ids = (label if label in taxonomy else spellings[label_key(label)] for label in document.labels or ())
         return replace(document, labels=tuple(dict.fromkeys(ids)))
 
     return list(map(respelled, documents))
@@ -109,12 +111,12 @@ def known_cells(y: NDArray[np.bool_], taxonomy: Taxonomy) -> NDArray[np.bool_]:
     return known
 
 
-def _key(label: str) -> str:
+def label_key(label: str) -> str:
     return re.sub(r"\s*>\s*", ">", label.casefold())
 
 
 def _spellings(sectors: Iterable[Sector]) -> dict[str, str]:
     listed: Sequence[Sector] = list(sectors)
-    names = Counter(_key(sector.name) for sector in listed)
-    by_name = {_key(sector.name): sector.id for sector in listed if names[_key(sector.name)] == 1}
-    return by_name | {_key(sector.id): sector.id for sector in listed}
+    names = Counter(label_key(sector.name) for sector in listed)
+    by_name = {label_key(sector.name): sector.id for sector in listed if names[label_key(sector.name)] == 1}
+    return by_name | {label_key(sector.id): sector.id for sector in listed}

@@ -10,9 +10,12 @@ import msgspec
 
 from classifier.errors import InputError
 from classifier.evaluation import charts
+from classifier.evaluation.curves import Curve, curve_pictures
 from classifier.evaluation.scorecard import Scorecard
 
 _JSON_OPENING = b'{\n  "report":'
+# With more results than this, the page has only the tables; the JSON still has everything.
+_MOST_DETAILED = 40
 _COLUMNS = {
     "micro_precision": "micro-P",
     "micro_recall": "micro-R",
@@ -26,12 +29,23 @@ _COLUMNS = {
 }
 
 
+@dataclass(frozen=True)
+class Grid:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    #: The number of leading columns that hold words, not numbers.
+    words: int = 1
+
+
 @dataclass
 class Report:
     title: str
     scorecards: list[Scorecard] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     pictures: list[charts.Picture] = field(default_factory=list)
+    grids: list[Grid] = field(default_factory=list)
+    curves: list[Curve] = field(default_factory=list)
 
     def table(self, keys: Sequence[str] = tuple(_COLUMNS)) -> tuple[list[str], list[list[str]]]:
         """A row a system, with rows under it for its levels and its resampled test sets."""
@@ -47,18 +61,20 @@ class Report:
     def html(self) -> str:
         source = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
         template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
-        overview = [charts.comparison(self.scorecards)] if len(self.scorecards) > 1 else []
+        overview = [charts.comparison(self.scorecards)] if 1 < len(self.scorecards) <= _MOST_DETAILED else []
         sections = [
             (card, [charts.f1_by_size(card), *([charts.reliability(card)] if card.calibration else [])])
-            for card in self.scorecards
+            for card in (self.scorecards if len(self.scorecards) <= _MOST_DETAILED else ())
         ]
-        return template.render(report=self, overview=overview + self.pictures, sections=sections)
+        overview += [*curve_pictures(self.curves), *self.pictures]
+        return template.render(report=self, overview=overview, sections=sections)
 
     def write(self, page: Path) -> None:
         """The page, and the JSON beside it under the same name."""
         check_page_name(page)
         page.parent.mkdir(parents=True, exist_ok=True)
         record = {"report": 1, "title": self.title, "notes": self.notes, "results": self.scorecards}
+        record |= {"tables": self.grids, "curves": self.curves}
         page.with_suffix(".json").write_bytes(msgspec.json.format(msgspec.json.encode(record)))
         page.write_text(self.html(), encoding="utf-8")
 

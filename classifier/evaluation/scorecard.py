@@ -74,16 +74,19 @@ class Scorecard(Struct):
     test_sets: dict[str, dict[str, tuple[float, float]]] = {}
 
 
+def counted_cells(outcome: Outcome) -> tuple[Flags, Flags]:
+    """The cells and the columns that count: level II only where an article is labelled to that depth."""
+    first = outcome.taxonomy.is_level_one
+    counted = first | outcome.truth[:, ~first].any()
+    return known_cells(outcome.truth, outcome.taxonomy) & counted, counted
+
+
 def score(name: str, outcome: Outcome) -> Scorecard:
-    """Level-II predictions count only where the article is labelled to that depth."""
     taxonomy, truth = outcome.taxonomy, outcome.truth
-    known = known_cells(truth, taxonomy)
+    known, counted = counted_cells(outcome)
     first = taxonomy.is_level_one
-    two_levels = bool(truth[:, ~first].any())
-    if not two_levels:
-        known &= first
+    two_levels = bool(counted[~first].any())
     predicted = outcome.predicted & known
-    counted = first | two_levels
     levels, credit = {}, None
     if two_levels:
         levels = {

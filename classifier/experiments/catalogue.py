@@ -10,6 +10,7 @@ from sklearn.naive_bayes import BernoulliNB
 from classifier.errors import InputError
 from classifier.experiments.recipe import Method
 from classifier.features.selection import bi_normal_separation, information_gain
+from classifier.multilabel import catalogue as multilabel
 from classifier.taxonomy import Taxonomy
 from classifier.training.estimators import PerLabel, PlattSVM, WeightedSVM
 
@@ -25,6 +26,7 @@ SELECTIONS = {"ig": information_gain, "bns": bi_normal_separation}
 
 #: What a model file's estimator may be made of, beside the types that skops trusts.
 TRUSTED = (
+    *multilabel.TRUSTED,
     "classifier.training.estimators.PerLabel",
     "classifier.training.estimators.PlattSVM",
     "classifier.features.selection.bi_normal_separation",
@@ -40,6 +42,12 @@ def build_estimator(method: Method, taxonomy: Taxonomy, features: int, n_jobs: i
         return PerLabel(
             LEARNERS[method.estimator](**method.options), build_selector(method, features), n_jobs
         )
+    if method.estimator in multilabel.METHODS:
+        if method.selection:
+            raise InputError("`selection` is for the learners that are fitted once a label")
+        parents = [sector.parent for sector in taxonomy.sectors]
+        spec = {**method.options, "method": method.estimator}
+        return multilabel.build(spec, taxonomy.ids, parents if any(parents) else None)
     if method.estimator == "default":
         return WeightedSVM(**method.options, n_jobs=n_jobs)
     raise InputError(
@@ -52,4 +60,4 @@ def build_selector(method: Method, features: int) -> Any:
 
 
 def estimator_names() -> list[str]:
-    return ["default", "rote", *LEARNERS]
+    return ["default", "rote", *LEARNERS, *multilabel.METHODS]

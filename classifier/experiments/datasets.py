@@ -1,7 +1,7 @@
 """A recipe's data, as texts or as a ready matrix, cut into training, development and test rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.datasets import load_svmlight_files
 
+from classifier.corpus.arff import read_matching
 from classifier.corpus.document import Document
 from classifier.corpus.labelling import infer_taxonomy, read_labelled, read_taxonomy, respell
 from classifier.corpus.reuters import modapte
@@ -33,6 +34,8 @@ class Dataset:
     training: Rows
     development: Rows
     test: Rows
+    #: Rows whose features a semi-supervised method may see.
+    unlabelled: Rows = field(default_factory=lambda: np.empty(0, np.intp))
 
     def texts(self, rows: Rows | None = None) -> list[Document]:
         if self.documents is None:
@@ -51,7 +54,15 @@ def _read_svmlight(paths: Sequence[Path]) -> Matrices:
     return [(x, indicator(part, labels)) for x, part in zip(matrices, label_sets, strict=True)], labels
 
 
-MATRIX_READERS: dict[str, Callable[[Sequence[Path]], Matrices]] = {".svm": _read_svmlight}
+def _read_arff(paths: Sequence[Path]) -> Matrices:
+    tables = read_matching(paths)
+    return [(table.x, table.y) for table in tables], tables[0].labels
+
+
+MATRIX_READERS: dict[str, Callable[[Sequence[Path]], Matrices]] = {
+    ".svm": _read_svmlight,
+    ".arff": _read_arff,
+}
 
 
 def load_dataset(data: Data, folder: Path, seed: int, notes: list[str]) -> Dataset:

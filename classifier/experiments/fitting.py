@@ -1,6 +1,7 @@
 """Fitting one of a recipe's stages to some rows of a data set."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,8 @@ from joblib import delayed
 from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
+from sklearn.preprocessing import MaxAbsScaler, normalize
+from sklearn.utils.validation import has_fit_parameter
 
 from classifier.errors import InputError
 from classifier.evaluation.sampling import Rows, balanced_pools, random_pool
@@ -19,8 +22,9 @@ from classifier.experiments.datasets import Dataset
 from classifier.experiments.recipe import Method
 from classifier.features.indexing import Run, TermIndex, fit_vocabulary, read_runs
 from classifier.features.selection import EntropyFilter
-from classifier.features.terms import TermSpec, is_bigram
+from classifier.features.terms import TermSpec, count_stems, is_bigram
 from classifier.model import Model
+from classifier.multilabel.online import hashed_vectors
 from classifier.reading import Reader
 from classifier.stages.batch import Batch, Scores
 from classifier.stages.estimator import EstimatorStage, estimator_scores
@@ -67,6 +71,12 @@ class Fitter:
     def starter(self) -> Model:
         return starter_model()
 
+    def on(self, dataset: Dataset) -> "Fitter":
+        """For another split of the same rows, without reading them again."""
+        other = copy(self)
+        other.dataset = dataset
+        return other
+
     def fit(self, method: Method, rows: Rows, decides: bool) -> Fitted:
         """`decides` keeps an estimator's own choice of labels, in place of thresholds tuned later."""
         taxonomy, rows = self.dataset.taxonomy, self._pool(method, rows)
@@ -100,7 +110,8 @@ class Fitter:
         matrix, y = self.dataset.matrix, self.dataset.y[rows]
         if matrix is not None:
             kept = _low_entropy(method, matrix[rows], y, np.zeros(matrix.shape[1], dtype=bool))
-            return lambda rows: matrix[rows][:, kept], None
+            scaled = _scaled(matrix, method.features.scale, rows)
+            return lambda rows: scaled[rows][:, kept], None
         features = method.features
         lemmas = features.spacy if features.terms == "lemmas" else None
         runs = self._read_runs(lemmas)
@@ -123,6 +134,14 @@ class Fitter:
         index = replace(index, outside_bigrams=features.outside_bigrams)
         return lambda rows: index.matrix([runs[row] for row in rows]), index
 
+    def open_features(self, method: Method, first: Rows) -> csr_matrix:
+        """Every row's vector for on-line learning, where only the `first` rows are known in advance."""
+        if self.dataset.matrix is not None:
+            return self.features(method, first)[0](np.arange(len(self.dataset.y)))
+        features = method.features
+        runs = self._read_runs(features.spacy if features.terms == "lemmas" else None)
+        return hashed_vectors([count_stems(*run, TermSpec(bigrams=features.bigrams)) for run in runs])
+
     def _fit_estimator(self, method: Method, rows: Rows, wanted: NDArray[np.bool_], decides: bool) -> Fitted:
         vectors, index = self.features(method, rows)
         x, columns = vectors(rows), np.flatnonzero(wanted)
@@ -130,7 +149,9 @@ class Fitter:
         if method.level:
             taxonomy = Taxonomy(tuple(replace(taxonomy.sectors[column], parent=None) for column in columns))
         estimator = catalogue.build_estimator(method, taxonomy, x.shape[1], self._n_jobs)
-        estimator.fit(x, self.dataset.y[rows][:, columns].astype(np.int8))
+        semi_supervised = len(self.dataset.unlabelled) and has_fit_parameter(estimator, "unlabelled")
+        extra = {"unlabelled": vectors(self.dataset.unlabelled)} if semi_supervised else {}
+        estimator.fit(x, self.dataset.y[rows][:, columns].astype(np.int8), **extra)
         thresholds = np.where(wanted, 0.5, 2.0)
 
         def scores(rows: Rows) -> Scores:
@@ -184,6 +205,12 @@ class Fitter:
             readings = [self._reader.read(document.title, document.text) for document in documents]
             self._progress("Reading articles", start + len(readings), len(rows))
             yield Batch(readings, self.dataset.taxonomy, self.starter.knowledge, self.starter.vocabulary)
+
+
+def _scaled(matrix: csr_matrix, scale: str, training: Rows) -> csr_matrix:
+    if scale == "max":
+        return csr_matrix(MaxAbsScaler().fit(matrix[training]).transform(matrix))
+    return csr_matrix(normalize(matrix)) if scale == "unit" else matrix
 
 
 def _low_entropy(

@@ -32,6 +32,11 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True):
     random_sets: Natural = 0
     permuted_sets: Natural = 0
     set_size: Count | None = None
+    #: Training sizes for learning curves.
+    curve: tuple[Annotated[int, Meta(ge=4)], ...] = ()
+    #: Also evaluate test-then-train, in so many batches.
+    online_batches: Annotated[int, Meta(ge=2)] | None = None
+    scatter: bool = False
 
 
 class Features(Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,6 +47,8 @@ class Features(Struct, frozen=True, forbid_unknown_fields=True):
     weighting: Literal["tfidf", "plain-tfidf", "binary"] = "tfidf"
     min_count: Count = 3
     min_articles: Count = 2
+    #: For a ready matrix: divide each row by its length, or each feature by its largest training value.
+    scale: Literal["none", "unit", "max"] = "none"
 
 
 class Method(Struct, frozen=True, forbid_unknown_fields=True):
@@ -67,6 +74,10 @@ class Method(Struct, frozen=True, forbid_unknown_fields=True):
     union: tuple[str, ...] = ()
     #: The data sets to run on; empty for all.
     data: tuple[str, ...] = ()
+    #: The title of a table of methods by data sets in which this is a row.
+    table: str = ""
+    #: Published values of the recipe's `measure` by data set, to show in that table.
+    published: dict[str, float] = {}
 
     @property
     def members(self) -> tuple[str, ...]:
@@ -79,6 +90,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     title: str = "Experiment"
     seed: Natural = 0
     notes: list[str] = []
+    measure: Literal["jaccard", "micro_f1", "macro_f1"] = "jaccard"
 
     def method(self, name: str) -> Method:
         for method in self.methods:
@@ -119,8 +131,10 @@ def _check(recipe: Recipe) -> None:
             problem = "is both a pipeline and a union"
         elif missing := [name for name in method.members if name not in stages]:
             problem = f"combines {missing[0]!r}, which is no single stage of this recipe"
-        elif missing := [name for name in method.data if name not in data_names]:
+        elif missing := [name for name in (*method.data, *method.published) if name not in data_names]:
             problem = f"names the data set {missing[0]!r}, which the recipe lacks"
+        elif method.published and not method.table:
+            problem = "needs a `table` in which to show its published figures"
         elif method.pool == "random" and not method.pool_size:
             problem = "needs a pool_size for its random pool"
         if problem:

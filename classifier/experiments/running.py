@@ -7,13 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from classifier.errors import InputError
+from classifier.evaluation.labels.pictures import pca_scatter
 from classifier.evaluation.measures import measure
 from classifier.evaluation.report import Report
 from classifier.evaluation.sampling import permuted_set, random_pool
 from classifier.evaluation.scorecard import Outcome, score
 from classifier.experiments.catalogue import estimator_names
+from classifier.experiments.curves import learning_curve, online_curve
 from classifier.experiments.datasets import Dataset, load_dataset
 from classifier.experiments.fitting import Fitter
+from classifier.experiments.grids import grids
 from classifier.experiments.recipe import Data, Method, Recipe
 from classifier.experiments.trials import Trials
 from classifier.model import Model
@@ -42,6 +45,7 @@ def run_recipe(
             )
     report, model = Report(recipe.title, notes=list(recipe.notes)), None
     plan = [(data, [m for m in methods if not m.data or data.name in m.data]) for data in recipe.data]
+    cards = {}
     total = sum(len(own) for _, own in plan)
     progress("Methods", 0, total)
     for data, own in plan:
@@ -55,12 +59,21 @@ def run_recipe(
         for method in own:
             with _naming(method):
                 outcome = trials.outcome(method)
+                report.curves += [learning_curve(trials, method, data)] if data.curve else []
+                report.curves += [online_curve(trials, method, data)] if data.online_batches else []
             card = score(f"{data.name}: {method.name}" if len(recipe.data) > 1 else method.name, outcome)
             card.training_seconds = trials.seconds(method)
             card.test_sets = _resampled(data, outcome, recipe.seed)
             report.scorecards.append(card)
+            cards[data.name, method.name] = card
             model = trials.model(method) if with_model else None
             progress("Methods", len(report.scorecards), total)
+        if data.scatter:
+            x = trials.fitter.features(Method("scatter"), dataset.training)[0](dataset.training)
+            report.pictures.append(
+                pca_scatter(x, dataset.y[dataset.training], dataset.taxonomy.ids, data.name)
+            )
+    report.grids = grids(recipe, cards)
     return report, model
 
 
@@ -76,7 +89,9 @@ def _naming(method: Method) -> Iterator[None]:
 def _describe(data: Data, dataset: Dataset) -> str:
     counts = dataset.y[dataset.training].sum(axis=0)
     rare = [id for id, count in zip(dataset.taxonomy.ids, counts, strict=True) if count < FEWEST_EXAMPLES]
-    sizes = f"{len(dataset.training):,} training, {len(dataset.development):,} development and {len(dataset.test):,} test"
+    sizes = "{:,} training, {:,} development and {:,} test".format(
+        *map(len, (dataset.training, dataset.development, dataset.test))
+    )
     warning = f" Fewer than {FEWEST_EXAMPLES} training rows: {', '.join(rare)}." if rare else ""
     return f"{data.name or data.train}: {sizes} rows, with {len(counts)} labels.{warning}"
 

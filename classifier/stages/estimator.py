@@ -39,17 +39,20 @@ class EstimatorStage(Struct, frozen=True, dict=True, tag="estimator"):
         import skops.io
 
         from classifier.experiments.catalogue import TRUSTED
+        from classifier.multilabel.loading import check_indices
 
         try:
-            return skops.io.loads(self.packed, trusted=list(TRUSTED))
+            estimator = skops.io.loads(self.packed, trusted=list(TRUSTED))
         except skops.io.exceptions.UntrustedTypesFoundException as error:
             raise InputError(
                 f"the model holds an estimator that this release does not trust: {error}"
             ) from error
+        check_indices(estimator)
+        return estimator
 
 
 def estimator_scores(estimator: Any, x: Any, decides: bool) -> Scores:
-    """Probabilities. If the estimator `decides`, they are moved as little as puts its choices at 0.5 or more."""
+    """Probabilities. If the estimator `decides`, they are clipped so that just its choices reach 0.5."""
     if not decides:
         return np.asarray(estimator.predict_proba(x), dtype=np.float64)
     both = getattr(estimator, "decide", None)

@@ -21,6 +21,10 @@ Jobs = Annotated[
     int | None, typer.Option(min=1, help="Processes to use. Default: every core, for a large job.")
 ]
 Dask = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's cluster.")]
+MapFile = Annotated[
+    Path | None,
+    typer.Option("--map", metavar="FILE", help="Merge, rename or drop labels by this table first."),
+]
 ReportPage = Annotated[
     Path | None,
     typer.Option("--report", metavar="FILE.html", help="Where to write the report, with its JSON beside it."),
@@ -77,12 +81,19 @@ def report_page(chosen: Path | None, home: Path, name: str) -> Path:
     return page
 
 
+def print_grids(report: "Report") -> None:
+    for grid in report.grids:
+        print(f"\n{printable(grid.title)}")
+        print_table(grid.header, grid.rows)
+
+
 def publish(report: "Report", page: Path, json: bool) -> None:
     if json:
         for card in report.scorecards:
             print_json(card)
     else:
         print_table(*report.table())
+        print_grids(report)
     for note in report.notes:
         say(note)
     report.write(page)

@@ -9,7 +9,7 @@ import typer
 
 from stream.cli.options import Json, with_settings
 from stream.cli.output import print_json, print_table
-from stream.cli.reporting import Corpora, Dask, Jobs, ReportPage, progress_bars, report_page, say
+from stream.cli.reporting import Corpora, Dask, Jobs, MapFile, ReportPage, progress_bars, report_page, say
 
 if TYPE_CHECKING:
     from classifier.corpus import Document
@@ -28,6 +28,7 @@ def train(
     taxonomy: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A table of id, name and parent.")
     ] = None,
+    map_file: MapFile = None,
     articles: Annotated[
         bool, typer.Option(help="Keep the articles in the model, so that it can be rebuilt.")
     ] = True,
@@ -38,6 +39,7 @@ def train(
 ) -> None:
     """Train a model on your own labelled articles, and estimate how good it is."""
     from classifier.corpus.labelling import read_labelled, read_taxonomy
+    from classifier.evaluation.labels.merge_map import read_map
     from classifier.evaluation.report import Report
     from classifier.evaluation.scorecard import score
     from classifier.training.own import FEWEST_EXAMPLES, train_model
@@ -48,7 +50,11 @@ def train(
     page = page and report_page(page, settings.home, "train")
     report = Report(f"Cross-validation of {out.name}")
     sectors = read_taxonomy(taxonomy) if taxonomy else None
+    label_map = map_file and read_map(map_file)
     documents = read_labelled(corpora, report.notes)
+    if label_map:
+        documents = label_map.apply(documents, report.notes)
+        sectors = label_map.taxonomy(documents, sectors)
     with workers(jobs, dask) as n_jobs, progress_bars() as progress:
         trained = train_model(documents, sectors, carry_articles=articles, n_jobs=n_jobs, progress=progress)
     model = in_language_of(documents, trained.model)

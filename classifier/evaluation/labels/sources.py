@@ -1,0 +1,83 @@
+"""Labelled articles or an ARFF file, as the labels and vectors that the analysis looks at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from classifier.corpus.arff import is_arff, read_matching
+from classifier.corpus.labelling import infer_taxonomy, read_labelled, respell
+from classifier.errors import InputError
+from classifier.evaluation.labels.merge_map import LabelMap
+from classifier.evaluation.labels.statistics import Statistics, label_statistics
+from classifier.evaluation.measures import Flags, indicator
+from classifier.evaluation.sampling import Rows, balanced_pools, random_pool
+from classifier.multilabel.base import Matrix
+from classifier.training.default import TERMS
+from classifier.training.parallel import Progress, no_progress
+from classifier.training.vectors import vectorise
+
+SAMPLE = 20_000
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """`statistics` cover every article. `x` and `y` hold a sample, and `labels` name `y`'s columns."""
+
+    statistics: Statistics
+    labels: list[str]
+    #: The level-I label of each label that has one.
+    parents: dict[str, str]
+    x: Matrix
+    y: Flags
+
+
+def read_source(
+    paths: Sequence[Path], label_map: LabelMap | None, notes: list[str], progress: Progress = no_progress
+) -> Labelled:
+    if not any(map(is_arff, paths)):
+        return _from_articles(paths, label_map, notes, progress)
+    if not all(map(is_arff, paths)):
+        raise InputError("ARFF files and articles cannot be analysed together")
+    tables = read_matching(paths)
+    declared, mapped = tables[0].labels, (label_map or LabelMap({}, {})).labels
+    sets = [mapped(declared[i] for i in np.flatnonzero(row)) for table in tables for row in table.y]
+    statistics = label_statistics(sets, mapped(declared))
+    labels, rows, y = _sample(sets, statistics, notes)
+    x = sparse.csr_matrix(sparse.vstack([table.x for table in tables]))[rows]
+    return Labelled(statistics, labels, {}, sparse.csr_matrix(normalize(x)), y)
+
+
+def _from_articles(
+    paths: Sequence[Path], label_map: LabelMap | None, notes: list[str], progress: Progress
+) -> Labelled:
+    documents = read_labelled(paths, notes)
+    documents = label_map.apply(documents, notes) if label_map else documents
+    taxonomy = (label_map and label_map.taxonomy(documents)) or infer_taxonomy(documents)
+    documents = respell(documents, taxonomy)
+    sets = [document.labels or () for document in documents]
+    statistics = label_statistics(sets)
+    labels, rows, y = _sample(sets, statistics, notes)
+    # The one name keeps the vocabulary from being empty when no two articles share a word.
+    vectors = vectorise([documents[row] for row in rows], ["label"], TERMS, None, len(rows), None, progress)
+    parents = {sector.id: sector.parent for sector in taxonomy.sectors if sector.parent}
+    return Labelled(statistics, labels, parents, vectors.articles, y)
+
+
+def _sample(
+    sets: Sequence[Sequence[str]], statistics: Statistics, notes: list[str]
+) -> tuple[list[str], Rows, Flags]:
+    """The labels in use, and a random sample of rows, with more of the rare labels'."""
+    labels = [label for label, count in statistics.counts.items() if count]
+    if not labels:
+        raise InputError("no row has a label")
+    y = indicator(sets, labels)
+    if len(y) <= SAMPLE:
+        return labels, np.arange(len(y)), y
+    rare, _ = balanced_pools(y, max(10, SAMPLE // 2 // len(labels)), test_share=0)
+    rows = np.union1d(random_pool(len(y), SAMPLE // 2), rare)
+    notes.append(f"The statistics cover every article; the rest is from a sample of {len(rows):,}.")
+    return labels, rows, y[rows]

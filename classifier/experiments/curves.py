@@ -1,0 +1,89 @@
+"""How a method does as its training rows grow: on the fixed test set, and test-then-train in time order."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from classifier.errors import InputError
+from classifier.evaluation.curves import Curve, Point
+from classifier.evaluation.measures import Flags, measure
+from classifier.evaluation.sampling import Rows
+from classifier.evaluation.scorecard import Outcome, counted_cells
+from classifier.experiments.catalogue import build_estimator
+from classifier.experiments.datasets import Dataset
+from classifier.experiments.recipe import Data, Method
+from classifier.experiments.trials import Trials
+from classifier.multilabel.catalogue import METHODS
+from classifier.multilabel.online import batch_starts, predict_then_learn
+
+
+def learning_curve(trials: Trials, method: Method, data: Data) -> Curve:
+    """Each sample holds the one before. The rows left over are offered to the method as unlabelled."""
+    dataset = trials.fitter.dataset
+    pool = np.random.default_rng(trials.recipe.seed).permutation(
+        np.union1d(dataset.training, dataset.development)
+    )
+    points = []
+    for size in sorted({min(size, len(pool)) for size in data.curve}):
+        own = _trials(trials, data, np.sort(pool[:size]), dataset.test, unlabelled=pool[size:])
+        predicted = own.outcome(method).predicted
+        points.append(_point(dataset, size, dataset.test, predicted, own.seconds(method)))
+    return Curve("learning", data.name, method.name, points)
+
+
+def online_curve(trials: Trials, method: Method, data: Data) -> Curve:
+    """All the rows, in time order. Each point scores every batch so far, and sums the time of learning."""
+    dataset = trials.fitter.dataset
+    order = _time_order(dataset)
+    ends = batch_starts(len(order), data.online_batches or 2)
+    answers, spent, points = [], 0.0, []
+    for end, (predicted, seconds) in zip(ends[1:], _batches(trials, method, data, order, ends), strict=True):
+        answers.append(predicted)
+        spent += seconds
+        points.append(_point(dataset, end, order[ends[0] : end], np.vstack(answers), spent))
+    return Curve("online", data.name, method.name, points)
+
+
+def _batches(
+    trials: Trials, method: Method, data: Data, order: Rows, ends: list[int]
+) -> Iterator[tuple[Flags, float]]:
+    """A method that cannot be updated is fitted again on everything before each batch."""
+    dataset = trials.fitter.dataset
+    if method.estimator in METHODS and not method.members and not method.level and not method.threshold:
+        estimator = build_estimator(method, dataset.taxonomy, 0, None)
+        if hasattr(estimator, "partial_fit"):
+            x = trials.fitter.open_features(method, order[: ends[0]])[order]
+            for predicted, seconds in predict_then_learn(estimator, x, dataset.y[order], len(ends)):
+                yield dataset.taxonomy.raise_parents(predicted), seconds
+            return
+    for start, end in pairwise(ends):
+        own = _trials(trials, data, order[:start], order[start:end], unlabelled=order[:0])
+        yield own.outcome(method).predicted, own.seconds(method)
+
+
+def _time_order(dataset: Dataset) -> Rows:
+    """A matrix has no dates, so its files' order stands for them."""
+    if dataset.documents is None:
+        return np.arange(len(dataset.y))
+    if undated := [document.id for document in dataset.documents if not document.published]:
+        raise InputError(f"on-line evaluation needs every article's date, and {undated[0]!r} has none")
+    return np.argsort([d.published.timestamp() for d in dataset.documents if d.published], kind="stable")
+
+
+def _trials(trials: Trials, data: Data, known: Rows, test: Rows, unlabelled: Rows) -> Trials:
+    if len(known) < 4:
+        raise InputError(f"{len(known)} rows are too few to learn from; use fewer batches or larger sizes")
+    cut = min(len(known) - 1, max(1, round(len(known) * (1 - data.development_share))))
+    dataset = replace(
+        trials.fitter.dataset, training=known[:cut], development=known[cut:], test=test, unlabelled=unlabelled
+    )
+    return Trials(trials.recipe, trials.fitter.on(dataset))
+
+
+def _point(dataset: Dataset, rows: int, tested: Rows, predicted: Flags, seconds: float) -> Point:
+    outcome = Outcome(dataset.taxonomy, dataset.y[tested], predicted)
+    known, counted = counted_cells(outcome)
+    values = measure(outcome.truth[:, counted], (predicted & known)[:, counted])
+    return Point(rows, values["jaccard"], values["micro_f1"], seconds)

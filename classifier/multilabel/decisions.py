@@ -1,0 +1,63 @@
+"""From calibrated probabilities to a set of labels, by a rule fitted to held-out probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit, softmax
+
+from classifier.evaluation.measures import Flags
+from classifier.multilabel.base import with_best
+from classifier.multilabel.label_sets import distinct_sets, overlaps
+from classifier.stages.calibration import Floats
+from classifier.training.thresholds import global_threshold, smooth_thresholds
+
+MAX_SETS = 2_000
+_SUREST = 1e-3
+_EVIDENCE_WEIGHT = 0.9
+_FREQUENCY_WEIGHT = 0.15
+
+
+@dataclass
+class Thresholds:
+    thresholds: Floats
+    at_least_one: bool
+
+    def __call__(self, probabilities: Floats) -> Flags:
+        given = probabilities >= self.thresholds
+        return with_best(probabilities, given) if self.at_least_one else given
+
+
+@dataclass
+class ExpectedJaccard:
+    """Of the sets met in training, the one with the best expected overlap with the true one."""
+
+    sets: Flags
+    log_counts: Floats
+
+    def __call__(self, probabilities: Floats) -> Flags:
+        evidence = logits(probabilities) @ self.sets.T
+        beliefs = softmax(_EVIDENCE_WEIGHT * evidence + _FREQUENCY_WEIGHT * self.log_counts, axis=1)
+        return np.asarray(self.sets[(beliefs @ overlaps(self.sets, self.sets)).argmax(axis=1)])
+
+
+def logits(probabilities: Floats) -> Floats:
+    return np.asarray(logit(probabilities.clip(_SUREST, 1 - _SUREST)))
+
+
+def commonest_sets(y: Flags) -> tuple[Flags, Floats]:
+    sets, _, counts = distinct_sets(y)
+    kept = np.argsort(-counts, kind="stable")[:MAX_SETS]
+    return sets[kept], np.log(counts[kept])
+
+
+def fit_rule(decision: str, held_out: Floats, y: Flags) -> Thresholds | ExpectedJaccard:
+    """Where every training row has a label, so will every other row."""
+    at_least_one = bool(y.any(axis=1).all())
+    if decision == "sets":
+        return ExpectedJaccard(*commonest_sets(y))
+    if decision == "f1":
+        return Thresholds(smooth_thresholds(held_out, y), at_least_one)
+    if decision == "jaccard":
+        scores = np.maximum(held_out, at_least_one & with_best(held_out, np.zeros_like(y)))
+        return Thresholds(np.full(y.shape[1], global_threshold(scores, y, "jaccard")), at_least_one)
+    raise ValueError(f"`decision` must be 'f1', 'jaccard' or 'sets', and is {decision!r}")
