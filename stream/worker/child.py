@@ -81,15 +81,23 @@ def _summary(event: Event) -> Tagged:
     )
 
 
+def _warmed(tagger: Tagger) -> Tagger:
+    """What loads on first use must not count against an article's time."""
+    page = b"<h1>Results</h1><p>" + b"The carmaker Example Ltd said that it has sold more of its cars. " * 9
+    make_events(tagger, [(Article(id="warm-up"), page)])
+    return tagger
+
+
 def serve(worker: Connection, settings: "Settings") -> None:
     """Answer None with the model now in use, and a list of records with their outcomes."""
     models = ModelFollower(settings.model_store_url, settings.worker_spacy)
-    tagger = models.current()
+    tagger = _warmed(models.current())
     # Spare every later collection the walk over the libraries' objects.
     gc.freeze()
     while True:
         if (values := worker.recv()) is None:
-            tagger = models.current()
+            if (current := models.current()) is not tagger:
+                tagger = _warmed(current)
             level_one = tuple(sector.id for sector in tagger.model.taxonomy.sectors if sector.level == 1)
             worker.send(ModelState(tagger.version, models.created, level_one))
             continue
