@@ -116,9 +116,9 @@ def _fit(
 
 
 def _matrix(planes, terms):
-    from classifier.training.linear import _matrix
+    from classifier.training.linear import weight_matrix
 
-    return csr_array(_matrix(planes, terms))
+    return csr_array(weight_matrix(planes, terms))
 
 
 def _linear_stage(

@@ -44,7 +44,7 @@ def fit_linear(
     *,
     names: sparse.csr_matrix | None = None,
     levels: NDArray[np.integer[Any]] | None = None,
-    cost: float = 2.0,
+    cost: float = 1.0,
     folds: int = FOLDS,
     n_jobs: int | None = 1,
     progress: Progress = no_progress,
@@ -88,7 +88,7 @@ def fit_linear(
     thresholds = smooth_thresholds(probabilities * usable, y[held_out] & usable)
     intercepts = np.array([plane.intercept for plane in planes], dtype=np.float32)
     return LinearFit(
-        _matrix(planes, x.shape[1]), intercepts, calibration, thresholds, probabilities, held_out
+        weight_matrix(planes, x.shape[1]), intercepts, calibration, thresholds, probabilities, held_out
     )
 
 
@@ -147,7 +147,7 @@ class _Job:
         ]
 
 
-def _matrix(planes: list[Hyperplane], terms: int) -> sparse.csr_matrix:
+def weight_matrix(planes: list[Hyperplane], terms: int) -> sparse.csr_matrix:
     starts = np.cumsum([0, *(len(plane.terms) for plane in planes)])
     values = np.concatenate([plane.weights for plane in planes]).astype(np.float32)
     rows = np.concatenate([plane.terms for plane in planes])
