@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from classifier.model import Model
 
 _FAINTEST_SCORE = 0.03
+_LEVEL_SCALES = (0.4, 0.2)
 _SHOWN_GAIN = 0.15
 
 
@@ -30,12 +31,17 @@ class Background(Struct, frozen=True, dict=True):
     """The starter's stages, whose sector scores are features. They bring what a small corpus never shows."""
 
     packed: bytes
+    #: For each of its sectors, the size of a sure score beside a term vector of length one.
+    scales: NDArray[np.float64]
 
     @classmethod
     def of(cls, starter: "Model") -> "Background":
         """The knowledge base is left out, since the model that holds this has it."""
         empty = Knowledge.compile([], Lexicon(), {})
-        return cls(replace(starter, knowledge=empty, attachments={}).to_bytes())
+        return cls(
+            replace(starter, knowledge=empty, attachments={}).to_bytes(),
+            np.where(starter.taxonomy.is_level_one, *_LEVEL_SCALES),
+        )
 
     @cached_property
     def model(self) -> "Model":
@@ -45,7 +51,7 @@ class Background(Struct, frozen=True, dict=True):
 
     def features(self, batch: Batch) -> Scores:
         scores = self._decide(batch)[1].scores
-        return scores * (scores >= _FAINTEST_SCORE)
+        return np.sqrt(scores) * (scores >= _FAINTEST_SCORE) * self.scales
 
     def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
         """The companies and descriptors behind one of the starter's sectors."""

@@ -1,4 +1,4 @@
-"""The articles that a trained model carries: anchors to judge its successors on, and its corpus to refit on."""
+"""The articles in a trained model: anchors to judge its successors on, and its corpus to refit on."""
 
 from collections.abc import Sequence
 

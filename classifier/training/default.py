@@ -18,9 +18,9 @@ from classifier.stages.trained import Background, TrainedStage
 from classifier.taxonomy import Taxonomy
 from classifier.training.linear import fit_linear
 from classifier.training.parallel import Progress, no_progress
-from classifier.training.vectors import BACKGROUND_SCALE, vectorise
+from classifier.training.vectors import vectorise
 
-#: With more articles than this, the starter has little to add, and reading them with it takes most of the time.
+#: A larger corpus is read without the starter, which would take most of the time.
 MOST_WITH_BACKGROUND = 50_000
 #: A larger corpus takes its vocabulary from a sample of this size, plus articles of the rare labels.
 VOCABULARY_SAMPLE = 40_000
@@ -77,7 +77,7 @@ def fit_default(
             thresholds, csr_array(fit.weights[:terms]), fit.intercepts.astype(np.float32), fit.calibration
         ),
         Background.of(starter) if starter else None,
-        fit.weights[terms:].toarray() * np.float32(BACKGROUND_SCALE),
+        fit.weights[terms:].toarray(),
     )
     rows = fit.held_out_rows
     predicted = taxonomy.raise_parents(fit.held_out >= thresholds)

@@ -72,7 +72,7 @@ class PerLabel(BaseEstimator):  # type: ignore[misc]
 class WeightedSVM(BaseEstimator):  # type: ignore[misc]
     """The default learner on a ready matrix, whose rows it brings to unit length."""
 
-    def __init__(self, C: float = 2.0, n_jobs: int | None = 1) -> None:
+    def __init__(self, C: float = 1.0, n_jobs: int | None = 1) -> None:
         self.C = C
         self.n_jobs = n_jobs
 

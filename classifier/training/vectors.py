@@ -15,8 +15,6 @@ from classifier.stages.trained import Background
 from classifier.text.words import WordTable
 from classifier.training.parallel import Progress, no_progress, run_tasks
 
-#: The length of the background's scores beside a term vector of length one.
-BACKGROUND_SCALE = 0.15
 _ARTICLES_A_TASK = 2000
 _BATCH = 64
 _WORTH_PROCESSES = 6000
@@ -42,7 +40,7 @@ def vectorise(
     n_jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Vectors:
-    """The first `vocabulary_from` articles choose the terms, so the others' counts are never all in memory."""
+    """The first `vocabulary_from` articles choose the terms, so the others can stream through."""
     packed = starter.to_bytes() if starter else None
     named = _read([(name, "") for name in names], spec, packed)
     chunks = _read_all(documents, spec, packed, n_jobs, progress)
@@ -93,4 +91,4 @@ def _read(texts: list[tuple[str, str]], spec: TermSpec, packed_starter: bytes | 
         readings = [reader.read(*text) for text in texts[start : start + _BATCH]]
         counts += [count_terms(reading.words, spec) for reading in readings]
         scores.append(background.features(starter.batch(readings)))
-    return counts, sparse.csr_matrix(np.vstack(scores) * BACKGROUND_SCALE)
+    return counts, sparse.csr_matrix(np.vstack(scores))

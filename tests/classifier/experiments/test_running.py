@@ -25,7 +25,7 @@ methods = [
   { name = "default" },
   { name = "rote", estimator = "rote", options = { variant = "name" } },
   { name = "svm", estimator = "svm", selection = "ig", selected = 20, features = { outside_bigrams = true } },
-  { name = "bayes", estimator = "naive-bayes", selection = "bns", entropy = [2, 1.5], threshold = "per-label" },
+  { name = "NB", estimator = "naive-bayes", selection = "bns", entropy = [2, 1], threshold = "per-label" },
   { name = "logistic", estimator = "logistic", pool = "balanced", pool_size = 12, objective = "jaccard" },
   { name = "I", estimator = "svm", level = 1, threshold = 0.5 },
   { name = "II", estimator = "svm", level = 2 },
@@ -55,7 +55,7 @@ def test_every_method_learns_and_a_level_stays_in_its_level(run):
     assert cards["svm"].test_sets["permuted sets"]["micro_f1"][0] > 0.9
 
 
-@pytest.mark.parametrize("name", ["default", "bayes", "logistic", "three", "both"])
+@pytest.mark.parametrize("name", ["default", "NB", "logistic", "three", "both"])
 def test_a_saved_method_scores_as_it_did_in_the_experiment(run, name):
     report, model = run(RECIPE, name, with_model=True)
     served = score(name, model_outcome(Model.from_bytes(model.to_bytes()), articles(40, seed=1), []))
@@ -76,13 +76,12 @@ def test_a_dask_cluster_gives_the_same_model(run):
     alone = run(recipe, "both")[0].scorecards[0]
     with (
         distributed.LocalCluster(
-            n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+            n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
         ) as cluster,
         workers(None, cluster.scheduler_address) as n_jobs,
-        distributed.get_task_stream() as stream,
     ):
         spread = run(recipe, "both", n_jobs=n_jobs)[0].scorecards[0]
-    assert stream.data
+        assert len(cluster.scheduler.task_prefixes) >= 3
     assert (spread.measures, spread.calibration) == (alone.measures, alone.calibration)
 
 

@@ -50,5 +50,5 @@ def test_the_filter_keeps_content_words_and_company_endings():
     tagged = """Delta/PROPN/NNP/Delta Airlines/PROPN/NNPS/Airlines has/VERB/VBZ/have opened/VERB/VBN/open
         two/NUM/CD/two new/ADJ/JJ/new routes/NOUN/NNS/route to/ADP/IN/to Oslo/PROPN/NNP/Oslo ./PUNCT/./."""
     words, pos, tags, lemmas = map(list, zip(*(token.split("/") for token in tagged.split()), strict=True))
-    document = Doc(spacy.vocab.Vocab(), words, pos=pos, tags=tags, lemmas=lemmas)
+    document = Doc(spacy.blank("en").vocab, words, pos=pos, tags=tags, lemmas=lemmas)
     assert kept_lemmas(document) == ["airline", "open", "new", "route", GAP]

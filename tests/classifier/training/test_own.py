@@ -28,8 +28,8 @@ def model(starter):
 
 def test_a_saved_model_tags_new_articles_at_both_levels(model):
     assert tagged_ids(Tagger(model), articles(4, seed=1)) == EXPECTED
-    (sector,) = Tagger(model).tag("Bread", "The bakery bought flour for its oven.").sectors
-    assert {"bakery", "flour", "oven", "Bread"} & set(sector.evidence)
+    (sector,) = Tagger(model).tag("News", articles(4, seed=1)[2].text).sectors
+    assert any("Crumbwell" in words for words in sector.evidence)
 
 
 def test_the_model_carries_what_it_takes_to_train_it_again(model, starter):

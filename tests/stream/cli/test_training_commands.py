@@ -32,10 +32,7 @@ def test_train_then_classify_and_evaluate(tmp_path):
 
 
 def test_a_model_takes_the_language_of_its_corpus(tmp_path):
-    text = (
-        "Das Unternehmen hat am Montag mitgeteilt, dass es im nächsten Jahr mehr {} herstellen und verkaufen will. "
-        * 4
-    )
+    text = "Die Firma hat mitgeteilt, dass sie im nächsten Jahr mehr {0} herstellen will. " * 4
     corpus = [
         Document(str(n), "", text.format(word), (word,)) for n, word in enumerate(["Brot", "Stahl"] * 6)
     ]
