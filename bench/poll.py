@@ -80,7 +80,7 @@ def daemon(name: str, home: Path) -> Iterator[psutil.Process]:
 
 
 def sweep(home: Path, options: argparse.Namespace) -> None:
-    """Both store every entry and download no page. `reader` is credited with its best number of threads."""
+    """Both store every entry and download no page. Of several `reader` runs, the best counts."""
     with farm_of(options.sweep_feeds, entry_bytes=options.entry_bytes) as farm:
         expected = len(farm.healthy) * farm.entries
         subscribe(home, farm, pages=False)
@@ -170,9 +170,9 @@ def main() -> None:
     parts = {part.__name__: part for part in (sweep, backlog, steady)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    parser.add_argument("--reader-workers", type=int, nargs="+", default=[64, 256])
+    parser.add_argument("--reader-workers", type=int, nargs="+", default=[128])
     for name, default in {
-        "sweep-feeds": 2000,
+        "sweep-feeds": 10_000,
         "pages": 6000,
         "feeds": 10_000,
         "seconds": CYCLE + 10,

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
@@ -137,7 +138,7 @@ class Feed(Struct, frozen=True):
 def parse_options(typed: Mapping[str, str], now: float) -> dict[str, Any]:
     """Fields of `Options` from what a person typed. An empty value restores the default."""
     readers: dict[str, Callable[[str], object]] = {
-        "name": lambda text: " ".join(text.split()),
+        "name": lambda text: " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split()),
         "sector": str,
         "interval": _interval,
         "since": lambda text: _since(text, now),
@@ -147,7 +148,7 @@ def parse_options(typed: Mapping[str, str], now: float) -> dict[str, Any]:
         ),
         "headers": _headers,
     }
-    options = {
+    options: dict[str, Any] = {
         name: read(typed[name].strip()) if typed[name].strip() else getattr(Options(), name)
         for name, read in readers.items()
         if name in typed
@@ -186,13 +187,14 @@ def _interval(text: str) -> float | None:
 
 
 def _since(text: str, now: float) -> float | None:
-    if text.lower() in ("all", "now"):
-        return now if text.lower() == "now" else None
-    try:
-        return now - parse_duration(text).total_seconds()
-    except InputError:
-        if date := entry_date(text):
-            return date.timestamp()
+    if text.lower() in ("all", "now", "0"):
+        return None if text.lower() == "all" else now
+    # A bare number is never seconds here: a spreadsheet writes dates so.
+    with suppress(InputError):
+        if not text.replace(".", "").isdecimal():
+            return now - parse_duration(text).total_seconds()
+    if date := entry_date(text):
+        return date.timestamp()
     raise InputError(f"since is all, now, a length of time like 2d, or a date like 2026-05-04, not {text!r}")
 
 

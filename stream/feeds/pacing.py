@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from stream.feeds.addresses import is_loopback
 
 _STALLED_AFTER = 1.0
+_BUSY_LAG = 0.2
 _FAILURES_BEFORE_PAUSE = 5
 _PAUSE = 60.0
 
@@ -28,12 +29,17 @@ class Slots:
         except BaseException:
             self._all.release()
             raise
-        stalled = False
+        loop, stalled = asyncio.get_running_loop(), False
+        timer: asyncio.TimerHandle
 
         def stall() -> None:
-            nonlocal stalled
-            stalled = True
-            self._brisk.release()
+            nonlocal stalled, timer
+            if loop.time() - timer.when() > _BUSY_LAG:
+                # It is this process that is slow, and more jobs would only take memory.
+                timer = loop.call_later(_STALLED_AFTER, stall)
+            else:
+                stalled = True
+                self._brisk.release()
 
         def free() -> None:
             timer.cancel()
@@ -41,7 +47,7 @@ class Slots:
             if not stalled:
                 self._brisk.release()
 
-        timer = asyncio.get_running_loop().call_later(_STALLED_AFTER, stall)
+        timer = loop.call_later(_STALLED_AFTER, stall)
         return free
 
 

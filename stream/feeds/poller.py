@@ -27,7 +27,6 @@ log = logging.getLogger(__name__)
 
 #: With so many pages still to download, feeds wait.
 MAX_PENDING = 500_000
-_LONGEST_PROMPT_WAIT = 10.0
 
 
 class Shard(Struct, frozen=True):
@@ -100,7 +99,7 @@ class Poller:
         """The feed as this poll left it; None if it was removed or there is no room."""
         if not await self._room(MAX_PENDING) or (feed := read_feed(self.ledger.db, id)) is None:
             return None
-        if (wait := feed.state.not_before - self.clock()) > _LONGEST_PROMPT_WAIT:
+        if (wait := feed.state.not_before - self.clock()) > schedule.LONGEST_PROMPT_WAIT:
             return feed
         await asyncio.sleep(wait)
         try:
@@ -129,9 +128,11 @@ class Poller:
             return await read(self.client, feed, self.clock())
         except FetchError as error:
             # A single sweep has no later poll to make up for a passing fault.
-            if not (self._once and error.temporary) or error.cause == "timeout" or error.retry_after:
+            if not (self._once and error.temporary) or error.cause == "timeout":
                 raise
-        await asyncio.sleep(schedule.PROMPT_RETRIES[0])
+            if (wait := schedule.next_try(schedule.PROMPT_RETRIES, 1, error.retry_after, 0.0)) is None:
+                raise
+        await asyncio.sleep(wait)
         return await read(self.client, feed, self.clock())
 
     async def _record_failure(self, feed: Feed, error: Exception) -> Feed:
@@ -160,7 +161,8 @@ class Poller:
         try:
             response = await pages.download(self.client, self._robots, pending)
             article, page, landing = pages.land(pending, response)
-            record = encode_article(article, page)
+            # Compression is most of a page's cost, and runs beside the loop on another core.
+            record = await asyncio.to_thread(encode_article, article, page)
             if len(record) > self._topics.max_bytes(self._topics.names.articles) - 1024:
                 raise FetchError("too_large", "the page is too large for the topic, even compressed")
         except Exception as error:
@@ -182,7 +184,7 @@ class Poller:
         if not worth_it or (self._once and failure.cause == "timeout"):
             return False
         waits = schedule.PROMPT_RETRIES if self._once else schedule.PAGE_RETRIES
-        wait = schedule.page_retry(waits, attempts, failure.retry_after, random.random())
+        wait = schedule.next_try(waits, attempts, failure.retry_after, random.random())
         if wait is None:
             return False
         await self.ledger.postpone(pending.article.id, attempts, self.clock() + wait)

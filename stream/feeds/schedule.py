@@ -14,6 +14,8 @@ LONGEST_RETRY_AFTER = 2 * DAY
 #: Waits before a page's second and later tries. After the last, its feed entry is published instead.
 PAGE_RETRIES = (10.0, 60.0, 300.0, 1200.0)
 PROMPT_RETRIES = (0.25, 1.0)
+#: The longest Retry-After that a single sweep waits out.
+LONGEST_PROMPT_WAIT = 30.0
 _POLLS_PER_GAP = 24
 _QUIET_FACTOR = 6
 _BUSY_INTERVAL = 60.0
@@ -41,9 +43,9 @@ def after_failure(*, interval: float, failures: int, retry_after: float, chance:
     return max(backoff * (0.75 + 0.5 * chance), retry_after * (1 + 0.1 * chance))
 
 
-def page_retry(waits: Sequence[float], attempts: int, retry_after: float, chance: float) -> float | None:
+def next_try(waits: Sequence[float], attempts: int, retry_after: float, chance: float) -> float | None:
     """The wait before another try, or None to give up. News does not wait for hours."""
-    if attempts > len(waits) or retry_after > 3 * waits[-1]:
+    if attempts > len(waits) or retry_after > max(3 * waits[-1], LONGEST_PROMPT_WAIT):
         return None
     return max(waits[attempts - 1], retry_after) * (1 + 0.25 * chance)
 

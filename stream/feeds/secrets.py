@@ -8,12 +8,20 @@ from stream.feeds.addresses import public_link
 
 MASK = "***"
 _SECRET_NAME = re.compile(
-    r"token|secret|passw|credential|signature|session|cookie|authoriz|apikey|accesskey|feedkey"
-    r"|(?:^|[_.-])(?:key|auth|pass|pwd?|sig|code|jwt|hash|private)$",
-    re.IGNORECASE,
+    r"token|secret|passw|credential|signature|cookie|authoriz|(?:api|access).?key", re.I
 )
+# Under these names a plain word may be only a topic, as in `?key=markets`, and must stay in articles' text.
+_DOUBTFUL_NAME = re.compile(r"(?:^|[_.-])(?:key|auth|pass|pwd?|sig|jwt|private|session(?:.?id)?)$", re.I)
 # A shorter value would also match ordinary text.
 _SHORTEST_IN_TEXT = 6
+
+
+def _is_secret_anywhere(name: str, value: str) -> bool:
+    if _SECRET_NAME.search(name):
+        return True
+    if _DOUBTFUL_NAME.search(name):
+        return re.search(r"[A-Za-z]\d|\d[A-Za-z]|[^\W_]{14}|\d{8}", value) is not None
+    return not name.lower().endswith("id") and _looks_random(value)
 
 
 def _looks_random(text: str) -> bool:
@@ -25,6 +33,8 @@ def _looks_random(text: str) -> bool:
 class Secrets:
     def __init__(self, urls: Iterable[str], headers: Mapping[str, str] | None = None) -> None:
         self._pairs: set[str] = set()
+        # Only what is named as a secret leaves a link. A merely random value may choose the article.
+        self._credentials: set[str] = set()
         self._segments: set[str] = set()
         # A path's random part may be a public channel's id, so it is secret only in the feed's own folder.
         self._folders: list[str] = []
@@ -33,15 +43,18 @@ class Secrets:
             values.add(parts.password or "")
             for pair in filter(None, parts.query.split("&")):
                 name, _, value = pair.partition("=")
-                unnamed = not name.lower().endswith("id") and _looks_random(value or name)
-                if unnamed or (value and _SECRET_NAME.search(name)):
+                if _is_secret_anywhere(name if value else "", value or name):
                     self._pairs.add(pair)
                     values.add(value or name)
+                if value and (_SECRET_NAME.search(name) or _DOUBTFUL_NAME.search(name)):
+                    self._pairs.add(pair)
+                    self._credentials |= {pair, value} if len(value) >= _SHORTEST_IN_TEXT else {pair}
+                    values.add(pair)
             for segment in filter(_looks_random, parts.path.split("/")):
                 self._segments.add(segment)
                 self._folders.append(parts.path[: parts.path.index(segment)] + segment)
         for name, value in (headers or {}).items():
-            if _SECRET_NAME.search(name) or _looks_random(value):
+            if _is_secret_anywhere(name, value):
                 values |= {value, value.rpartition(" ")[2]}
         values |= set(map(unquote, values))
         self._values = sorted((v for v in values if len(v) >= _SHORTEST_IN_TEXT), key=len, reverse=True)
@@ -60,14 +73,11 @@ class Secrets:
 
     def unsigned(self, link: str) -> str:
         """An article's link without the credentials that the publisher copied into it."""
-        if not (self._pairs or self._values):
+        if not self._credentials:
             return public_link(link)
         parts = urlsplit(public_link(link))
-        kept = [
-            pair
-            for pair in parts.query.split("&")
-            if pair not in self._pairs and pair.partition("=")[2] not in self._values
-        ]
+        pairs = parts.query.split("&")
+        kept = [pair for pair in pairs if self._credentials.isdisjoint((pair, pair.partition("=")[2]))]
         return parts._replace(query="&".join(kept)).geturl()
 
     def scrub(self, text: str) -> str:

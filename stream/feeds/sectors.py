@@ -29,8 +29,12 @@ class SectorNames:
     @cached_property
     def _taxonomy(self) -> "Taxonomy":
         from classifier.starter.sources import starter_taxonomy
+        from stream.rebuild.store import STARTER, ModelStore
 
-        return starter_taxonomy()
+        store = ModelStore(self._settings.model_store_url)
+        pointer = store.pointer()
+        # The starter model may not be compiled yet, and its sectors are known without it.
+        return starter_taxonomy() if pointer.base == STARTER else store.load_live(pointer)[1].taxonomy
 
     @cached_property
     def _ids(self) -> dict[str, str]:

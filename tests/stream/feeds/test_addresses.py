@@ -101,3 +101,11 @@ def test_a_host_is_one_unit_whatever_its_port_except_on_loopback():
 def test_only_secrets_are_masked(tail, shown):
     url = f"https://ann:pw@example.com{tail}"
     assert Secrets([url]).masked(url) == f"https://example.com{shown}"
+
+
+def test_scrubbing_spares_ordinary_words_and_whatever_may_choose_the_article():
+    secrets = Secrets(["https://example.com/rss?key=markets&code=7203&org=9f8a7b6c5d4e3f2a1b0c&auth=s3same"])
+    assert secrets.scrub("The markets fell 7203 points; s3same") == "The markets fell 7203 points; ***"
+    link = "https://example.com/a?code=7203&org=9f8a7b6c5d4e3f2a1b0c"
+    assert secrets.unsigned(f"{link}&t=s3same") == link
+    assert secrets.scrub(link) == "https://example.com/a?code=7203&org=***"

@@ -71,7 +71,8 @@ def named(site, name, path="/"):
 @pytest.mark.parametrize(
     "address",
     "127.0.0.2 10.0.0.1 172.16.0.1 192.168.1.1 169.254.0.1 100.64.0.1 0.0.0.0 224.0.0.1"  # noqa: SIM905
-    " 255.255.255.255 :: ::1 fe80::1%lo fc00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1:: ::10.0.0.1".split(),
+    " 255.255.255.255 :: ::1 fe80::1%lo fc00::1 fec0::1 ff02::1"
+    " ::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1:: ::10.0.0.1".split(),
 )
 def test_addresses_that_are_not_public(address):
     assert not is_public(address)

@@ -1,4 +1,5 @@
 import csv
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from classifier.errors import InputError
+from stream.feeds.feed import parse_options
 from stream.feeds.lists import read_list, write_opml
 from stream.feeds.subscribe import import_lists
 from stream.feeds.subscriptions import new_feed
@@ -94,3 +96,8 @@ def test_real_opml_files_give_every_feed(shared_data):
 def test_the_starter_list_imports(home):
     result = import_lists(home.settings, [Path(__file__).parents[3] / "examples" / "business-feeds.opml"])
     assert result.problems == [] and result.added > 30
+
+
+@pytest.mark.parametrize("since", ["2026-05-24", "24/05/2026", "24 May 2026", "46166"])
+def test_a_start_date_as_spreadsheets_write_it(since):
+    assert parse_options({"since": since}, 2e9) == {"since": datetime(2026, 5, 24, tzinfo=UTC).timestamp()}

@@ -35,9 +35,9 @@ def test_failures_double_the_wait_with_jitter_up_to_six_hours():
 
 
 def test_a_page_is_given_up_after_its_last_retry_or_a_long_retry_after():
-    tries = [schedule.page_retry(schedule.PAGE_RETRIES, attempts, 0, 0) for attempts in range(1, 6)]
+    tries = [schedule.next_try(schedule.PAGE_RETRIES, attempts, 0, 0) for attempts in range(1, 6)]
     assert tries == [10, 60, 300, 1200, None]
-    assert [schedule.page_retry(schedule.PAGE_RETRIES, 1, asked, 0) for asked in (90, DAY)] == [90, None]
+    assert [schedule.next_try(schedule.PAGE_RETRIES, 1, asked, 0) for asked in (90, DAY)] == [90, None]
 
 
 @pytest.mark.parametrize(
