@@ -1,0 +1,1 @@
+"""`run`: the four daemons under one supervisor, or their work done once."""

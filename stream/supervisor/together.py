@@ -1,0 +1,143 @@
+"""The four daemons under one supervisor."""
+
+import errno
+import os
+import signal
+import socket
+import threading
+import time
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
+from pydantic import SecretStr
+
+from classifier.errors import InputError, SectorwireError
+from stream.daemon.lifecycle import USUAL_PORTS
+from stream.supervisor.background import in_background
+from stream.supervisor.child import Child
+from stream.supervisor.printing import Printer, Show
+from stream.supervisor.voice import LogRecord, Voice
+from stream.topics import TopicsError
+
+if TYPE_CHECKING:
+    from stream.settings import Settings
+
+_TICK_SECONDS = 0.1
+_STOP_SECONDS = 45
+_LAST_PRINT_SECONDS = 10
+_SLOW_MODEL_SECONDS = 4
+
+
+def run_together(settings: "Settings", show: Show, learns: bool = True) -> None:
+    """Until SIGTERM or SIGINT. A wrong set-up raises its cause."""
+    try:
+        turn = FileLock(settings.home / "run.lock").acquire(timeout=2)
+    except Timeout:
+        raise InputError(
+            f"another `sectorwire run` is using {settings.home}, and follows any feed just added."
+            " `sectorwire tail` prints its events"
+        ) from None
+    with turn:
+        printer, stopped = Printer(settings, show, "run"), threading.Event()
+        supervisor = Supervisor(settings, learns)
+        printing = in_background(lambda: _print_until(stopped, printer))
+        try:
+            supervisor.supervise(printing)
+        finally:
+            supervisor.stop()
+            stopped.set()
+            wait([printing], _LAST_PRINT_SECONDS)
+
+
+class Supervisor:
+    def __init__(self, settings: "Settings", learns: bool) -> None:
+        self._settings, self._voice = settings, Voice(settings)
+        self._signals = 0
+        self._model: str | None = None
+        arguments = {"poll": list, "tag": list, "serve": self._console_arguments}
+        if learns:
+            arguments["rebuild"] = lambda: ["--every", _spelt(settings.rebuild_every), "--wait"]
+        self._children = [
+            Child(name, given, _environment(settings, name), self._hear) for name, given in arguments.items()
+        ]
+
+    def supervise(self, printing: Future[None]) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, self._count_signal)
+        slow_at: float | None = time.monotonic() + _SLOW_MODEL_SECONDS
+        while not self._signals:
+            # The others wait for the worker's model, so that only one process compiles the starter.
+            for child in self._children if self._model else self._children[:2]:
+                child.tend()
+            if not self._model and slow_at and time.monotonic() > slow_at:
+                self._voice.say("Preparing the model. The first start takes a few seconds more.")
+                slow_at = None
+            if printing.done():
+                printing.result()
+            time.sleep(_TICK_SECONDS)
+        self._voice.say("Stopping after the work in hand.")
+
+    def stop(self) -> None:
+        """A second signal does not wait for the batches; what they held is done at the next start."""
+        for child in self._children:
+            child.signal(signal.SIGTERM)
+        deadline = time.monotonic() + _STOP_SECONDS
+        while running := [child for child in self._children if not child.has_ended()]:
+            if self._signals > 1 or time.monotonic() > deadline:
+                for child in running:
+                    child.signal(signal.SIGKILL)
+            time.sleep(_TICK_SECONDS)
+
+    def _count_signal(self, *_: object) -> None:
+        self._signals += 1
+
+    def _hear(self, record: LogRecord) -> None:
+        self._voice.pass_on(record)
+        if record["message"] == "console is open":
+            self._voice.say(f"The console is at {record['url']}")
+        elif record["message"] == "using a model":
+            if self._model and record["model"] != self._model:
+                self._voice.say(f"Now tagging with model {record['model']}.")
+            self._model = record["model"]
+
+    def _console_arguments(self) -> list[str]:
+        host, port = self._settings.console_host, self._settings.console_port
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            socket.create_server((host, port), family=family).close()
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:
+                self._voice.say(f"port {port} is taken, so the console takes another", "warning")
+                return ["--port", "0"]
+        return []
+
+
+def _print_until(stopped: threading.Event, printer: Printer) -> None:
+    with printer:
+        while not stopped.is_set():
+            try:
+                printer.print_waiting(0.5)
+            except SectorwireError:
+                # The daemons have the same trouble, and say so.
+                stopped.wait(1)
+        with suppress(TopicsError):
+            printer.finish()
+
+
+def _environment(settings: "Settings", daemon: str) -> dict[str, str]:
+    """The settings go by variables, since anyone can read a command line."""
+    values = {name: getattr(settings, name) for name in settings.model_fields_set}
+    values |= {"log_format": "json", "log_level": "DEBUG" if settings.log_level == "DEBUG" else "INFO"}
+    if settings.metrics_port:
+        values["metrics_port"] = settings.metrics_port + list(USUAL_PORTS).index(daemon)
+    inherited = {name: v for name, v in os.environ.items() if name != "SECTORWIRE_CONFIG"}
+    return inherited | {f"SECTORWIRE_{k.upper()}": "" if v is None else _spelt(v) for k, v in values.items()}
+
+
+def _spelt(value: object) -> str:
+    if isinstance(value, timedelta):
+        return f"{value.total_seconds():f}s"
+    return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
