@@ -115,7 +115,7 @@ class TaggingProcess(Closing):
                 stdout=subprocess.DEVNULL,
                 env=_ONE_THREAD | dict(os.environ),
                 # Out of reach of the terminal's Ctrl-C.
-                start_new_session=True,
+                process_group=0,
             )
             connection = Connection(ours.detach())
             connection.send(self._daemon.settings)

@@ -247,4 +247,4 @@ class Storm:
         if replays != [len(poisoned + bad), 0]:
             self.report.breaches.append(f"two replays sent {replays} letters")
         sectorwire("tag", "--once", env=env)
-        self.report.breaches += self.outside.audit(good + [id for id, _ in poisoned], poisoned + bad + bad)
+        self.report.breaches += self.outside.audit(good + [id for id, _ in poisoned], bad)

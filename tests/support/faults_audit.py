@@ -35,7 +35,8 @@ class Outside:
         return bool(self._sql("SELECT 1 FROM log_claims"))
 
     def letters(self):
-        return [json.loads(value) for _, value in self.records(f"{self.prefix}.dead") if value]
+        """Those not replayed. Each has a key of its own, so a doubled one still shows."""
+        return [json.loads(value) for value in dict(self.records(f"{self.prefix}.dead")).values() if value]
 
     def ends(self):
         """How often each article has ended, as an event or a dead letter."""

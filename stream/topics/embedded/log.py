@@ -36,13 +36,13 @@ class EmbeddedLog(Topics):
 
     def append(self, messages: Sequence[Message]) -> None:
         """Write records of any size, within the caller's transaction if one is open."""
-        now, labels = time.time(), self.names.labels
+        now, compacted = time.time(), (self.names.labels, self.names.dead)
         rows = (
-            (m.topic, now, m.topic == labels, m.key, msgspec.msgpack.encode(m.headers), m.value)
+            (m.topic, now, m.topic in compacted, m.key, msgspec.msgpack.encode(m.headers), m.value)
             for m in messages
         )
         with transaction(self.db):
-            # Replacing a key's earlier record is all that compaction takes.
+            # Replacing a key's earlier record is all that compaction takes. It frees replayed letters too.
             self.db.executemany(
                 "REPLACE INTO log_records (topic, written, compacted, key, headers, value)"
                 " VALUES (?, ?, ?, ?, ?, ?)",

@@ -40,7 +40,7 @@ class Space:
         if self.used_bytes() >= self._settings.log_max_size:
             return (
                 f"the embedded log is at its cap of {self._settings.log_max_size.human_readable()}"
-                " (log_max_size) with records that are not yet tagged, archived or sent to Kafka"
+                " (log_max_size) with records that wait to be tagged, archived, replayed or sent to Kafka"
             )
         if self._disk_is_short(1):
             return f"the disk of {self._settings.home} is nearly full"

@@ -137,5 +137,7 @@ class Cluster:
             "cleanup.policy": "delete" if kept else "compact",
             "retention.ms": str(kept // timedelta(milliseconds=1) if kept else -1),
             "max.message.bytes": str(usual_max_bytes(self.names, topic) + FRAMING_BYTES),
+            # Kafka deletes whole segments. Read articles must not long outlast the offsets that say so.
+            "segment.ms": str(6 * 3600 * 1000),
             "min.insync.replicas": "2" if replicas >= 3 else "1",
         }

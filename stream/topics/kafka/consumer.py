@@ -1,5 +1,6 @@
 """A worker in the consumer group."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -16,6 +17,8 @@ from stream.topics.kafka.cluster import Cluster
 from stream.topics.kafka.fetching import fetch, leading, open_consumer
 from stream.topics.kafka.transactions import Transactor
 from stream.topics.seat import Seat
+
+log = logging.getLogger(__name__)
 
 _JOIN_SECONDS = 3
 
@@ -161,8 +164,12 @@ class _Session:
         # It also keeps its old position in a partition that another worker may have had meanwhile.
         for partition in consumer.assignment():
             offset = consumer.committed(partition, timeout_ms=CALL_SECONDS * 1000)
-            if offset is None:
-                offset = consumer.beginning_offsets([partition])[partition]
+            start = consumer.beginning_offsets([partition])[partition]
+            if offset is not None and offset < start:
+                log.error(
+                    "Kafka's retention removed up to %d articles before they were tagged", start - offset
+                )
+            offset = max(offset or 0, start)
             consumer.seek(partition, offset)
             self._fetched[partition.partition] = self._committed[partition.partition] = offset
         self._member = member

@@ -1,5 +1,6 @@
 """The topic interface on Kafka."""
 
+import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,9 @@ from stream.topics.kafka.transactions import Transactor
 if TYPE_CHECKING:
     from stream.settings import Settings
 
+#: Kafka forgets a producer that is idle for long, and would refuse its next transaction.
+_IDLE_SECONDS = 300
+
 
 class KafkaTopics(Topics):
     def __init__(self, settings: "Settings") -> None:
@@ -21,6 +25,7 @@ class KafkaTopics(Topics):
         self.names = self.cluster.names
         self._own_id = f"{self.names.prefix}.publish.{uuid.uuid4().hex}"
         self._own: Transactor | None = None
+        self._last_published = 0.0
         self._exclusive: Transactor | None = None
 
     def publish(self, messages: Sequence[Message]) -> None:
@@ -28,12 +33,14 @@ class KafkaTopics(Topics):
             self._exclusive.commit(messages)
         elif messages:
             self.ensure([message.topic for message in messages])
+            if time.monotonic() > self._last_published + _IDLE_SECONDS:
+                self._close_own()
+            self._last_published = time.monotonic()
             self._own = self._own or Transactor(self.cluster, self._own_id)
             try:
                 self._own.commit(messages)
             except TopicsError:
-                self._own.close()
-                self._own = None
+                self._close_own()
                 raise
 
     def consumer(self) -> GroupConsumer:
@@ -60,6 +67,10 @@ class KafkaTopics(Topics):
         self.cluster.ensure(topics)
 
     def close(self) -> None:
+        self._close_own()
+        self.cluster.close()
+
+    def _close_own(self) -> None:
         if self._own:
             self._own.close()
-        self.cluster.close()
+        self._own = None

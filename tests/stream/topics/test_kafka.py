@@ -157,6 +157,22 @@ def test_aborted_records_are_neither_read_nor_counted_as_lag(settings, kafka):
     assert relayed(settings) == []
 
 
+def test_what_other_producers_write_never_blocks_the_workers(settings, kafka):
+    require(not shutil.which("kcat") and "kcat is not installed")
+    with open_topics(settings) as topics:
+        names = topics.names
+        topics.ensure([names.articles])
+        ways = [["-z", codec] for codec in ("gzip", "snappy", "lz4", "zstd")]
+        ways += [["-H", b"\xff=not UTF-8"], ["-H", "no-value"]]
+        for number, options in enumerate(ways):
+            record = json.dumps({"id": str(number), "content": "The bank lends. " * 99}).encode()
+            command = ["kcat", "-P", "-b", kafka, "-t", names.articles, "-p", "0", *options]
+            subprocess.run(command, input=record, check=True)
+        assert drain(settings) == len(ways)
+        with topics.reader([names.tagged]) as reader:
+            assert sorted(int(record.key) for record in reader.until_end()) == list(range(len(ways)))
+
+
 def test_the_example_subscribers_work(settings, kafka):
     require(not shutil.which("kcat") and "kcat is not installed")
     with open_topics(settings) as topics:
