@@ -1,7 +1,8 @@
 """Distinct company names per FiNER-ORD article (Shah et al., arXiv:2302.11157), beside spaCy's ORG.
 
-FiNER marks every organisation. Public bodies, news outlets and tickers are ignored on both sides, by the
-general patterns below. Names are compared without case, punctuation, possessives or legal forms.
+FiNER marks every organisation. Public bodies, news outlets and tickers are ignored on both sides: the
+model-labelled `companies_ignored.tsv` lists them by checksum. Names are compared without case, punctuation,
+possessives or legal forms.
 """
 
 import argparse
@@ -11,26 +12,13 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 
 from bench.pages import DATA
 
 FOLDER = DATA / "ner" / "finer-ord"
 _LEGAL = r"(?: (?:inc|incorporated|corp|corporation|co|company|ltd|limited|plc|llc|llp|lp|ag|sa|nv|se|s))+$"
-_PUBLIC = re.compile(
-    r"\b(?:ministry|department|commission|committee|council|agency|authority|association|federation|union"
-    r"|university|college|school|institute|court|parliament|congress|senate|house|government|party|office"
-    r"|bureau|administration|board|reserve|central bank|world bank|monetary fund|development bank|foundation"
-    r"|society|cent(?:er|re)|organi[sz]ation|army|navy|police|church|treasury|nations|forum|chamber|league"
-    r"|cabinet|assembly|republicans?|democrats?|islamic state|service|bank of (?:england|japan|canada|china))\b"
-    r"|^(?:fed|ecb|imf|eu|un|sec|fda|irs|epa|opec|nato|oecd|wto|fbi|cia|nasa|faa|fcc|ftc|doj|fomc|boj|boe|pboc"
-    r"|rbi|rba|gop|isis|nhs|who|usda|eia|iea|cftc|fdic|medicare|medicaid|social security|pentagon|eurogroup)$"
-)
-_OUTLET = re.compile(
-    r"\b(?:reuters|bloomberg|associated press|afp|cnbc|cnn|cnnmoney|bbc|times|journal|post|news|newswire"
-    r"|prnewswire|wire|herald|tribune|telegraph|guardian|gazette|daily|magazine|forbes|fortune|insider"
-    r"|motley fool|fool|marketwatch|thestreet|zacks|benzinga|yahoo finance|barron|xinhua|npr|ap|wsj)\b"
-)
-_EXCHANGE = re.compile(r"^(?:nyse|nasdaq|nasdaqoth|nysemkt|otc|tsx|lse|asx)\b")
+_IGNORED = set(Path(__file__).with_name("companies_ignored.tsv").read_text().split()[2::2])
 
 
 def normalise(name: str) -> str:
@@ -68,16 +56,15 @@ def _organisations(text: str, tokens: list[tuple[str, int]]) -> set[str]:
     return {text[start:end] for start, end in spans}
 
 
-def counted(names: Iterable[str], text: str) -> set[str]:
-    tickers = {normalise(symbol) for symbol in re.findall(r"[(:]\s*([A-Z][A-Z.]{0,7})\s*[),]", text)}
-    normalised = {normalise(name) for name in names} - tickers - {""}
-    return {n for n in normalised if not (_PUBLIC.search(n) or _OUTLET.search(n) or _EXCHANGE.match(n))}
+def counted(names: Iterable[str]) -> set[str]:
+    keys = {normalise(name) for name in names} - {""}
+    return {key for key in keys if format(zlib.crc32(key.encode()), "08x") not in _IGNORED}
 
 
 def score(articles: list[tuple[str, set[str]]], found: list[Iterable[str]]) -> str:
     right = said = wanted = 0
-    for (text, names), predicted in zip(articles, found, strict=True):
-        truth, ours = counted(names, text), counted(predicted, text)
+    for (_, names), predicted in zip(articles, found, strict=True):
+        truth, ours = counted(names), counted(predicted)
         right, said, wanted = right + len(truth & ours), said + len(ours), wanted + len(truth)
     return f"precision {right / said:.3f}  recall {right / wanted:.3f}  F1 {2 * right / (said + wanted):.3f}"
 

@@ -96,13 +96,11 @@ class Tagger:
 def _company(company: NamedCompany, words: Words) -> CompanyTag:
     known = company.known
     stated = [mention.context.ticker for mention in company.mentions if mention.context.ticker]
-    # A product points to its maker, but is no spelling of the maker's name.
-    names = [m for m in company.mentions if not (m.spelling and m.spelling.brand)] or company.mentions
     return CompanyTag(
         id=company.id,
         name=company.name,
         known=known is not None,
-        mentions=tuple(dict.fromkeys(spell(words.tokens[m.start : m.end]) for m in names)),
+        mentions=tuple(dict.fromkeys(spell(words.tokens[m.start : m.end]) for m in company.mentions)),
         descriptors=_distinct(descriptor.text(words) for descriptor in company.descriptors),
         salience=round(company.salience, 3),
         tickers=known.tickers if known and known.tickers else tuple(dict.fromkeys(stated)),

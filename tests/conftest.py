@@ -9,7 +9,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.support.kafka"]
+pytest_plugins = ["tests.support.kafka", "tests.support.tagging"]
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 

@@ -39,6 +39,7 @@ _SURE_TYPES = frozenset(
 )
 _DOING_BUSINESS = frozenset({"makes", "owns", "sells", "operates", "provides", "employs", "runs", "supplies"})
 _HELD_IN = frozenset({"shares", "Shares", "stake"})
+_EXAMPLE_MARKS = frozenset({"as", "including", "like", "include"})
 _LINKS = frozenset({",", "is", "–", "—"})
 _ARTICLES = frozenset({"a", "an", "the"})
 _CITING = frozenset({"at", "from", "of", "with", "for", "by"})
@@ -61,6 +62,7 @@ class Surroundings:
     def __init__(self, words: Words, descriptors: list[Descriptor]) -> None:
         self._tokens, self._classes = words.tokens, words.classes
         self._ending = {d.end: d for d in descriptors if d.single}
+        self._plurals = {d.end for d in descriptors if not d.single}
         self._starting = {d.start: d for d in descriptors if d.single}
 
     def has_cue(self, start: int, end: int) -> bool:
@@ -75,6 +77,7 @@ class Surroundings:
             or tokens[end] in _POSSESSIVES
             or (tokens[end] in _LINKS and not classes[end + 1] & CAPITAL)
             or start - 1 in self._ending
+            or tokens[start - 1] in _EXAMPLE_MARKS
         )
 
     def around(self, start: int, end: int) -> Context:
@@ -92,9 +95,11 @@ class Surroundings:
             context.points += CONVINCING if following & cues.STAKE else 1.25
         elif tokens[end] == "," and tokens[end + 1] == "which":
             context.points += 1.5 if tokens[end + 2] in _DOING_BUSINESS else 0.5
-        elif classes[end] & cues.ACTION or tokens[end] == "said":
+        elif classes[end] & cues.ACTION or tokens[end] == "said" or after > end:
             context.points += 0.5
-        if classes[start - 1] & cues.DEALING:
+        if tokens[start - 1] in _EXAMPLE_MARKS and self._gives_example(start):
+            context.points += CONVINCING
+        elif classes[start - 1] & cues.DEALING:
             context.points += 1
         elif tokens[start - 1] in ("of", "at", "with", "from", "for") or tokens[start - 2] in _HELD_IN:
             if classes[start - 2] & cues.STAKE:
@@ -102,6 +107,11 @@ class Surroundings:
             elif classes[start - 2] & (cues.COMMENTATOR | cues.ROLE):
                 context.points += 1.25
         return context
+
+    def _gives_example(self, start: int) -> bool:
+        """As in "lenders such as Barclays" and "contractors, including Qube"."""
+        mark = start - 2 if self._tokens[start - 2] == "such" else start - 1
+        return (mark - (self._tokens[mark - 1] == ",")) in self._plurals and self._tokens[mark] != "as"
 
     def _read_brackets(self, opening: int, context: Context) -> int:
         tokens = self._tokens

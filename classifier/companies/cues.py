@@ -24,7 +24,8 @@ from classifier.text.words import FIRST_FREE_BIT
     GIVEN_NAME,
     TRADE,
     DEALING,
-) = (1 << bit for bit in range(FIRST_FREE_BIT, FIRST_FREE_BIT + 21))
+    CREDIT,
+) = (1 << bit for bit in range(FIRST_FREE_BIT, FIRST_FREE_BIT + 22))
 
 #: Endings that a name is as often printed without.
 OPTIONAL_ENDINGS = frozenset({"group", "holdings", "holding", "company", "companies", "international"})
@@ -40,8 +41,8 @@ _WORDS = {
         advisers associates insurance assurance airlines airways aviation aerospace motors motor automotive
         petroleum resources minerals mining metals steel chemicals foods brands beverages breweries brewery
         stores properties realty reit telecom communications wireless entertainment studios logistics
-        shipping robotics analytics consulting resorts hotels energy renewables midstream
-        management pictures contracting healthcare investors equity advisory fintech telecommunications
+        shipping robotics analytics consulting resorts hotels energy renewables
+        midstream management pictures contracting healthcare investors equity advisory fintech telecommunications
         manufacturing engineering developments automation instruments devices outfitters restaurants""",
     PUBLIC: """ministry department commission committee council agency authority association federation union
         university college school institute institution court parliament congress senate government party
@@ -63,7 +64,9 @@ _WORDS = {
         valuation dividend ipo products brand factory plant business bosses rival rivals management""",
     ACTION: """announced announces acquired acquires reported reports posted posts launched launches unveiled
         unveils agreed agrees raised raises plans expects sells operates employs owns declined confirmed
-        warned warns bought buys makes recalled recalls rose fell gained jumped climbed dropped slid""",
+        warned warns bought buys makes recalled recalls
+        rose fell gained jumped climbed dropped slid
+        downgraded upgraded reiterated reaffirmed lowered initiated develops provides offers manufactures""",
     STAKE: """shares stake shareholder shareholders acquisition takeover subsidiary parent owner unit ipo ceo
         cfo founder cofounder analyst analysts economist economists strategist strategists""",
     TRADE: """iron gold copper lithium uranium oil gas power solar water media health medical research economics
@@ -72,6 +75,7 @@ _WORDS = {
         insights intelligence ratings exploration materials cement paper life mutual credit ai bio""",
     DEALING: """acquire acquires acquired acquiring buy buys bought buying rival rivals competitor competitors
         joined partner supplier customer client""",
+    CREDIT: "source sources photo photograph copyright contact",
     JOINER: "& - de del da do di du van von der la le y",
     EXCHANGE: """nyse nasdaq nasdaqgs nasdaqgm nasdaqcm amex nysearca nysemkt otc otcqb otcqx otcmkts tsx
         tsxv lse lon aim asx nse bse hkex hkg sehk tyo tse epa etr fra jse sgx nzx ticker""",

@@ -15,6 +15,8 @@ from classifier.text.words import STOP, Words
 
 _TITLE_WEIGHT = 3.0
 _CITED_WEIGHT = 0.1
+#: Under half of spaCy's organisations are companies, so one more cue is needed.
+_PROPOSED_POINTS = 1.5
 #: The token at which a mention counts half as much as one in the first words.
 _HALF_WEIGHT_AT = 120
 _LIST_MARKS = frozenset({",", "and"})
@@ -112,7 +114,7 @@ class CompanyFinder:
             if isinstance(key, str):
                 if first.misfit or key in people:
                     continue
-                points = _points(mentions) + (1.0 if key in proposed else 0)
+                points = _points(mentions) + (_PROPOSED_POINTS if key in proposed else 0)
                 points += 0.25 * min(sum(mention.free for mention in mentions) - 1, 3)
             else:
                 stems = stems or set(words.stems.tolist())

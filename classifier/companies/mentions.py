@@ -15,7 +15,8 @@ from classifier.text.tokens import fold, spell
 from classifier.text.words import CAPITAL, NUMBER, PUNCTUATION, SENTENCE_END, STOP, Words
 
 _LONGEST_RUN = 7
-_ENDS_RUN = STOP | cues.ROLE | cues.PERSON_TITLE
+_LONGEST_BARE_NAME = 5
+_ENDS_RUN = STOP | cues.ROLE | cues.PERSON_TITLE | cues.CREDIT
 _GENERIC = (
     cues.VAGUE
     | cues.PLACE
@@ -28,7 +29,7 @@ _GENERIC = (
     | STOP
 )
 _NO_CONTEXT = Context()
-_BRANDED = re.compile(r"(?<!^M)(?<!^Ma)(?<!^D)(?<!^L)[a-z][A-Z]|\.(?:com|ai|io)$")
+_BRANDED = re.compile(r"(?<!^M)(?<!^Ma)(?<!^D)(?<!^L)[a-z][A-Z][a-z]|\.(?:com|ai|io)$")
 
 
 @dataclass(slots=True)
@@ -75,15 +76,12 @@ class MentionScanner:
             if classes[start] & cues.NAME_START and (mention := self._known(start, start < inside)):
                 mentions.append(mention)
                 position = mention.end
-            elif (
-                start >= inside
-                and classes[start] & (CAPITAL | _ENDS_RUN) == CAPITAL
-                and start not in self._described
-            ):
-                if mention := self._unknown(start):
-                    mentions.append(mention)
-                    inside = mention.end
-                    position = inside if mention.sure else start
+            elif start < inside or classes[start] & (CAPITAL | _ENDS_RUN) != CAPITAL:
+                continue
+            elif start not in self._described and (mention := self._unknown(start)):
+                mentions.append(mention)
+                inside = mention.end
+                position = inside if mention.sure else start
         return mentions
 
     def _run_end(self, end: int) -> int:
@@ -149,7 +147,7 @@ class MentionScanner:
                 not doubtful or self._is_optional(name_end, run_end)
             ):
                 name_end, legal = run_end, True
-            elif legal or (doubtful and rest[-1] & (cues.ENDING | cues.TRADE)):
+            elif legal or (doubtful and rest[-1] & (cues.ENDING | cues.TRADE)) or (doubtful and self._surroundings.around(start, run_end).points >= CONVINCING):
                 return None
             else:
                 end = name_end
@@ -177,10 +175,17 @@ class MentionScanner:
         run = classes[start:name_end]
         shape = _shape_points(tokens[start], run)
         if not legal:
-            if reduce(or_, run) & cues.PUBLIC or (len(run) == 1 and len(tokens[start]) == 1):
+            if reduce(or_, run) & cues.PUBLIC or (
+                len(run) == 1 and (len(tokens[start]) == 1 or tokens[start][0].isdigit())
+            ):
+                return None
+            if len(run) > _LONGEST_BARE_NAME:
                 return None
             if all(bits & _GENERIC for bits in run):
-                return None
+                if len(run) == 1 or not shape:
+                    return None
+                # "Capital Economics" needs its context; "Wealth Management" has none.
+                shape = 0.5 if len(run) == 2 else 1.25
             if shape < CONVINCING and (self._is_person(start) or run[-1] & cues.PLACE):
                 return Mention(start, end, end, None, _NO_CONTEXT, misfit=True)
         free = not classes[start - 1] & SENTENCE_END
@@ -193,6 +198,8 @@ class MentionScanner:
                 return None
         context = self._surroundings.around(start, end)
         context.points += shape
+        if context.initials and not _abbreviates(context.initials, tokens[start:end]):
+            context.points += 1.25
         if len(run) == 1 and tokens[start].isupper() and not (context.descriptor or context.ticker):
             # Initials with a chief and staff are more often a public body.
             context.points /= 2
@@ -207,5 +214,10 @@ class MentionScanner:
 def _shape_points(first: str, run: list[int]) -> float:
     """How much the name itself looks like a company's: "Nordavia Airlines", "Atlas Iron", "ZipCo"."""
     if len(run) > 1 and run[-1] & (cues.ENDING | cues.TRADE):
-        return CONVINCING if run[-1] & cues.ENDING else 1.25
+        return CONVINCING if run[-1] & cues.ENDING else 1.5
     return 1.25 if _BRANDED.search(first) else 0.0
+
+
+def _abbreviates(initials: str, name: list[str]) -> bool:
+    """Capitals in brackets that are not the name's initials are more likely its ticker."""
+    return len(name) == 1 or sum(word[0] in initials for word in name) >= max(2, len(name) - 1)

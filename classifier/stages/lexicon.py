@@ -37,7 +37,7 @@ class LexiconStage(Struct, frozen=True, dict=True, tag="lexicon"):
             counts = batch.counts
             damped = csr_array((1 + np.log(counts.data), counts.indices, counts.indptr), shape=counts.shape)
             densities: Scores = (damped @ self.weights).toarray() / np.sqrt(batch.lengths + _LENGTH_PRIOR)
-            return densities
+            return densities.clip(0)
 
         return batch.once(self, compute)
 

@@ -1,0 +1,123 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+
+def companies(tagger, text, title=""):
+    return {company.name: company for company in tagger.tag(title, text).companies}
+
+
+def test_spellings_of_one_company_are_merged(tagger):
+    found = companies(tagger, "Apple Inc. raised prices. Apple’s shares rose, and investors praised Apple.")
+    assert list(found) == ["Apple"]
+    assert found["Apple"].known
+    assert found["Apple"].mentions == ("Apple Inc", "Apple")
+
+
+@pytest.mark.parametrize(
+    ("title", "id"),
+    [
+        ("NESTLE CUTS JOBS", "nestle"),
+        ("Why Nestlé Is Cutting Jobs Across Europe", "nestle"),
+        ("Marks and Spencer opens a store", "marks-and-spencer"),
+        ("Rolls Royce wins an engine order", "rolls-royce"),
+        ("McDonald’s raises prices", "mcdonalds"),
+        ("Bookings rise at easyJet", "easyjet"),
+    ],
+)
+def test_known_names_are_found_however_they_are_typed(tagger, title, id):
+    assert [company.id for company in tagger.tag(title).companies] == [id]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Talks with Velmora Ltd ended on Monday.", "Velmora"),
+        ("Traders sold Velmora (NASDAQ: VLMR) on Monday.", "Velmora"),
+        ("The Slovak carmaker Velmora opened a plant.", "Velmora"),
+        ("Velmora, a fast-growing Slovak carmaker, opened a plant.", "Velmora"),
+        ("Pilots at Velmora Airlines went on strike.", "Velmora Airlines"),
+        ("Shares in Velmora fell.", "Velmora"),
+        ("It competes with Tesco, Velmora and Lidl.", "Velmora"),
+    ],
+)
+def test_unknown_firms_are_recognised_by_their_cues(tagger, text, name):
+    assert not companies(tagger, text)[name].known
+
+
+def test_an_unknown_firm_keeps_its_short_form_descriptor_and_ticker(tagger):
+    text = "Swedish battery maker Velmora Cells AB (NYSE: VLM) lost money. Few expected Velmora to recover."
+    (company,) = companies(tagger, text).values()
+    assert company.mentions == ("Velmora Cells AB", "Velmora")
+    assert company.descriptors == ("Swedish battery maker",)
+    assert [(ticker.mic, ticker.symbol) for ticker in company.tickers] == [("XNYS", "VLM")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Next week the team plays away. Next comes the final.",
+        "Harrison Ford has a new film. Critics praised Ford for his acting.",
+        "Fires are spreading in the Amazon, where tribes live.",
+        "Apple crumble needs butter. Peel each apple first.",
+        "The Bank of England and the European Central Bank held rates.",
+        "Jane Smith, a bank clerk, won the prize.",
+    ],
+)
+def test_words_people_places_and_public_bodies_are_not_companies(tagger, text):
+    assert companies(tagger, text) == {}
+
+
+def test_context_settles_an_ambiguous_name(tagger):
+    assert companies(tagger, "The fashion retailer Next raised its forecast.")["Next"].known
+    assert companies(tagger, "Crude output at Shell fell as refinery and drilling work slowed.")[
+        "Shell"
+    ].known
+
+
+def test_a_quoted_analysts_bank_makes_no_banking_story(tagger):
+    tagging = tagger.tag(
+        "Tesco sales rise",
+        "Tesco sold more groceries over Christmas. 'Shoppers came back,' said an analyst at Barclays. "
+        "Analysts at the investment bank Goldman Sachs agreed.",
+    )
+    salience = {company.name: company.salience for company in tagging.companies}
+    assert salience["Tesco"] > 0.7 > 0.15 > max(salience["Barclays"], salience["Goldman Sachs"])
+    assert [sector.id for sector in tagging.sectors if sector.level == 1] == ["retail"]
+
+
+def test_descriptors_stand_alone(tagger):
+    tagging = tagger.tag(
+        "", "Indian IT companies are hiring, though its companies are not. The central bank agreed."
+    )
+    assert tagging.descriptors == ("Indian IT companies",)
+
+
+_PIECES = [
+    "Apple",
+    "Inc",
+    "the",
+    "carmaker",
+    "Velmora",
+    "(",
+    ")",
+    ",",
+    ".",
+    "-",
+    "’s",
+    "of",
+    "Bank",
+    "NYSE",
+    ":",
+    "\n",
+    "and",
+    "&",
+]
+
+
+@given(st.lists(st.sampled_from(_PIECES), max_size=12), st.lists(st.sampled_from(_PIECES), max_size=40))
+def test_any_run_of_cues_gives_distinct_ranked_companies(tagger, title, text):
+    found = tagger.tag(" ".join(title), " ".join(text)).companies
+    assert len({company.id for company in found}) == len(found)
+    assert all(company.mentions and 0 <= company.salience <= 1 for company in found)
+    assert [c.salience for c in found] == sorted((c.salience for c in found), reverse=True)

@@ -1,0 +1,55 @@
+import json
+
+from tests.support.command import json_lines, sectorwire
+from tests.support.web import Site
+
+STORY = "The budget airline Ryanair will add 20 routes and base three more aircraft at the airport, it said on Monday."
+PAGE = f"<html><title>Ryanair grows</title><article><h1>Ryanair grows</h1>{f'<p>{STORY}</p>' * 5}</article></html>"
+
+
+def test_pages_text_corpora_and_addresses_give_events_in_input_order(tmp_path):
+    (tmp_path / "page.html").write_text(PAGE)
+    (tmp_path / "note.txt").write_text(f"A headline\r\n\r\n{STORY}\r\n", encoding="utf-16")
+    (tmp_path / "corpus.csv").write_text(
+        f'ID;Title;Text\n007;First;"{STORY}"\nb;Second;Rovers won the match.\n'
+    )
+    piped = json.dumps({"id": "piped", "title": "Piped", "text": f"<p>{STORY}"})
+    with Site() as site:
+        url = site.serve("/story", PAGE)
+        events = json_lines(
+            "classify", "page.html", "note.txt", "corpus.csv", "-", url, cwd=tmp_path, input=piped
+        )
+    assert [e["title"] for e in events] == [
+        "Ryanair grows",
+        "A headline",
+        "First",
+        "Second",
+        "Piped",
+        "Ryanair grows",
+    ]
+    assert [e["id"] for e in events[2:5]] == ["007", "b", "piped"]
+    assert [e["status"] for e in events] == ["tagged"] * 3 + ["no_sector"] + ["tagged"] * 2
+    assert events[-1]["url"] == url
+
+
+def test_a_missing_file_is_named_and_the_others_are_explained(tmp_path):
+    (tmp_path / "note.txt").write_text(f"Clear \x1b[2Jthe screen\n{STORY}")
+    done = sectorwire("classify", "missing.html", "note.txt", cwd=tmp_path, check=False)
+    assert done.returncode == 1
+    assert "missing.html" in done.stderr
+    assert all(part in done.stdout for part in ("transport.airlines", "rote", "Ryanair", "budget airline"))
+    assert "\x1b" not in done.stdout
+
+
+def test_a_company_is_shown_by_any_of_its_names():
+    (company,) = json_lines("company", "m&s")
+    assert company["name"] == "Marks & Spencer"
+    assert company["sectors"]["retail"] > 0.5
+    assert "did you mean Ryanair" in sectorwire("company", "Ryanaire", check=False).stderr
+
+
+def test_sectors_are_listed_with_their_codes():
+    sectors = json_lines("sectors")
+    assert sum(sector["level"] == 1 for sector in sectors) == 26
+    assert all(sector["naics"] for sector in sectors)
+    assert "transport.airlines" in sectorwire("sectors").stdout

@@ -1,0 +1,47 @@
+from datetime import timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classifier.errors import InputError
+from stream.durations import parse_duration
+from stream.settings import load_settings
+
+
+def test_the_command_line_outranks_the_environment_which_outranks_the_file(tmp_path, monkeypatch):
+    (file := tmp_path / "s.toml").write_text(
+        'kafka = "file:1"\nTopic-Prefix = "file"\nbatch_size = 7', "utf-8-sig"
+    )
+    monkeypatch.setenv("SECTORWIRE_KAFKA", "environment:1")
+    monkeypatch.setenv("SECTORWIRE_TOPIC_PREFIX", "environment")
+    settings = load_settings(file, kafka="line:1", home=None)
+    assert (settings.kafka, settings.topic_prefix, settings.batch_size) == ("line:1", "environment", 7)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('kafak = "x"', "did you mean kafka"),
+        ('poll_interval = "soon"', "poll_interval: 'soon' is not a length of time"),
+        ("batch_size = 0", "batch_size"),
+        ("kafka = localhost", "line 1"),
+    ],
+)
+def test_a_bad_setting_is_named(tmp_path, text, cause):
+    (file := tmp_path / "s.toml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        load_settings(file)
+
+
+@given(st.integers(0, 999), st.integers(0, 999), st.sampled_from(["{}h{}m", "{} hours, {} min", "{}H {}M"]))
+def test_durations_add_up(hours, minutes, form):
+    assert parse_duration(form.format(hours, minutes)) == timedelta(hours=hours, minutes=minutes)
+
+
+@given(st.text("0123456789.dhmsw ²-", max_size=14))
+def test_any_text_is_a_duration_or_a_clear_error(text):
+    try:
+        assert parse_duration(text) >= timedelta()
+    except InputError as error:
+        assert repr(text) in str(error)
