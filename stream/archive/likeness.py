@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import pairwise
 
 import Stemmer
 from msgspec import Struct
@@ -81,7 +82,7 @@ def sketch(event: Event) -> Sketch:
 
     sentence = next((n for n, (token, term) in enumerate(body) if n > 8 and not term and token in ".\n"), 40)
     # A capital at the start of a sentence or in a headline proves nothing.
-    names = {t for (before, _), (token, t) in zip(body, body[1:], strict=False) if _is_name(before, token)}
+    names = {t for (before, _), (token, t) in pairwise(body) if _is_name(before, token)}
     opening = {term for _, term in title + body[:sentence] if term}
     return Sketch(
         publisher=event.publisher,

@@ -60,6 +60,9 @@ class Archive(Closing):
     def count(self) -> int:
         return self.scalar("SELECT articles FROM totals WHERE kind = ? AND value = ?", *ALL) or 0
 
+    def label_count(self) -> int:
+        return int(self.state("labels"))
+
     @property
     def sequence(self) -> int:
         """The last article's number. Numbers are never reused, and a revision keeps its article's."""

@@ -65,7 +65,8 @@ class Announcer(Closing):
     def _waiting(self, limit: int) -> list[StoryLink]:
         rows = self._archive.db.execute(
             """SELECT id, story, relation FROM (
-                   SELECT * FROM articles INDEXED BY articles_to_announce WHERE NOT announced ORDER BY seq LIMIT ?
+                   SELECT * FROM articles INDEXED BY articles_to_announce
+                   WHERE NOT announced ORDER BY seq LIMIT ?
                ) WHERE story NOT NULL""",
             (limit,),
         )

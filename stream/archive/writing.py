@@ -79,6 +79,7 @@ class Writer:
             (id, source == "correction", source, record),
         )
         self._db.execute("UPDATE articles SET labelled = ? WHERE id = ?", (label is not None, id))
+        self._archive.set_state("labels", self._archive.label_count() + bool(label) - bool(held))
 
     def put_story(self, id: str, story: str, relation: str, *, announced: bool) -> None:
         """The story that was announced first stands."""

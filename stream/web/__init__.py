@@ -1,0 +1,1 @@
+"""The console: read, search and correct the stream in a browser."""

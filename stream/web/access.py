@@ -1,0 +1,113 @@
+"""Who may use the console: loopback visitors, or those with the token. No other site may write to it."""
+
+import hmac
+import ipaddress
+from base64 import b64decode
+from contextlib import suppress
+from hashlib import sha256
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+
+from classifier.errors import InputError
+from stream.settings import Settings
+from stream.web.rendering import render
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "private, no-cache",
+}
+_COOKIE = "sectorwire"
+_COOKIE_SECONDS = 30 * 86_400
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host.lower().rstrip(".") == "localhost"
+
+
+def token_of(settings: Settings) -> str:
+    """The token, or nothing where that is safe."""
+    token = settings.console_token.get_secret_value().strip() if settings.console_token else ""
+    if not token and not is_loopback(settings.console_host):
+        raise InputError(
+            f"the console will not listen on {settings.console_host or 'every address'} without an access "
+            "token: set SECTORWIRE_CONSOLE_TOKEN, or keep it on 127.0.0.1"
+        )
+    return token
+
+
+def gate(token: str) -> Middleware:
+    # The cookie does not give the token away, and stops working when the token changes.
+    cookie = hmac.new(token.encode(), b"console cookie", sha256).hexdigest()
+
+    @web.middleware
+    async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            host = request.url.host or ""
+        except ValueError:
+            raise web.HTTPBadRequest(text="The Host header is not a host.") from None
+        # Another site's name that resolves to this machine has no cookie, so a token is defence enough.
+        if not token and not is_loopback(host):
+            raise web.HTTPForbidden(text="Without console_token, the console answers only as localhost.")
+        if request.method not in ("GET", "HEAD") and _is_cross_site(request):
+            raise web.HTTPForbidden(text="Changes are accepted only from the console's own pages.")
+        if not token or request.path.startswith("/static/"):
+            return await handler(request)
+        if request.method == "POST" and request.path == "/sign-in":
+            return await sign_in(request)
+        if _same(request.cookies.get(_COOKIE, ""), cookie) or _same(_offered_token(request), token):
+            return await handler(request)
+        if "text/html" in request.headers.get("Accept", "") and not request.path.endswith(".atom"):
+            return render("sign_in.html", status=401, next=request.path_qs, wrong=False)
+        # Feed readers know only the Basic scheme.
+        scheme = "Basic" if request.path.endswith(".atom") else "Bearer"
+        challenge = {"WWW-Authenticate": f'{scheme} realm="Sectorwire"'}
+        raise web.HTTPUnauthorized(text="Send the access token as a bearer token.", headers=challenge)
+
+    async def sign_in(request: web.Request) -> web.Response:
+        form = await request.post()
+        next = local_path(str(form.get("next", "")))
+        if not _same(str(form.get("token", "")).strip(), token):
+            return render("sign_in.html", status=401, next=next, wrong=True)
+        response = web.Response(status=303, headers={"Location": next})
+        secure = request.headers.get("Origin", "").startswith("https:")
+        response.set_cookie(
+            _COOKIE, cookie, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax", secure=secure
+        )
+        return response
+
+    return check
+
+
+def local_path(text: str) -> str:
+    """A place to go next that cannot be on another site."""
+    is_local = text.startswith("/") and text[1:2] not in ("/", "\\") and text.isascii() and text.isprintable()
+    return text if is_local else "/"
+
+
+def _is_cross_site(request: web.Request) -> bool:
+    """A browser sends one of these headers with every write. Other clients carry no one's cookies."""
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site not in ("same-origin", "none")
+    origin = request.headers.get("Origin")
+    return origin is not None and origin.partition("://")[2].lower() != request.host.lower()
+
+
+def _offered_token(request: web.Request) -> str:
+    scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            return b64decode(credentials).decode().partition(":")[2]
+    return credentials.strip() if scheme.lower() == "bearer" else ""
+
+
+def _same(offered: str, expected: str) -> bool:
+    return hmac.compare_digest(offered.encode(errors="replace"), expected.encode(errors="replace"))

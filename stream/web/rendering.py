@@ -1,0 +1,113 @@
+"""Templates, and the small pieces of wording and drawing that they use."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote, urlencode
+from zlib import crc32
+
+import jinja2
+from aiohttp import web
+
+from classifier.results import CompanyTag, SectorTag
+from classifier.starter.tables import items, rows
+from stream.archive.keys import time_of
+from stream.archive.likeness import SALIENT
+
+FOLDER = Path(__file__).parent
+_HUES = 10
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def render(
+    template: str, status: int = 200, content_type: str = "text/html", **values: object
+) -> web.Response:
+    text = _NOT_IN_XML.sub(" ", templates().get_template(template).render(values))
+    return web.Response(text=text, status=status, content_type=content_type)
+
+
+def path(section: str, id: str) -> str:
+    return f"/{section}/{quote(id, safe='')}"
+
+
+def address(base: str, pairs: Iterable[tuple[str, object]] = (), **more: object) -> str:
+    query = urlencode([(name, value) for name, value in [*pairs, *more.items()] if value])
+    return f"{base}?{query}" if query else base
+
+
+def outside(url: str | None) -> str | None:
+    """A publisher's address, if it is safe to link to."""
+    return url if url and url.lower().startswith(("http://", "https://")) else None
+
+
+def ago(moment: datetime) -> str:
+    now = datetime.now(UTC)
+    minutes = int((now - moment).total_seconds() // 60)
+    if minutes < 1:
+        return "just now"
+    if minutes < 24 * 60:
+        return f"{minutes} min ago" if minutes < 60 else f"{minutes // 60} h ago"
+    return f"{moment.day} {moment:%b}" + (f" {moment.year}" if now - moment > timedelta(days=180) else "")
+
+
+def words(id: str) -> str:
+    return id.replace("_", " ").replace("-", " ").capitalize()
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def country(code: str) -> str:
+    return _countries().get(code, code)
+
+
+def hue(sector: str) -> str:
+    """The class that gives a sector its level-I sector's colour."""
+    return f"hue{crc32(sector.partition('.')[0].encode(errors='replace')) % _HUES}"
+
+
+def salient(companies: Sequence[CompanyTag]) -> list[CompanyTag]:
+    return sorted((c for c in companies if c.salience >= SALIENT), key=lambda c: -c.salience)
+
+
+def families(sectors: Sequence[SectorTag]) -> list[tuple[SectorTag, list[SectorTag]]]:
+    """Each level-I sector, with its level-II sectors."""
+    ids = {sector.id for sector in sectors}
+    children = [s for s in sectors if s.level > 1 and s.id.partition(".")[0] in ids]
+    parents = [sector for sector in sectors if sector not in children]
+    return [(p, [child for child in children if child.id.partition(".")[0] == p.id]) for p in parents]
+
+
+def bar_path(series: Sequence[int]) -> str:
+    """An SVG path of bars, each in a slot 10 wide, in a box 100 high."""
+    top = max(series, default=0) or 1
+    return "".join(
+        f"M{10 * n + 1} 100v-{max(2, 100 * v / top):.0f}h8V100z" for n, v in enumerate(series) if v
+    )
+
+
+@cache
+def _countries() -> dict[str, str]:
+    return {row["country"]: items(row["names"])[0] for row in rows("places.tsv")}
+
+
+@cache
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(FOLDER / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    used = (ago, bar_path, country, families, hue, outside, plural, salient, time_of, words)
+    environment.filters |= {function.__name__: function for function in used}
+    environment.filters["number"] = "{:,}".format
+    environment.globals |= {"address": address, "path": path}
+    for name in environment.list_templates():
+        environment.get_template(name)
+    return environment

@@ -1,0 +1,26 @@
+{% import "parts.html" as parts %}
+<?xml version="1.0" encoding="utf-8"?>
+<feed xmlns="http://www.w3.org/2005/Atom">
+  <id>{{ origin }}{{ address("/articles.atom", pairs) }}</id>
+  <title type="text">Sectorwire: {{ title }}</title>
+  <updated>{{ updated.isoformat(timespec="seconds") }}</updated>
+  <link rel="self" href="{{ origin }}{{ address('/articles.atom', pairs) }}"/>
+  <link rel="alternate" href="{{ origin }}{{ address('/', pairs) }}"/>
+  {% for row in found %}
+  {% set event = row.event %}
+  {% set own = origin|string + path("articles", event.id) %}
+  <entry>
+    <id>urn:sectorwire:article:{{ event.id|urlencode }}</id>
+    <title type="text">{{ parts.headline(event) }}</title>
+    <link rel="alternate" href="{{ event.url|outside or own }}"/>
+    <link rel="related" href="{{ own }}"/>
+    <author><name>{{ parts.source(event) }}</name></author>
+    <published>{{ (row.key|time_of).isoformat() }}</published>
+    <updated>{{ (row.key|time_of).isoformat() }}</updated>
+    {% for sector in event.sectors %}
+    <category term="{{ sector.id }}" label="{{ sector.name }}"/>
+    {% endfor %}
+    <summary type="text">{{ event.text|truncate(500) }}</summary>
+  </entry>
+  {% endfor %}
+</feed>
