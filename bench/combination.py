@@ -5,49 +5,89 @@ weights, thresholds and Platt sigmoids in the starter's `combination.json`.
 """
 
 import argparse
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
 
 from bench import guardian
 from classifier import Tagger
 from classifier.model import Model
+from classifier.stages.batch import Batch
 from classifier.stages.combine import Pipeline, Union
+from classifier.stages.learned import view
 from classifier.starter.compile import SETTINGS_FILE, FittedSettings, compile_starter
 from classifier.starter.sources import starter_briefs, with_overlaps
 
-LEVEL_ONE = """bias length bystander gate svm.margin svm.margin/rival svm.margin/child rote.companies
-    rote.descriptors rote.share lexicon.density lexicon.density/rival lexicon.business lexicon.economy
-    lexicon.none""".split()  # noqa: SIM905
-LEVEL_TWO = """bias svm.margin svm.margin/lead rote.companies rote.descriptors rote.share/lead
-    lexicon.density lexicon.density/lead""".split()  # noqa: SIM905
+INPUTS = {
+    "industry": """bias length gate lexicon.business lexicon.economy lexicon.none lexicon.density/best
+        rote.companies/best rote.descriptors/best rote.subject/best""",
+    "level_one": """bias length bystander svm.margin svm.margin*length svm.margin/rival rote.companies
+        rote.descriptors rote.share lexicon.density lexicon.density/rival lexicon.density*rote.companies
+        lexicon.economy""",
+    "level_two": """bias svm.margin svm.margin/lead rote.companies rote.descriptors rote.share/lead
+        lexicon.density lexicon.density/lead""",
+}
 #: Below the 5% that is promised, since other data will differ.
 MOST_NON_BUSINESS = 0.035
 #: A general news stream has more non-business articles than this sample, and few as clean as the briefs.
-NON_BUSINESS_WEIGHT, BRIEF_WEIGHT = 3.0, 0.3
-THRESHOLDS = np.arange(0.2, 0.7, 0.01).round(2)
+NON_BUSINESS_WEIGHT, BRIEF_WEIGHT = 2.0, 0.3
+THRESHOLDS = np.arange(0.25, 0.7, 0.01).round(2)
+#: Routine news, in which only the company's name tells the sector.
+NAME_ONLY = (
+    ("{} names new finance chief", "{} said on Monday that its deputy would take over the role in March."),
+    ("{} to cut 400 jobs", "The cuts will fall mostly at head office, {} told staff in an email."),
+    ("{} shares slide", "Shares in {} fell 6% after it lowered its forecast for the year."),
+    (
+        "{} settles lawsuit",
+        "{} has agreed to end a long dispute with a former partner. Terms were not given.",
+    ),
+    ("Union and {} resume talks", "Both sides will meet again on Friday, a spokesperson for {} said."),
+    ("{} moves to new headquarters", "{} will leave the building that it has used for thirty years."),
+)
+
+
+@dataclass
+class Part:
+    """Articles as the model reads them, with the cells whose truth is known."""
+
+    batch: Batch
+    truth: np.ndarray
+    known: np.ndarray
+    weight: float
 
 
 class Development:
-    """The development articles as the model reads them, with their level-I truth."""
-
     def __init__(self, model: Model) -> None:
-        self.model, self.taxonomy = model, model.taxonomy
-        self.first = self.taxonomy.is_level_one
-        tagger = Tagger(model)
+        self.model, self.taxonomy, self.first = model, model.taxonomy, model.taxonomy.is_level_one
+        self._tagger = Tagger(model)
         self.articles = guardian.load_articles("dev")
-        self.news = model.batch(tagger.read([(a["title"], a["text"]) for a in self.articles]))
-        briefs = starter_briefs("dev")
-        self.briefs = model.batch(tagger.read([(brief.title, brief.text) for brief in briefs]))
-        self.brief_truth = self.taxonomy.indicators([with_overlaps(brief.labels) for brief in briefs])
-        self.news_truth, self.news_known = self._news_truth()
+        self.news = self._news()
+        self.briefs = self._written(
+            [(b.title, b.text, with_overlaps(b.labels)) for b in starter_briefs("dev")]
+        )
+        companies = [c for c in model.knowledge.companies if c.prominent and 1 in c.sectors.values()]
+        drawn = zip(random.Random(0).sample(companies, 180), NAME_ONLY * 30, strict=True)
+        self.names = self._written(
+            [
+                (title.format(c.name), text.format(c.name), [id for id, p in c.sectors.items() if p > 0.5])
+                for c, (title, text) in drawn
+            ]
+        )
 
-    def _news_truth(self) -> tuple[np.ndarray, np.ndarray]:
-        """A group's label goes to its likeliest sector. Sectors in no group are known only off the desk."""
-        likelihood = sum(stage.scores(self.news) for stage in self.model.stages.values())
+    def _written(self, articles: list[tuple]) -> Part:
+        truth = self.taxonomy.indicators([labels for *_, labels in articles])
+        batch = self.model.batch(self._tagger.read([article[:2] for article in articles]))
+        return Part(batch, truth, np.ones_like(truth), BRIEF_WEIGHT)
+
+    def _news(self) -> Part:
+        """A group's label goes to its likeliest sector."""
+        batch = self.model.batch(self._tagger.read([(a["title"], a["text"]) for a in self.articles]))
+        likelihood = sum(stage.scores(batch) for stage in self.model.stages.values())
         truth, known = np.zeros((2, *likelihood.shape), bool)
         for name, sectors in guardian.load_groups().items():
             members = np.array([self.taxonomy.columns[id] for id in sectors])
@@ -55,54 +95,62 @@ class Development:
             best = np.arange(len(labelled)), members[likelihood[:, members].argmax(axis=1)]
             known[np.ix_(~labelled, members)] = known[best] = True
             truth[best] = labelled
-        known[~truth.any(axis=1)] = True
-        return truth[:, self.first], known[:, self.first]
+        return Part(batch, truth, known, 1.0)
 
-    def fit(self, names: list[str], level: int) -> dict[str, float]:
-        """Level I learns from articles and briefs; level II from the briefs' true parents alone."""
-        columns = self.first if level == 1 else ~self.first
-        known = np.ones_like(self.brief_truth) if level == 1 else self.brief_truth[:, self.taxonomy.roots]
-        parts = [
-            (self.briefs, self.brief_truth[:, columns], known[:, columns], BRIEF_WEIGHT if level == 1 else 1)
-        ]
-        parts += [(self.news, self.news_truth, self.news_known, 1)] if level == 1 else []
+    def _fit(self, factor: str, columns: np.ndarray, cells: Callable[[Part], tuple]) -> dict[str, float]:
+        """`cells` gives a part's truth, and the weight of each cell."""
+        names = INPUTS[factor].split()
         x, y, weights = [], [], []
-        for batch, truth, cells, weight in parts:
-            inputs = self.model.combination.inputs(self.model.stages, batch, names, columns)
-            x.append(np.column_stack([np.broadcast_to(v, truth.shape)[cells] for v in inputs.values()]))
-            y.append(truth[cells])
-            by_article = np.where(truth.any(axis=1, keepdims=True), weight, weight * NON_BUSINESS_WEIGHT)
-            weights.append(np.broadcast_to(by_article, truth.shape)[cells])
+        for part in (self.news, self.briefs, self.names):
+            truth, weight = cells(part)
+            signals, used = self.model.combination.signals(self.model.stages, part.batch), weight > 0
+            inputs = (np.broadcast_to(view(signals, n, self.taxonomy, columns), truth.shape) for n in names)
+            x.append(np.column_stack([values[used] for values in inputs]))
+            y.append(truth[used])
+            weights.append(weight[used] * part.weight)
         fitted = LogisticRegression(C=30, fit_intercept=False, max_iter=1000)
         fitted.fit(np.vstack(x), np.hstack(y), np.hstack(weights))
         return dict(zip(names, fitted.coef_[0].round(2).tolist(), strict=True))
+
+    def learned(self) -> Model:
+        first, roots = self.first, self.taxonomy.roots
+
+        def any_sector(part: Part) -> np.ndarray:
+            return part.truth.any(axis=1, keepdims=True)
+
+        learned = replace(
+            self.model.combination,
+            industry=self._fit(
+                "industry", first, lambda p: (any_sector(p), np.where(any_sector(p), 1, NON_BUSINESS_WEIGHT))
+            ),
+            level_one=self._fit(
+                "level_one", first, lambda p: (p.truth[:, first], (p.known & any_sector(p))[:, first])
+            ),
+            level_two=self._fit(
+                "level_two", ~first, lambda p: (p.truth[:, ~first], (p.known & p.truth[:, roots])[:, ~first])
+            ),
+        )
+        news, briefs = (learned.decide(self.model.stages, p.batch).scores for p in (self.news, self.briefs))
+        figures = {threshold: self.news_score(news >= threshold) for threshold in THRESHOLDS}
+        quiet = [t for t in THRESHOLDS if figures[t]["non_business_tagged"] <= MOST_NON_BUSINESS]
+        upper = max(
+            quiet or THRESHOLDS[-1:], key=lambda t: figures[t]["micro_f1"] + figures[t]["macro_f1"] / 2
+        )
+        parents = (briefs >= upper)[:, roots]
+        lower = max(THRESHOLDS, key=lambda t: _f1(self.briefs.truth, parents & (briefs >= t), ~first))
+        return replace(self.model, combination=replace(learned, thresholds=(float(upper), float(lower))))
 
     def news_score(self, chosen: np.ndarray) -> dict[str, float]:
         ids = np.array(self.taxonomy.ids)
         return guardian.score(self.articles, [ids[row & self.first] for row in chosen])
 
-    def brief_score(self, chosen: np.ndarray) -> float:
-        return f1_score(self.brief_truth[:, ~self.first].ravel(), chosen[:, ~self.first].ravel())
-
-    def learned(self, level_one: list[str] = LEVEL_ONE, level_two: list[str] = LEVEL_TWO) -> Model:
-        learned = replace(
-            self.model.combination, level_one=self.fit(level_one, 1), level_two=self.fit(level_two, 2)
-        )
-        news, briefs = (learned.decide(self.model.stages, batch).scores for batch in (self.news, self.briefs))
-        figures = {threshold: self.news_score(news >= threshold) for threshold in THRESHOLDS}
-        quiet = [t for t in THRESHOLDS if figures[t]["non_business_tagged"] <= MOST_NON_BUSINESS]
-        first = max(
-            quiet or THRESHOLDS[-1:], key=lambda t: figures[t]["micro_f1"] + figures[t]["macro_f1"] / 2
-        )
-        parents = (briefs >= first)[:, self.taxonomy.roots]
-        second = max(THRESHOLDS, key=lambda t: self.brief_score(parents & (briefs >= t)))
-        return replace(self.model, combination=replace(learned, thresholds=(float(first), float(second))))
-
     def report(self, name: str, model: Model) -> None:
-        news = self.news_score(model.decide(self.news).chosen)
+        news = self.news_score(model.decide(self.news.batch).chosen)
+        briefs = _f1(self.briefs.truth, model.decide(self.briefs.batch).chosen, ~self.first)
+        names = _f1(self.names.truth, model.decide(self.names.batch).chosen, self.first)
         print(
-            f"{name:34} micro {news['micro_f1']:.3f}  macro {news['macro_f1']:.3f}  non-business "
-            f"{news['non_business_tagged']:.1%}  briefs level II {self.brief_score(model.decide(self.briefs).chosen):.3f}"
+            f"{name:32} micro {news['micro_f1']:.3f}  macro {news['macro_f1']:.3f}  non-business "
+            f"{news['non_business_tagged']:5.1%}  briefs, level II {briefs:.3f}  name only {names:.3f}"
         )
 
     def thesis_models(self) -> dict[str, Model]:
@@ -110,7 +158,7 @@ class Development:
         svm, rote, silent = self.model.stages["svm"], self.model.stages["rote"], 2.0
         combinations = {
             "rote alone": Union(("rote",)),
-            "SVM alone": Union(("svm-ii", "svm-i")),
+            "SVMs alone": Union(("svm-ii", "svm-i")),
             "level-II SVM, rote, level-I SVM": Pipeline(("svm-ii", "rote", "svm-i")),
             "union of rote and SVMs": Union(("svm-ii", "rote", "svm-i")),
         }
@@ -120,26 +168,28 @@ class Development:
                 "rote": replace(rote, thresholds=np.full(len(self.first), by_rote)),
                 "svm-i": replace(svm, thresholds=np.where(self.first, by_svm, silent)),
             }
-            for by_svm in (0.2, 0.3, 0.4, 0.5, 0.6)
+            for by_svm in (0.2, 0.35, 0.5, 0.7, 0.9)
             for by_rote in (0.3, 0.4, 0.5, 0.7, 0.9)
         ]
         return {
             name: max(
                 (replace(self.model, stages=stages, combination=combination) for stages in choices),
-                key=lambda model: self.news_score(model.decide(self.news).chosen)["micro_f1"],
+                key=lambda model: self.news_score(model.decide(self.news.batch).chosen)["micro_f1"],
             )
             for name, combination in combinations.items()
         }
 
     def platt(self) -> tuple[tuple[float, float], ...]:
-        margins = self.model.stages["svm"].margins(self.briefs)
+        margins, truth = self.model.stages["svm"].margins(self.briefs.batch), self.briefs.truth
         fits = (
-            LogisticRegression(C=100).fit(
-                margins[:, level].reshape(-1, 1), self.brief_truth[:, level].ravel()
-            )
+            LogisticRegression(C=100).fit(margins[:, level].reshape(-1, 1), truth[:, level].ravel())
             for level in (self.first, ~self.first)
         )
         return tuple((round(float(fit.coef_[0, 0]), 2), round(float(fit.intercept_[0]), 2)) for fit in fits)
+
+
+def _f1(truth: np.ndarray, chosen: np.ndarray, columns: np.ndarray) -> float:
+    return 2 * (truth & chosen)[:, columns].sum() / (truth[:, columns].sum() + chosen[:, columns].sum())
 
 
 def main() -> None:

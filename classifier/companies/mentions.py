@@ -147,7 +147,11 @@ class MentionScanner:
                 not doubtful or self._is_optional(name_end, run_end)
             ):
                 name_end, legal = run_end, True
-            elif legal or (doubtful and rest[-1] & (cues.ENDING | cues.TRADE)) or (doubtful and self._surroundings.around(start, run_end).points >= CONVINCING):
+            elif (
+                legal
+                or (doubtful and rest[-1] & (cues.ENDING | cues.TRADE))
+                or (doubtful and self._surroundings.around(start, run_end).points >= CONVINCING)
+            ):
                 return None
             else:
                 end = name_end

@@ -25,7 +25,7 @@ class LexiconStage(Struct, frozen=True, dict=True, tag="lexicon"):
         return np.tanh(self._densities(batch)[:, : len(batch.taxonomy)])
 
     def signals(self, batch: Batch) -> dict[str, Scores]:
-        roots, sectors = np.sqrt(self._densities(batch)), len(batch.taxonomy)
+        roots, sectors = np.tanh(np.sqrt(self._densities(batch))), len(batch.taxonomy)
         general = {name: roots[:, [sectors + number]] for number, name in enumerate(self.registers)}
         return {"density": roots[:, :sectors], **general}
 

@@ -21,6 +21,18 @@ class Vote(NamedTuple):
     text: str
     weight: float
     sectors: Distribution
+    headline: bool = False
+
+
+class Tally(NamedTuple):
+    """Each article's votes, and their weighted sums by sector."""
+
+    votes: list[list[Vote]]
+    companies: Scores
+    descriptors: Scores
+    #: The vote of the most salient company, if the headline names it.
+    subject: Scores
+    total: Scores
 
 
 class RoteStage(Struct, frozen=True, tag="rote"):
@@ -37,62 +49,67 @@ class RoteStage(Struct, frozen=True, tag="rote"):
     platt: tuple[float, float] | None = None
 
     def scores(self, batch: Batch) -> Scores:
-        companies, descriptors, total = self.tallies(batch)
-        shares = (companies + descriptors) / np.maximum(total, 1e-9)
+        tally = self._tally(batch)
+        shares = (tally.companies + tally.descriptors) / np.maximum(tally.total, 1e-9)
         return sigmoid(self.platt[0] * shares + self.platt[1]) * (shares > 0) if self.platt else shares
 
     def signals(self, batch: Batch) -> dict[str, Scores]:
-        companies, descriptors, total = self.tallies(batch)
-        # One faint vote is unanimous, and should not look it.
-        share = (companies + descriptors) / (total + 0.5)
-        return {"companies": np.sqrt(companies), "descriptors": np.sqrt(descriptors), "share": share}
-
-    def tallies(self, batch: Batch) -> tuple[Scores, Scores, Scores]:
-        """The companies' votes for each sector, the descriptors', and each article's total weight."""
-        return batch.once(self, lambda: self._count(batch))[1]
+        tally = self._tally(batch)
+        return {
+            "companies": np.tanh(np.sqrt(tally.companies)),
+            "descriptors": np.tanh(np.sqrt(tally.descriptors)),
+            # One faint vote is unanimous, and should not look it.
+            "share": (tally.companies + tally.descriptors) / (tally.total + 0.5),
+            "subject": tally.subject,
+        }
 
     def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
         sector = batch.taxonomy.ids[column]
-        votes = batch.once(self, lambda: self._count(batch))[0][row]
-        backing = sorted(
-            ((v.weight * v.sectors[sector], v.text) for v in votes if sector in v.sectors), reverse=True
-        )
+        votes = (vote for vote in self._tally(batch).votes[row] if sector in vote.sectors)
+        backing = sorted(((vote.weight * vote.sectors[sector], vote.text) for vote in votes), reverse=True)
         return [text for weight, text in backing[:3] if weight >= backing[0][0] / 4]
 
-    def _count(self, batch: Batch) -> tuple[list[list[Vote]], tuple[Scores, Scores, Scores]]:
-        columns = batch.taxonomy.columns
-        tallies = np.zeros((2, len(batch.readings), len(columns)))
-        totals = np.zeros((len(batch.readings), 1))
-        all_votes = []
+    def _tally(self, batch: Batch) -> Tally:
+        return batch.once(self, lambda: self._count(batch))
+
+    def _count(self, batch: Batch) -> Tally:
+        columns, knowledge, rows = batch.taxonomy.columns, batch.knowledge, len(batch.readings)
+        companies, descriptors, subject = np.zeros((3, rows, len(columns)))
+        tally = Tally([], companies, descriptors, subject, np.zeros((rows, 1)))
         for row, reading in enumerate(batch.readings):
-            kinds = (
-                self._company_votes(reading, batch.knowledge),
-                self._descriptor_votes(reading, batch.knowledge),
+            named, described = (
+                self._company_votes(reading, knowledge),
+                self._descriptor_votes(reading, knowledge),
             )
-            for tally, votes in zip(tallies[:, row], kinds, strict=True):
-                for _, weight, sectors in votes:
+            for sums, votes in (
+                (companies[row], named),
+                (descriptors[row], described),
+                (subject[row], [vote for vote in named[:1] if vote.headline]),
+            ):
+                for _, weight, sectors, _ in votes:
                     for sector, share in sectors.items():
-                        tally[columns[sector]] += weight * share
-            all_votes.append(kinds[0] + kinds[1])
-            totals[row] = sum(vote.weight for vote in all_votes[-1])
-        return all_votes, (tallies[0], tallies[1], totals)
+                        sums[columns[sector]] += weight * share
+            tally.votes.append(named + described)
+            tally.total[row] = sum(vote.weight for vote in tally.votes[-1])
+        return tally
 
     def _company_votes(self, reading: Reading, knowledge: Knowledge) -> list[Vote]:
         votes: list[Vote] = []
         if self.variant == "descriptor":
             return votes
         for company in reading.companies:
-            weight = company.salience if self.salience else 1.0
+            distributions = []
             known = knowledge.by_id.get(company.id)
             if known and known.support >= self.garbage_threshold:
                 if self.variant != "name~desc" and known.sectors:
-                    votes.append(Vote(company.name, weight, known.sectors))
+                    distributions.append(known.sectors)
                 if "~" in self.variant:
-                    votes.append(
-                        Vote(company.name, weight, knowledge.sectors_by_descriptors(known.descriptors))
-                    )
-            elif self.salience and (sectors := knowledge.sectors_by_descriptors(descriptor_shares(company))):
-                votes.append(Vote(company.name, weight, sectors))
+                    distributions.append(knowledge.sectors_by_descriptors(known.descriptors))
+            if self.salience and not distributions:
+                distributions += filter(None, [knowledge.sectors_by_descriptors(descriptor_shares(company))])
+            weight = company.salience if self.salience else 1.0
+            headline = company.mentions[0].start < reading.words.body
+            votes += [Vote(company.name, weight, sectors, headline) for sectors in distributions]
         return votes
 
     def _descriptor_votes(self, reading: Reading, knowledge: Knowledge) -> list[Vote]:

@@ -26,6 +26,7 @@ from classifier.starter.sources import (
 )
 from classifier.starter.tables import FOLDER
 from classifier.text.words import WordTable
+from classifier.training.linear import weight_matrix
 from classifier.training.svm import Examples, Hyperplane, fit_hyperplane
 
 SPEC = TermSpec(bigram_weight=0.8)
@@ -100,7 +101,8 @@ def compile_starter(knowledge: Knowledge | None = None, examples: Sequence[Examp
             "lexicon": LexiconStage(0.2 * quiet, lists.weights(taxonomy, vocabulary, rarity), REGISTERS),
         },
         combination=msgspec.structs.replace(
-            settings.learned, gate=(_matrix([gate], len(vocabulary.keys)).toarray().ravel(), gate.intercept)
+            settings.learned,
+            gate=(weight_matrix([gate], len(vocabulary.keys)).toarray().ravel(), gate.intercept),
         ),
     )
 
@@ -115,12 +117,6 @@ def _fit(
     ]
 
 
-def _matrix(planes, terms):
-    from classifier.training.linear import weight_matrix
-
-    return csr_array(weight_matrix(planes, terms))
-
-
 def _linear_stage(
     planes: list[Hyperplane], terms: int, level_one: NDArray[np.bool_], settings: FittedSettings
 ) -> LinearStage:
@@ -130,7 +126,7 @@ def _linear_stage(
     )
     return LinearStage(
         np.full(len(planes), 0.25),
-        _matrix(planes, terms),
+        csr_array(weight_matrix(planes, terms)),
         np.array([plane.intercept for plane in planes], np.float32),
         Calibration(coefficients, np.zeros(len(planes), int)),
     )
