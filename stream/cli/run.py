@@ -25,6 +25,7 @@ _NO_FEEDS = (
 @with_settings
 def run(
     settings: "Settings",
+    context: typer.Context,
     sources: Annotated[
         list[str] | None,
         typer.Argument(metavar="[FEED_URL or LIST]...", help="Feeds to add to those already subscribed."),
@@ -39,12 +40,15 @@ def run(
 
     if demo and sources:
         raise typer.BadParameter("the demo has its own feeds. Leave out --demo to follow yours")
-    configure_logging(settings, "run")
+    # What is routine in a daemon's log is noise between the events.
+    quieter = {"log_level": "WARNING"} if settings.log_level == "INFO" else {}
+    configure_logging(settings.model_copy(update=quieter), "run")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as exits:
         learns = True
         if demo:
-            stage = exits.enter_context(staged_demo(settings, all_at_once=once))
+            home_given = context.params["home"] is not None
+            stage = exits.enter_context(staged_demo(settings, home_given=home_given, all_at_once=once))
             settings, sources, learns = stage.settings, stage.feeds, stage.is_temporary
             _say(settings, stage.description)
         else:

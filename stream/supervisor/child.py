@@ -103,7 +103,9 @@ class Child:
                 raise SectorwireError(f"{self.name} cannot start: {how}")
         wait = backoff(self._failures)
         self._start_due = time.monotonic() + wait
-        self._hear(log_record("run", f"{self.name} ended ({how}); starting it again in {wait:g} s", "warning"))
+        self._hear(
+            log_record("run", f"{self.name} ended ({how}); starting it again in {wait:g} s", "warning")
+        )
 
     def _listen(self, output: IO[bytes]) -> None:
         with output:

@@ -1,0 +1,1 @@
+"""Copying a live home into one file, and back."""

@@ -1,0 +1,57 @@
+"""A backup is a gzipped tar file. Its first member lists the others, with their digests."""
+
+import gzip
+import tarfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from classifier.errors import InputError
+
+FORMAT = 1
+MANIFEST = "sectorwire-backup.json"
+MODELS = "models"
+_MOST_BYTES = 2**24
+
+#: A database at the top of the home, or a file of the model store. Nothing else is ever written.
+MemberName = Annotated[str, Meta(pattern=rf"\A(\w[\w-]*\.db|{MODELS}/\w+\.(json|model))\Z")]
+
+
+class Member(Struct, frozen=True):
+    size: int
+    sha256: str
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    taken: datetime
+    members: dict[MemberName, Member]
+
+
+class _Formatted(Struct):
+    format: int
+
+
+@contextmanager
+def open_backup(path: Path) -> Iterator[tuple[Manifest, tarfile.TarFile]]:
+    """The manifest, and the file just after it."""
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
+    try:
+        with tarfile.open(path) as tar:
+            first = tar.next()
+            if not (first and first.name == MANIFEST and (file := tar.extractfile(first))):
+                raise InputError(f"{path} is not a file that `sectorwire backup` wrote")
+            content = file.read(_MOST_BYTES)
+            if msgspec.json.decode(content, type=_Formatted).format > FORMAT:
+                raise InputError(f"{path} comes from a later release: upgrade")
+            yield msgspec.json.decode(content, type=Manifest), tar
+    except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, msgspec.DecodeError) as error:
+        cause = str(error).partition(":\n")[0]
+        raise InputError(f"{path} is damaged, cut short or not a backup: {cause}") from None
