@@ -21,7 +21,10 @@ def show(name: str, model: Model, test: Sequence[Document]) -> Scorecard:
         for key in ("micro_f1", "macro_f1")
     )
     print(
-        f"{name}, {len(test):,} articles: {', '.join(figures)}, calibration error {card.calibration_error:.3f}"
+        f"{name}, {len(test):,} articles",
+        *figures,
+        f"calibration error {card.calibration_error:.3f}",
+        sep="; ",
     )
     return card
 

@@ -42,7 +42,8 @@ def union_against_its_stages() -> None:
                 f1s(found[method.name], sets) - f1s(found[member], sets), [0.025, 0.975], axis=0
             )
             print(
-                f"{method.name} less {member}: {low[0]:+.3f} to {high[0]:+.3f} / {low[1]:+.3f} to {high[1]:+.3f}"
+                f"{method.name} less {member}:",
+                f"{low[0]:+.3f} to {high[0]:+.3f} / {low[1]:+.3f} to {high[1]:+.3f}",
             )
 
 

@@ -46,7 +46,7 @@ def ours(train, y, labels):
 
 
 def scikit_learn(train, y, labels):
-    """Five folds, as by default. It cannot calibrate a label with fewer examples, so those get a plain SVM."""
+    """Five folds, as by default. A label with fewer examples than that gets a plain SVM."""
     terms = vectoriser()
     x, common = terms.fit_transform(texts(train)), y.sum(axis=0) >= 5
     calibrated = OneVsRestClassifier(CalibratedClassifierCV(LinearSVC(), ensemble=False)).fit(x, y[:, common])
@@ -101,7 +101,8 @@ def main() -> None:
             predicted = predicted >= global_threshold(predicted, truth, "micro-f1")
         result = measure(truth, predicted)
         print(
-            f"{system.__name__:<14} {seconds:5.1f} s of CPU, F1 {result['micro_f1']:.3f} / {result['macro_f1']:.3f}"
+            f"{system.__name__:<14} {seconds:5.1f} s of CPU,",
+            f"F1 {result['micro_f1']:.3f} / {result['macro_f1']:.3f}",
         )
 
 

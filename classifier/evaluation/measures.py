@@ -105,7 +105,7 @@ class _Tally:
         self.wrong_share = (truth != predicted).sum(axis=1) / max(truth.shape[1], 1)
 
     def measures(self, weights: Numbers) -> dict[str, float]:
-        hits, false_alarms, misses = (outcome @ weights for outcome in self.outcomes)
+        hits, false_alarms, misses = (np.asarray(outcome @ weights) for outcome in self.outcomes)
         labels = max(len(hits), 1)
         values = {
             "micro_precision": ratio(hits.sum(), (hits + false_alarms).sum()),

@@ -60,7 +60,7 @@ class Report:
 
     def html(self) -> str:
         source = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
-        template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
+        template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(source)
         overview = [charts.comparison(self.scorecards)] if 1 < len(self.scorecards) <= _MOST_DETAILED else []
         sections = [
             (card, [charts.f1_by_size(card), *([charts.reliability(card)] if card.calibration else [])])

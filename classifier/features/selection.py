@@ -73,7 +73,9 @@ def _quantiles(counts: Counts, total: int) -> Numbers:
 
 
 def _presence(x: Any) -> sparse.csr_matrix:
-    return sparse.csr_matrix(sparse.csr_matrix(x) != 0)
+    present: sparse.csr_matrix = sparse.csr_matrix(x).astype(bool, copy=True)
+    present.eliminate_zeros()
+    return present
 
 
 def _contingency(x: Any, y: ArrayLike) -> tuple[Counts, Counts, int, int]:

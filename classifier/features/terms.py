@@ -38,7 +38,7 @@ class TermCounts:
 
 
 def is_bigram(keys: Keys) -> NDArray[np.bool_]:
-    return keys >> _SHIFT != 0
+    return (keys >> _SHIFT).astype(bool)
 
 
 def bigram_keys(stems: Keys) -> Keys:

@@ -57,4 +57,4 @@ def estimator_scores(estimator: Any, x: Any, decides: bool) -> Scores:
         return np.asarray(estimator.predict_proba(x), dtype=np.float64)
     both = getattr(estimator, "decide", None)
     scores, chosen = both(x) if both else (estimator.predict_proba(x), estimator.predict(x))
-    return np.where(chosen, np.maximum(scores, 0.5), np.minimum(scores, 0.499)).astype(np.float64)
+    return np.asarray(np.where(chosen, np.maximum(scores, 0.5), np.minimum(scores, 0.499)), np.float64)

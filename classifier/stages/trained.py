@@ -51,7 +51,7 @@ class Background(Struct, frozen=True, dict=True):
 
     def features(self, batch: Batch) -> Scores:
         scores = self._decide(batch)[1].scores
-        return np.sqrt(scores) * (scores >= _FAINTEST_SCORE) * self.scales
+        return np.where(scores >= _FAINTEST_SCORE, np.sqrt(scores) * self.scales, 0)
 
     def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
         """The companies and descriptors behind one of the starter's sectors."""

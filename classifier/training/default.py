@@ -25,6 +25,9 @@ MOST_WITH_BACKGROUND = 50_000
 #: A larger corpus takes its vocabulary from a sample of this size, plus articles of the rare labels.
 VOCABULARY_SAMPLE = 40_000
 TERMS = TermSpec(idf_power=0.75)
+_COST = 0.7
+_HALF_LIFE_SECONDS = 3 * 365 * 86400
+_OLDEST_WEIGHT = 0.25
 
 
 @dataclass(frozen=True)
@@ -61,8 +64,9 @@ def fit_default(
         vectors.articles,
         y,
         known,
-        None if weights is None else weights[order],
+        recency(documents) * (1 if weights is None else weights[order]),
         names=vectors.names,
+        cost=_COST,
         levels=taxonomy.is_level_one.astype(np.int32),
         n_jobs=n_jobs,
         progress=progress,
@@ -84,3 +88,14 @@ def fit_default(
     return DefaultFit(
         stage, Outcome(taxonomy, y[rows], predicted, fit.held_out, [documents[row] for row in rows])
     )
+
+
+def recency(documents: Sequence[Document]) -> NDArray[np.float64]:
+    """Recent articles weigh more, since news and labelling habits drift. Undated ones count as new."""
+    times = np.array([d.published.timestamp() if d.published else np.nan for d in documents])
+    if np.isnan(times).all():
+        return np.ones(len(times))
+    # A quantile, so that one date mistyped into the future does not age all the others.
+    ages = np.nan_to_num(np.nanquantile(times, 0.95) - times).clip(min=0)
+    weights = np.maximum(0.5 ** (ages / _HALF_LIFE_SECONDS), _OLDEST_WEIGHT)
+    return np.asarray(weights / weights.mean())

@@ -38,7 +38,7 @@ def workers(n_jobs: int | None, dask: str | None) -> Iterator[int | None]:
     except ImportError as error:
         raise InputError("Dask is not installed; install sectorwire[dask]") from error
     try:
-        client = Client(dask, timeout=10)
+        client = Client(dask, timeout=10)  # type: ignore[no-untyped-call, unused-ignore]
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {dask}: {error}") from error
     with client, parallel_config(backend="dask"):

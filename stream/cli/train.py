@@ -92,6 +92,9 @@ def in_language_of(documents: "Sequence[Document]", model: "Model") -> "Model":
 
     from stream.extract.language import detect_language
 
-    sample = documents[:: 1 + len(documents) // 200]
-    found = Counter(filter(None, (detect_language(f"{d.title}\n{d.text}") for d in sample)))
+    # Ten at a time, since a headline or a summary alone is too short to tell.
+    sample = [(d.text or d.title)[:500] for d in documents[:: 1 + len(documents) // 500]]
+    found = Counter(
+        filter(None, (detect_language(" ".join(sample[n : n + 10])) for n in range(0, len(sample), 10)))
+    )
     return replace(model, language=found.most_common(1)[0][0]) if found else model

@@ -76,12 +76,12 @@ def test_a_dask_cluster_gives_the_same_model(run):
     alone = run(recipe, "both")[0].scorecards[0]
     with (
         distributed.LocalCluster(
-            n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
         ) as cluster,
         workers(None, cluster.scheduler_address) as n_jobs,
     ):
         spread = run(recipe, "both", n_jobs=n_jobs)[0].scorecards[0]
-        assert len(cluster.scheduler.task_prefixes) >= 3
+        assert cluster.scheduler.n_tasks >= 3
     assert (spread.measures, spread.calibration) == (alone.measures, alone.calibration)
 
 

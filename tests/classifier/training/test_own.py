@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
@@ -64,6 +65,13 @@ def test_a_large_corpus_is_read_in_parts_with_a_sampled_vocabulary(starter, monk
     large = train_model(articles(200), starter=starter, carry_articles=False).model
     assert tagged_ids(Tagger(large), articles(4, seed=1)) == EXPECTED
     assert not large.attachments
+
+
+def test_an_articles_weight_halves_in_three_years_down_to_a_quarter():
+    years = [1990, 2023, 2126, *[2026] * 30]
+    dated = [Document("", "", "", published=datetime(year, 1, 1, tzinfo=UTC)) for year in years]
+    weights = default.recency([*dated, Document("", "", "")])
+    assert weights[:4] / weights[-1] == pytest.approx([0.25, 0.5, 1, 1], abs=0.001)
 
 
 def test_a_rare_label_is_kept_and_reported(starter):

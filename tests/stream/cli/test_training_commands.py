@@ -32,7 +32,12 @@ def test_train_then_classify_and_evaluate(tmp_path):
 
 
 def test_a_model_takes_the_language_of_its_corpus(tmp_path):
-    text = "Die Firma hat mitgeteilt, dass sie im nächsten Jahr mehr {0} herstellen will. " * 4
+    text = (
+        "Die Firma hat am Montag mitgeteilt, dass sie im nächsten Jahr deutlich mehr {} herstellen will. "
+        "Nach eigenen Angaben ist die Nachfrage zuletzt stark gestiegen, obwohl die Preise höher sind als "
+        "noch vor einem Jahr. Deshalb sollen auch neue Mitarbeiter eingestellt werden, wenn sich genügend "
+        "geeignete Bewerber finden lassen und die Behörden den geplanten Ausbau rechtzeitig genehmigen."
+    )
     corpus = [
         Document(str(n), "", text.format(word), (word,)) for n, word in enumerate(["Brot", "Stahl"] * 6)
     ]
