@@ -1,13 +1,50 @@
 """Countries with their names, adjectives and best-known places."""
 
+from dataclasses import dataclass
+from functools import cache
+
 from classifier.starter.tables import items, rows
 from classifier.text.tokens import fold, tokenise
 from classifier.text.words import STOP_WORDS
 
+#: The word class of words that open a place's name.
+PLACE_START = 1 << 29
+_COLUMNS = ("names", "adjectives", "places")
+
+
+@dataclass(slots=True)
+class Place:
+    #: Empty for a region or a phrase that only sounds like a country's.
+    country: str
+    #: Its column in `places.tsv`.
+    kind: str
+    #: The folded words of its name, after the first.
+    rest: list[str]
+
+
+def place_key(token: str) -> str:
+    return fold(token).replace(".", "")
+
+
+@cache
+def gazetteer() -> dict[str, list[Place]]:
+    """By first word, longest name first. Of equal names, the doubtful reading comes first."""
+    table = list(rows("places.tsv"))
+    places: dict[str, list[Place]] = {}
+    for kind in ("doubtful", *_COLUMNS, "other places", "signs"):
+        for row in table:
+            for name in items(place_key(row[kind])):
+                first, *rest = name.split()
+                places.setdefault(first, []).append(Place(row["country"], kind, rest))
+    for namesakes in places.values():
+        if len(namesakes) > 1:
+            namesakes.sort(key=lambda place: -len(place.rest))
+    return places
+
 
 def place_words() -> set[str]:
     """The last word of each place's name or adjective, where it is no ordinary word."""
-    names = (name for row in rows("places.tsv") for cell in list(row.values())[1:] for name in items(cell))
+    names = (name for row in rows("places.tsv") for column in _COLUMNS for name in items(row[column]))
     words = {fold(next(token for token in reversed(tokenise(name)) if token != ".")) for name in names}
     ordinary = {
         "street",
@@ -20,5 +57,8 @@ def place_words() -> set[str]:
         "coast",
         "republic",
         "delta",
+        "georgia",
+        "jordan",
+        "chad",
     }
     return words - ordinary - STOP_WORDS | {"us"}

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from classifier.activities.phrases import TRIGGER, phrase_book
 from classifier.companies.descriptors import Descriptor
 from classifier.companies.finder import CompanyFinder, NamedCompany
 from classifier.knowledge import Knowledge
+from classifier.places import PLACE_START, gazetteer
 from classifier.text.words import Words, WordTable
 
 
@@ -25,7 +27,11 @@ class Reader:
 
     def __init__(self, knowledge: Knowledge) -> None:
         self._finder = CompanyFinder(knowledge)
-        self._table = WordTable(self._finder.word_classes())
+        classes = self._finder.word_classes()
+        for bit, words in ((TRIGGER, phrase_book().phrases), (PLACE_START, gazetteer())):
+            for word in words:
+                classes[word] = classes.get(word, 0) | bit
+        self._table = WordTable(classes)
 
     def read(self, title: str, text: str, proposed: Iterable[str] = ()) -> Reading:
         words = self._table.read(title, text)

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from classifier.activities.finder import ActivityFinder
 from classifier.companies.finder import NamedCompany
 from classifier.companies.recogniser import load_pipeline, organisations
+from classifier.countries import CountryFinder
 from classifier.fingerprint import fingerprint
 from classifier.model import Model
 from classifier.reading import Reader, Reading
@@ -29,6 +31,8 @@ class Tagger:
     def __init__(self, model: Model, spacy: str | None = None) -> None:
         self.model = model
         self._reader = Reader(model.knowledge)
+        self._activities = ActivityFinder()
+        self._countries = CountryFinder()
         self._pipeline = (
             load_pipeline(spacy, ("tagger", "parser", "lemmatizer", "attribute_ruler")) if spacy else None
         )
@@ -78,6 +82,8 @@ class Tagger:
         return Tagging(
             sectors=tuple(sorted(sectors, key=lambda sector: (sector.level, -sector.score))),
             companies=tuple(_company(company, reading.words) for company in reading.companies),
+            activities=self._activities.find(reading),
+            countries=self._countries.find(reading),
             fingerprint=fingerprint(reading.words),
             descriptors=_distinct(
                 d.text(reading.words) for d in reading.descriptors if d.end not in attached

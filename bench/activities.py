@@ -1,0 +1,101 @@
+"""Activities and countries against the Guardian's editor tags and against model-labelled cases."""
+
+import argparse
+import csv
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from bench import guardian
+from classifier import Tagger
+from classifier.activities.finder import ActivityFinder
+from classifier.activities.phrases import ACTIVITY_TYPES
+from classifier.countries import CountryFinder
+from classifier.starter.tables import items, rows
+
+EDITOR_TAGS = {"Mergers and acquisitions": {"acquisition", "merger"}, "Job losses": {"layoff"}}
+DESKS = {"UK news": "GB", "US news": "US", "Australia news": "AU"}
+
+
+def report(name: str, truths: Sequence[set], answers: Sequence[set]) -> None:
+    hits = sum(len(truth & answer) for truth, answer in zip(truths, answers, strict=True))
+    wanted, said = sum(map(len, truths)), sum(map(len, answers))
+    print(
+        f"{name:28} labelled {wanted:4}  precision {hits / max(said, 1):.2f}"
+        f"  recall {hits / max(wanted, 1):.2f}  F1 {2 * hits / max(wanted + said, 1):.2f}"
+    )
+
+
+def written_cases() -> list[dict[str, str]]:
+    with Path(__file__).with_name("activity_cases.tsv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def measure_cases(tagger: Tagger) -> None:
+    cases = written_cases()
+    taggings = tagger.tag_many((case["title"], case["text"]) for case in cases)
+    truths = [set(items(case["activities"])) for case in cases]
+    answers = [{tag.type for tag in tagging.activities} for tagging in taggings]
+    print(f"{len(cases)} written cases")
+    for type in ACTIVITY_TYPES:
+        report(type, [truth & {type} for truth in truths], [answer & {type} for answer in answers])
+    report("all activities", truths, answers)
+    report(
+        "countries", [set(items(case["countries"])) for case in cases], [set(t.countries) for t in taggings]
+    )
+
+
+def measure_guardian(tagger: Tagger, articles: list[dict]) -> None:
+    taggings = tagger.tag_many((article["title"], article["text"]) for article in articles)
+    print(f"{len(articles)} Guardian articles")
+    for tag, types in EDITOR_TAGS.items():
+        report(
+            tag,
+            [{tag} & set(article["editor_tags"]) for article in articles],
+            [{tag for activity in tagging.activities if activity.type in types} for tagging in taggings],
+        )
+    pairs = list(zip(articles, taggings, strict=True))
+    outside = [bool(tagging.activities) for article, tagging in pairs if not article["labels"]]
+    print(f"non-business articles with an activity: {sum(outside) / len(outside):.1%}")
+    codes = DESKS | {name: row["country"] for row in rows("places.tsv") for name in items(row["names"])}
+    placed = [
+        (truth, tagging.countries)
+        for article, tagging in pairs
+        if (truth := {codes[tag] for tag in article["editor_tags"] if codes.get(tag)})
+    ]
+    report("countries", [truth for truth, _ in placed], [set(answer) for _, answer in placed])
+    first = sum(bool(truth.intersection(answer[:1])) for truth, answer in placed)
+    print(f"first country among the editors': {first / len(placed):.1%} of {len(placed)}")
+
+
+def measure_speed(tagger: Tagger, articles: list[dict]) -> None:
+    pairs = [(a["title"], a["text"]) for a in articles if 800 <= len(a["text"].split()) <= 1200]
+    tagger.read(pairs)
+    started = time.process_time()
+    readings = tagger.read(pairs)
+    seconds = {"words and companies": time.process_time() - started}
+    for name, finder in (("activities", ActivityFinder()), ("countries", CountryFinder())):
+        started = time.process_time()
+        for reading in readings:
+            finder.find(reading)
+        seconds[name] = time.process_time() - started
+    for name, spent in seconds.items():
+        print(f"{name:28} {1000 * spent / len(pairs):.3f} ms per article of about 1,000 words")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--split", choices=("dev", "test", "all"), default="test")
+    parser.add_argument("--speed", action="store_true", help="time the two finders instead")
+    options = parser.parse_args()
+    tagger = Tagger.starter()
+    if options.speed:
+        measure_speed(tagger, guardian.load_articles(options.split))
+        return
+    measure_cases(tagger)
+    if guardian.FOLDER.exists():
+        measure_guardian(tagger, guardian.load_articles(options.split))
+
+
+if __name__ == "__main__":
+    main()

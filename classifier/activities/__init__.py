@@ -1,0 +1,1 @@
+"""What companies do in an article: takeovers, layoffs, results and the like."""

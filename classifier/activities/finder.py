@@ -1,0 +1,125 @@
+"""From trigger phrases to activities, each with its probability and its companies."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from classifier.activities.opening import Opening
+from classifier.activities.phrases import TRIGGER, phrase_book
+from classifier.reading import Reading
+from classifier.results import ActivityTag
+
+THRESHOLD = 0.5
+#: Tokens of the body that count as the lead, and those after it over which a phrase loses half its weight.
+_LEAD = 45
+_HALF_WEIGHT_AFTER = 60
+_LEAD_WEIGHT = 0.9
+#: What is left of a phrase's strength, by how near the nearest company is.
+_COMPANY_ELSEWHERE = 0.85
+_NO_COMPANY = 0.7
+#: And when it is denied, lies in the past, or stands among words of sport, politics or the arts.
+_DENIED = 0.3
+_BACKGROUND = 0.45
+_OTHER_FIELD = 0.4
+#: An article repeats itself, so each weaker sentence counts this much less than the one before.
+_REPEAT = 0.7
+_MOST_COMPANIES = 4
+_SUBJECT_SALIENCE = 0.3
+_CITED_SALIENCE = 0.1
+#: Where one of a pair is found, the words of the other usually describe the same deal.
+_DEALS = ("acquisition", "merger")
+
+
+@dataclass(slots=True)
+class _Report:
+    """One sentence's statement of an activity."""
+
+    chance: float
+    companies: list[str]
+
+
+class ActivityFinder:
+    def __init__(self, threshold: float = THRESHOLD) -> None:
+        self._book = phrase_book()
+        self._threshold = threshold
+
+    def find(self, reading: Reading) -> tuple[ActivityTag, ...]:
+        """Most probable first."""
+        opening = Opening(reading, self._book.vocabulary)
+        sentences: dict[str, dict[int, _Report]] = {}
+        for activity, start, report in self._reports(reading, opening):
+            reports = sentences.setdefault(activity, {})
+            if start not in reports or report.chance > reports[start].chance:
+                reports[start] = report
+        tags = []
+        for activity, reports in sentences.items():
+            ranked = sorted(reports.values(), key=lambda report: -report.chance)
+            doubt = 1.0
+            for rank, report in enumerate(ranked):
+                doubt *= 1 - report.chance * _REPEAT**rank
+            if 1 - doubt >= self._threshold:
+                tags.append(ActivityTag(activity, round(1 - doubt, 3), _participants(reading, ranked)))
+        return tuple(sorted(tags, key=lambda tag: -tag.score))
+
+    def _reports(self, reading: Reading, opening: Opening) -> Iterator[tuple[str, int, _Report]]:
+        """Each match's activity, the start of its sentence, and its weight."""
+        symbols, phrases = opening.symbols, self._book.phrases
+        setting = 0.0
+        for key in opening.where(TRIGGER):
+            matched = ""
+            for phrase in phrases.get(symbols[key], ()):
+                if phrase.activity == matched or not (span := phrase.span(symbols, key)):
+                    continue
+                start, end = opening.sentence(key)
+                if span[0] < start or span[1] >= end:
+                    continue
+                matched = phrase.activity
+                setting = setting or self._setting(reading, opening)
+                companies = opening.companies(start, end)
+                chance = phrase.strength * setting * _position_weight(start - reading.words.body)
+                if not companies:
+                    chance *= _COMPANY_ELSEWHERE if _subject(reading) else _NO_COMPANY
+                chance *= self._standing(matched, symbols, start, end, span[0], key < reading.words.body)
+                yield matched, start, _Report(chance, companies)
+
+    def _standing(
+        self, activity: str, symbols: list[str], start: int, end: int, first: int, headline: bool
+    ) -> float:
+        """Whether the sentence gives the activity as news."""
+        lists = self._book.lists
+        before = symbols[max(start, first - 5) : first]
+        if activity not in _DEALS and not lists["DENIAL"].isdisjoint(before):
+            return _DENIED
+        if headline:
+            return 1.0
+        near = f" {' '.join(symbols[max(start, first - 10) : min(end, first + 16)])} "
+        if activity != "earnings" and (" last year " in near or " in yyyy " in near or " ago " in near):
+            return _BACKGROUND
+        return 1.0 if lists["ASIDE"].isdisjoint(before) else _BACKGROUND
+
+    def _setting(self, reading: Reading, opening: Opening) -> float:
+        """Sport, politics and the arts borrow the words of business."""
+        lists = self._book.lists
+        lead = opening.symbols[: reading.words.body + 2 * _LEAD]
+        foreign = len(lists["OTHERFIELD"].intersection(lead))
+        if not foreign:
+            return 1.0
+        business = len(lists["BUSINESS"].intersection(lead)) + (2 if _subject(reading) else 0)
+        return _OTHER_FIELD if foreign > business else 1.0
+
+
+def _position_weight(offset: int) -> float:
+    """Of a sentence that starts so many tokens into the body."""
+    if offset < 0:
+        return 1.0
+    return _LEAD_WEIGHT * _HALF_WEIGHT_AFTER / (_HALF_WEIGHT_AFTER + max(offset - _LEAD / 2, 0))
+
+
+def _subject(reading: Reading) -> list[str]:
+    return [company.id for company in reading.companies[:1] if company.salience >= _SUBJECT_SALIENCE]
+
+
+def _participants(reading: Reading, ranked: list[_Report]) -> tuple[str, ...]:
+    """Those of the strongest sentences, most salient first."""
+    named = {id for report in ranked if report.chance >= ranked[0].chance / 2 for id in report.companies}
+    ids = [c.id for c in reading.companies if c.id in named and c.salience >= _CITED_SALIENCE]
+    return tuple(ids[:_MOST_COMPANIES] or _subject(reading))

@@ -1,0 +1,155 @@
+"""Where the news takes place."""
+
+import re
+
+from classifier.companies import cues
+from classifier.companies.finder import prominence
+from classifier.places import PLACE_START, Place, gazetteer, place_key
+from classifier.reading import Reading
+from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words
+
+_TOKENS = 500
+_MOST_PLACES = 20
+_MOST_COUNTRIES = 3
+#: A further country needs this share of the first one's weight.
+_SHARE = 0.5
+#: Below this a country is only mentioned in passing.
+_LEAST_WEIGHT = 0.3
+_KIND_WEIGHTS = {"adjectives": 0.6, "signs": 0.3}
+#: Factors for "in Poland", "PARIS (Reuters)", "Swedish carmaker" and "Air France".
+_LOCATED = 1.5
+_DATELINE = 1.0
+_ORIGIN = 0.2
+_IN_NAME = 0.05
+#: Weights of the subject company's home, and of the first currency sign. Dollars price the world's deals.
+_HOME = 0.7
+_CURRENCY = 0.6
+_DOLLAR = 0.3
+_SUBJECT_SALIENCE = 0.3
+_DATELINE_TOKENS = 6
+_LOCATIVES = frozenset({"in", "across", "near", "throughout", "into", "outside", "northern", "southern"})
+#: Doubtful names that a capital in mid-sentence settles.
+_COMMON_NOUNS = frozenset({"turkey", "guinea", "cork"})
+_POSSESSIVES = frozenset({"'s", "’s"})
+_DATELINE_ENDS = frozenset({",", "(", "–", "—", ":", "/"})
+_ORIGINS = frozenset({"based", "owned", "listed", "born", "headquartered", "backed", "style"})
+_SIGN = re.compile(r"(?:A|C|NZ|HK|S|R)?[$£¥₹₩€]")
+_SIGN_CHARACTERS = 1200
+
+
+class CountryFinder:
+    def __init__(self) -> None:
+        self._places = gazetteer()
+
+    def find(self, reading: Reading) -> tuple[str, ...]:
+        """ISO 3166 codes, most prominent first."""
+        weights = self._named(reading)
+        for company in reading.companies[:1]:
+            if company.known and (home := company.known.country) and company.salience >= _SUBJECT_SALIENCE:
+                weights[home] = weights.get(home, 0) + _HOME
+        sign = _SIGN.search(reading.title) or _SIGN.search(reading.text, 0, _SIGN_CHARACTERS)
+        if sign and (places := self._places.get(sign[0].lower())):
+            country = places[0].country
+            weights[country] = weights.get(country, 0) + (_DOLLAR if sign[0] == "$" else _CURRENCY)
+        ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_COUNTRIES]
+        least = max(_LEAST_WEIGHT, _SHARE * weights[ranked[0]]) if ranked else 0
+        return tuple(
+            c for c in ranked if weights[c] > least and (c == ranked[0] or weights[c] > _HOME + _DOLLAR)
+        )
+
+    def _named(self, reading: Reading) -> dict[str, float]:
+        words = reading.words
+        starts = (words.class_array[:_TOKENS] & PLACE_START).nonzero()[0].tolist()
+        found, end = [], 0
+        for start in starts:
+            if start >= end and (place := self._place(words, start)):
+                end = start + 1 + len(place.rest)
+                if place.country:
+                    found.append((place, start, end))
+                    if len(found) == _MOST_PLACES:
+                        break
+        if not found:
+            return {}
+        # Tokens that belong to a company's name or its descriptor, with what a place there is worth.
+        spans = [(d.start, d.end, _ORIGIN) for d in reading.descriptors if d.single and d.start < end]
+        for company in reading.companies:
+            spans += [(d.start, d.end, _ORIGIN) for d in company.descriptors if d.start < end]
+            spans += [(m.start, m.end, _IN_NAME) for m in company.mentions if m.start < end]
+        owned = {position: worth for first, last, worth in spans for position in range(first, last)}
+        weights: dict[str, float] = {}
+        for place, start, end in found:
+            country = place.country
+            if place.kind == "doubtful":
+                country = self._settle(words, place, start, [other for other, _, _ in found])
+                if not country:
+                    continue
+            factor = owned.get(start) or _context(words, place, start, end, owned)
+            weight = factor * _KIND_WEIGHTS.get(place.kind, 1.0) * prominence(start, words)
+            weights[country] = weights.get(country, 0) + weight
+        return weights
+
+    def _place(self, words: Words, start: int) -> Place | None:
+        token = words.tokens[start]
+        capital = words.classes[start] & CAPITAL
+        if token in ("Us", "US") and not _is_the_country(words, start):
+            return None
+        for place in self._places.get(place_key(token), ()):
+            if not (capital or (place.kind == "signs" and len(token) > 2 and token != "fed")):
+                continue
+            following = words.tokens[start + 1 : start + 1 + len(place.rest)]
+            if not place.rest or (
+                list(map(place_key, following)) == place.rest
+                and words.classes[start + len(following)] & CAPITAL
+            ):
+                return place
+        return None
+
+    def _settle(self, words: Words, place: Place, start: int, others: list[Place]) -> str:
+        """A name such as Jordan or Georgia needs a preposition, or a sure place of the same country."""
+        key = place_key(words.tokens[start])
+        sure = {other.country for other in others if other.kind != "doubtful"}
+        for namesake in reversed(self._places[key]):
+            if namesake.kind == "doubtful" and namesake.country in sure:
+                return namesake.country
+        located = (
+            words.tokens[start - 1].lower() in _LOCATIVES and words.tokens[start + 1] not in _POSSESSIVES
+        )
+        proper = key in _COMMON_NOUNS and start >= words.body and not words.classes[start - 1] & SENTENCE_END
+        return place.country if located or proper else ""
+
+
+def _is_the_country(words: Words, position: int) -> bool:
+    """Not the pronoun of "About Us" or "CONTACT US"."""
+    tokens = words.tokens
+    return tokens[position] == "US" and tokens[position - 1] not in (
+        "CONTACT",
+        "ABOUT",
+        "FOLLOW",
+        "JOIN",
+        "TELL",
+    )
+
+
+def _context(words: Words, place: Place, start: int, end: int, owned: dict[int, float]) -> float:
+    """How surely the words around a place make it the scene."""
+    tokens, classes = words.tokens, words.classes
+    before, after = tokens[start - 1].lower(), tokens[end]
+    if classes[start - 1] & (cues.GIVEN_NAME | cues.PERSON_TITLE) and classes[start - 1] & CAPITAL:
+        return _IN_NAME if classes[start - 1] & cues.GIVEN_NAME or place.kind == "doubtful" else 1.0
+    if 0 <= start - words.body < _DATELINE_TOKENS and after in _DATELINE_ENDS and tokens[start].isupper():
+        return _DATELINE
+    if before == "the":
+        before = tokens[start - 2].lower()
+    if (after == "-" and tokens[end + 1].lower() in _ORIGINS) or tokens[start - 2] in (
+        "based",
+        "headquartered",
+    ):
+        return _ORIGIN
+    if owned.get(end + (after in _POSSESSIVES)) == _IN_NAME and before not in _LOCATIVES:
+        return _ORIGIN
+    longer_name = (
+        start >= words.body and classes[end] & (CAPITAL | STOP | cues.PUBLIC | cues.PLACE) == CAPITAL
+    )
+    if longer_name and place.kind not in ("names", "adjectives", "signs"):
+        return _ORIGIN
+    return _LOCATED if before in _LOCATIVES else 1.0
