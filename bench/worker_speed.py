@@ -72,7 +72,7 @@ def through_workers(settings: Settings, values: list[bytes], count: int) -> tupl
         while min(done()) < _WARM_UP:
             publish(values[:_WARM_UP])
             sent += len(values[:_WARM_UP])
-            eventually(lambda: sum(done()) >= sent)  # noqa: B023
+            eventually(lambda: sum(done()) >= sent, 900)  # noqa: B023
         # The backlog is written while the workers are held, so that they find it whole.
         position, processes = reader.end(), [psutil.Process(worker.process.pid) for worker in workers]
         for process in processes:

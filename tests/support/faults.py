@@ -11,6 +11,7 @@ from pathlib import Path
 
 from kafka import KafkaAdminClient
 
+from classifier.starter.sources import starter_taxonomy
 from stream.feeds.addresses import article_id
 from stream.feeds.subscriptions import Subscriptions
 from stream.topics import open_topics
@@ -104,6 +105,10 @@ class Storm:
                 plan.cluster_down
             )
         self.chance.shuffle(faults)
+        with open_topics(self.settings) as topics:
+            # The audit is a reader like the archive: a full disk must not trim what it has yet to read.
+            sectors = [topics.names.sector(s.id) for s in starter_taxonomy().sectors if s.level == 1]
+            topics.reader([topics.names.tagged, *sectors], holder="audit").close()
         with self.exits:
             self.news = Newsroom(self.exits, plan, self.chance)
             self.pollers = [self.start(f"poll-{n}", "poll", "--shard", f"{n}/2") for n in (1, 2)]

@@ -31,6 +31,8 @@ class EmbeddedLog(Topics):
         self.names = TopicNames(settings.topic_prefix)
         #: Others may keep tables here, to change them in the transaction in which they `append`.
         self.db = open_database(log_path(settings.home), "log", MIGRATIONS)
+        # Some builds of SQLite would write every trimmed page again, as zeros.
+        self.db.execute("PRAGMA secure_delete = FAST")
         self.id: str = self.db.execute("SELECT id FROM log_identity").fetchone()[0]
         self.space = Space(self.db, self.names, settings)
 

@@ -14,9 +14,11 @@ if TYPE_CHECKING:
 
 #: Trimming starts at this share of the cap, so that polling pauses only for unread records.
 _TRIM_FROM = 0.8
+#: Workers go on writing while polling is paused, up to this share.
+_OVERFULL = 1.1
 #: Polling leaves this much of the disk, or a tenth of a small one, for the workers to finish with.
 _DISK_RESERVE = 256 * 2**20
-_ROWS_AT_ONCE = 100
+_ROWS_AT_ONCE = 200
 _EVENT_GRACE_SECONDS = 10
 _TRIM_EVERY_SECONDS = 60
 
@@ -60,16 +62,20 @@ class Space:
                 pass
             # A dead letter is the only trace of its article, so it always gets its full time.
             if topic != self._names.dead:
-                before = float("inf") if topic == self._names.articles else self._events_spared_since()
-                while self._is_crowded() and self._drop_oldest(topic, before):
+                while self._is_crowded() and self._drop_oldest(topic, self._spared_since(topic)):
                     pass
 
-    def _events_spared_since(self) -> float:
-        """Subscribers get time to read, and a backlog of articles does not push out its own events."""
+    def _spared_since(self, topic: str) -> float:
+        """Subscribers get time to read events, and a backlog of pages pushes them out only at need."""
+        if topic == self._names.articles:
+            return float("inf")
+        fresh = time.time() - _EVENT_GRACE_SECONDS
+        if self.used_bytes() > _OVERFULL * self._settings.log_max_size or self._disk_is_short(1):
+            return fresh
         oldest_article = self._db.execute(
             "SELECT written FROM log_records WHERE topic = ? ORDER BY seq LIMIT 1", (self._names.articles,)
         ).fetchone()
-        return float(min([time.time() - _EVENT_GRACE_SECONDS, *(oldest_article or ())]))
+        return float(min([fresh, *(oldest_article or ())]))
 
     def _topics_by_worth(self) -> list[str]:
         """Pages that have been tagged, then the sector topics' copies, then the rest."""

@@ -69,6 +69,19 @@ def test_pages_that_were_tagged_make_room_before_events_do(tmp_path):
         assert len(kept(log, "news.tagged")) == 10
 
 
+def test_a_backlog_keeps_its_events_until_the_log_is_well_past_the_cap(tmp_path, monkeypatch):
+    monkeypatch.setattr("stream.topics.embedded.space._EVENT_GRACE_SECONDS", 0)
+    with open_log(tmp_path, log_max_size="8MiB") as log:
+        log.publish(numbered("news.articles", 8, 2**20) + numbered("news.tagged", 10))
+        assert log.space.pause_reason()
+        assert len(kept(log, "news.tagged")) == 10
+        log.publish(numbered("news.tagged", 2000, 2000))
+        log.space.trim()
+        assert log.space.used_bytes() <= 1.1 * 8 * 2**20
+        assert kept(log, "news.tagged")[-1] == 1999
+        assert len(kept(log, "news.articles")) == 8
+
+
 def test_labels_keep_the_last_word_on_each_key(tmp_path):
     with open_log(tmp_path) as log:
         for key, value in (b"1", b"old"), (b"2", b"gone"), (b"1", b"new"), (b"2", None):
