@@ -26,22 +26,36 @@ def report(name: str, truths: Sequence[set], answers: Sequence[set]) -> None:
     )
 
 
-def written_cases() -> list[dict[str, str]]:
-    with Path(__file__).with_name("activity_cases.tsv").open(encoding="utf-8", newline="") as file:
+def read_table(name: str) -> list[dict[str, str]]:
+    with Path(__file__).with_name(name).open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def measure_cases(tagger: Tagger) -> None:
-    cases = written_cases()
+def labelled_briefs() -> list[dict[str, str]]:
+    """Every third business brief of the starter's test set. `?` marks those that state no place."""
+    texts = {row["title"]: row["text"] for row in rows("briefs/test/*.tsv")}
+    return [row | {"text": texts[row["title"]]} for row in read_table("activity_labels.tsv")]
+
+
+def measure_cases(tagger: Tagger, name: str, cases: list[dict[str, str]]) -> None:
     taggings = tagger.tag_many((case["title"], case["text"]) for case in cases)
     truths = [set(items(case["activities"])) for case in cases]
     answers = [{tag.type for tag in tagging.activities} for tagging in taggings]
-    print(f"{len(cases)} written cases")
+    print(f"{len(cases)} {name}")
     for type in ACTIVITY_TYPES:
         report(type, [truth & {type} for truth in truths], [answer & {type} for answer in answers])
     report("all activities", truths, answers)
+    for low, high in ((0.5, 0.7), (0.7, 0.9), (0.9, 1.0)):
+        right = [
+            tag.type in truth
+            for truth, tagging in zip(truths, taggings, strict=True)
+            for tag in tagging.activities
+            if low <= tag.score < high
+        ]
+        print(f"scores from {low} to {high}: {sum(right)} right of {len(right)}")
+    placed = [(case, t) for case, t in zip(cases, taggings, strict=True) if case["countries"] != "?"]
     report(
-        "countries", [set(items(case["countries"])) for case in cases], [set(t.countries) for t in taggings]
+        "countries", [set(items(c["countries"])) for c, _ in placed], [set(t.countries) for _, t in placed]
     )
 
 
@@ -92,7 +106,8 @@ def main() -> None:
     if options.speed:
         measure_speed(tagger, guardian.load_articles(options.split))
         return
-    measure_cases(tagger)
+    measure_cases(tagger, "written cases", read_table("activity_cases.tsv"))
+    measure_cases(tagger, "briefs", labelled_briefs())
     if guardian.FOLDER.exists():
         measure_guardian(tagger, guardian.load_articles(options.split))
 

@@ -14,7 +14,7 @@ _MOST_COUNTRIES = 3
 #: A further country needs this share of the first one's weight.
 _SHARE = 0.5
 #: Below this a country is only mentioned in passing.
-_LEAST_WEIGHT = 0.3
+_LEAST_WEIGHT = 0.4
 _KIND_WEIGHTS = {"adjectives": 0.6, "signs": 0.3}
 #: Factors for "in Poland", "PARIS (Reuters)", "Swedish carmaker" and "Air France".
 _LOCATED = 1.5

@@ -1,5 +1,6 @@
 """From trigger phrases to activities, each with its probability and its companies."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -7,12 +8,19 @@ from classifier.activities.opening import Opening
 from classifier.activities.phrases import TRIGGER, phrase_book
 from classifier.reading import Reading
 from classifier.results import ActivityTag
+from classifier.text.words import Words
 
 THRESHOLD = 0.5
-#: Tokens of the body that count as the lead, and those after it over which a phrase loses half its weight.
-_LEAD = 45
-_HALF_WEIGHT_AFTER = 60
-_LEAD_WEIGHT = 0.9
+_SUREST = 0.99
+#: A sentence that starts within so many tokens of the body is the lead. Later ones lose weight.
+_LEAD = 20
+_HALF_WEIGHT_AFTER = 150
+#: One sentence is the whole story of a brief, while a long article returns to its subject.
+_BRIEF_TOKENS = 100
+_BRIEF_WEIGHT = 0.9
+_LONG_WEIGHT = 0.5
+#: The tokens that show which field the article is in.
+_SETTING_TOKENS = 90
 #: What is left of a phrase's strength, by how near the nearest company is.
 _COMPANY_ELSEWHERE = 0.85
 _NO_COMPANY = 0.7
@@ -20,12 +28,10 @@ _NO_COMPANY = 0.7
 _DENIED = 0.3
 _BACKGROUND = 0.45
 _OTHER_FIELD = 0.4
-#: An article repeats itself, so each weaker sentence counts this much less than the one before.
-_REPEAT = 0.7
 _MOST_COMPANIES = 4
 _SUBJECT_SALIENCE = 0.3
 _CITED_SALIENCE = 0.1
-#: Where one of a pair is found, the words of the other usually describe the same deal.
+#: A bid that is denied or refused is still news of a deal.
 _DEALS = ("acquisition", "merger")
 
 
@@ -52,12 +58,10 @@ class ActivityFinder:
                 reports[start] = report
         tags = []
         for activity, reports in sentences.items():
-            ranked = sorted(reports.values(), key=lambda report: -report.chance)
-            doubt = 1.0
-            for rank, report in enumerate(ranked):
-                doubt *= 1 - report.chance * _REPEAT**rank
-            if 1 - doubt >= self._threshold:
-                tags.append(ActivityTag(activity, round(1 - doubt, 3), _participants(reading, ranked)))
+            score = min(1 - math.prod(1 - report.chance for report in reports.values()), _SUREST)
+            if score >= self._threshold:
+                companies = _participants(reading, list(reports.values()))
+                tags.append(ActivityTag(activity, round(score, 3), companies))
         return tuple(sorted(tags, key=lambda tag: -tag.score))
 
     def _reports(self, reading: Reading, opening: Opening) -> Iterator[tuple[str, int, _Report]]:
@@ -75,7 +79,7 @@ class ActivityFinder:
                 matched = phrase.activity
                 setting = setting or self._setting(reading, opening)
                 companies = opening.companies(start, end)
-                chance = phrase.strength * setting * _position_weight(start - reading.words.body)
+                chance = phrase.strength * setting * _position_weight(start, reading.words)
                 if not companies:
                     chance *= _COMPANY_ELSEWHERE if _subject(reading) else _NO_COMPANY
                 chance *= self._standing(matched, symbols, start, end, span[0], key < reading.words.body)
@@ -89,17 +93,19 @@ class ActivityFinder:
         before = symbols[max(start, first - 5) : first]
         if activity not in _DEALS and not lists["DENIAL"].isdisjoint(before):
             return _DENIED
+        if not lists["ASIDE"].isdisjoint(before[-3:]):
+            return _BACKGROUND
         if headline:
             return 1.0
         near = f" {' '.join(symbols[max(start, first - 10) : min(end, first + 16)])} "
         if activity != "earnings" and (" last year " in near or " in yyyy " in near or " ago " in near):
             return _BACKGROUND
-        return 1.0 if lists["ASIDE"].isdisjoint(before) else _BACKGROUND
+        return 1.0
 
     def _setting(self, reading: Reading, opening: Opening) -> float:
         """Sport, politics and the arts borrow the words of business."""
         lists = self._book.lists
-        lead = opening.symbols[: reading.words.body + 2 * _LEAD]
+        lead = opening.symbols[: reading.words.body + _SETTING_TOKENS]
         foreign = len(lists["OTHERFIELD"].intersection(lead))
         if not foreign:
             return 1.0
@@ -107,19 +113,21 @@ class ActivityFinder:
         return _OTHER_FIELD if foreign > business else 1.0
 
 
-def _position_weight(offset: int) -> float:
-    """Of a sentence that starts so many tokens into the body."""
-    if offset < 0:
+def _position_weight(start: int, words: Words) -> float:
+    if start < words.body:
         return 1.0
-    return _LEAD_WEIGHT * _HALF_WEIGHT_AFTER / (_HALF_WEIGHT_AFTER + max(offset - _LEAD / 2, 0))
+    brevity = min(_BRIEF_TOKENS / (len(words.tokens) - words.body), 1)
+    lead = _LONG_WEIGHT + (_BRIEF_WEIGHT - _LONG_WEIGHT) * brevity
+    return lead * _HALF_WEIGHT_AFTER / (_HALF_WEIGHT_AFTER + max(start - words.body - _LEAD, 0))
 
 
 def _subject(reading: Reading) -> list[str]:
     return [company.id for company in reading.companies[:1] if company.salience >= _SUBJECT_SALIENCE]
 
 
-def _participants(reading: Reading, ranked: list[_Report]) -> tuple[str, ...]:
+def _participants(reading: Reading, reports: list[_Report]) -> tuple[str, ...]:
     """Those of the strongest sentences, most salient first."""
-    named = {id for report in ranked if report.chance >= ranked[0].chance / 2 for id in report.companies}
+    best = max(report.chance for report in reports)
+    named = {id for report in reports if report.chance >= best / 2 for id in report.companies}
     ids = [c.id for c in reading.companies if c.id in named and c.salience >= _CITED_SALIENCE]
     return tuple(ids[:_MOST_COMPANIES] or _subject(reading))
