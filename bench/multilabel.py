@@ -72,8 +72,6 @@ SEARCHES = {
         _REUTERS | {"decision": "sets"},
         blend(_REUTERS, BAYES),
         blend(_REUTERS, BAYES, decision="sets"),
-        blend(_REUTERS, BAYES, TREES),
-        blend(_REUTERS, BAYES, TREES, decision="sets"),
     ]),
 }  # fmt: skip
 
