@@ -76,7 +76,10 @@ class Grouper:
             rows = self._archive.db.execute(sql.format(order), (companies, low, high, _MOST_CANDIDATES))
             for other, story in rows.fetchall():
                 if (theirs := self._sketch(other)) and (score := likeness(own, theirs)) > best:
-                    best, found = score, story
+                    # Or each day's report would lead on to the next, for as long as a saga runs.
+                    began = self._archive.scalar("SELECT min(key) FROM articles WHERE story = ?", story)
+                    if key - began <= window:
+                        best, found = score, story
         return found
 
     def _read_sketch(self, id: str) -> Sketch | None:

@@ -13,14 +13,17 @@ from stream.records.event import Event
 
 #: Companies with less salience are merely cited.
 SALIENT = 0.3
-SAME_EVENT = 0.3
+SAME_EVENT = 0.4
 #: One publisher's two articles are more often two developments than one.
 SAME_PUBLISHERS_EVENT = 0.6
 _LEAST_SHARED = 3
+#: Names are compared by their start, so that India meets Indian.
+_NAME_LETTERS = 5
 _LEAD_WORDS, _READ_CHARACTERS = 60, 4000
 _TITLE_WEIGHT, _ROUTINE_WEIGHT = 2.0, 0.3
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{2,}|[.!?:\n]")
+_FIGURE = re.compile(r"[0-9]{1,15}(\.[0-9]+)?")
 _YEAR = re.compile(r"(19|20)\d\d")
 _stem = Stemmer.Stemmer("english", 0).stemWord
 #: Words of any business story.
@@ -90,8 +93,10 @@ def sketch(event: Event) -> Sketch:
         named=frozenset(company.id for company in event.companies),
         countries=frozenset(event.countries),
         weights=weights,
-        particulars=frozenset(t for t in opening - own - _ROUTINE if t in names or t[0].isdigit()),
-        words=frozenset(term for _, term in title + body),
+        particulars=frozenset(
+            t[:_NAME_LETTERS] for t in opening - own - _ROUTINE if t in names or t[0].isdigit()
+        ),
+        words=frozenset(term[:_NAME_LETTERS] for _, term in title + body),
     )
 
 
@@ -129,5 +134,8 @@ def _terms(text: str) -> list[tuple[str, str]]:
 def _term(word: str) -> str:
     if word in STOP_WORDS or not word[:1].isalnum() or _YEAR.fullmatch(word):
         return ""
-    stem: str = _stem(word.replace(",", ""))
+    if _FIGURE.fullmatch(figure := word.replace(",", "")):
+        # One paper's 63.9 is another's 64.
+        return f"{float(figure):.1e}".replace("e+0", "e")
+    stem: str = _stem(word)
     return _SYNONYMS.get(stem, stem)

@@ -50,7 +50,9 @@ def search(
     low = key_at(filter.since) if filter.since else 0
     high = min(before, key_at(filter.until) if filter.until else END)
     keys: list[int] = []
-    if not (expression := _expression(filter)):
+    wanted, unwanted = parse_query(filter.words)
+    wanted += map(facet_word, filter.facets)
+    if not wanted and not unwanted:
         sql = "SELECT key FROM articles WHERE key >= ? AND key < ? ORDER BY key DESC LIMIT ?"
         keys = [key for (key,) in archive.db.execute(sql, (low, high, limit + 1))]
     else:
@@ -58,7 +60,8 @@ def search(
         for start, end, bound, searched in _stretches(archive, low, high):
             if deadline and searched >= STRETCH and time.monotonic() > deadline:
                 return Results(load(archive, keys[:limit]), end, cut_short=True)
-            rows = archive.db.execute(sql, (f"{bound}({expression})", start, end, limit + 1 - len(keys)))
+            expression = _expression(wanted + bound, unwanted)
+            rows = archive.db.execute(sql, (expression, start, end, limit + 1 - len(keys)))
             keys += [key for (key,) in rows]
             if len(keys) > limit:
                 break
@@ -98,15 +101,13 @@ def least_certain(archive: Archive, limit: int, after: str | None = None) -> lis
     return load(archive, [key for (key,) in rows])
 
 
-def _expression(filter: Filter) -> str:
-    wanted, unwanted = parse_query(filter.words)
-    wanted += map(facet_word, filter.facets)
+def _expression(wanted: list[str], unwanted: list[str]) -> str:
     if not unwanted:
         return " AND ".join(wanted)
     return f"({' AND '.join(wanted) or facet_word(ALL)}) NOT ({' OR '.join(unwanted)})"
 
 
-def _stretches(archive: Archive, low: int, high: int) -> Iterator[tuple[int, int, str, int]]:
+def _stretches(archive: Archive, low: int, high: int) -> Iterator[tuple[int, int, list[str], int]]:
     """Ranges of keys, newest first, each with its bounding words and the articles in those before.
 
     The index stops at a lower key only on finding a match below it. A week's word stops it in time.
@@ -120,8 +121,8 @@ def _stretches(archive: Archive, low: int, high: int) -> Iterator[tuple[int, int
         if high <= low:
             return
         if total - searched <= STRETCH:
-            yield low, high, "", searched
+            yield low, high, [], searched
             return
         start = week * PER_WEEK
-        yield max(start, low), high, f"{week_word(start)} AND ", searched
+        yield max(start, low), high, [week_word(start)], searched
         high, searched = start, searched + articles

@@ -1,6 +1,8 @@
 """What the pages share: the archive, the live model, and one thread for corrections."""
 
+import sqlite3
 import threading
+import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -21,6 +23,8 @@ from stream.worker.dead import waiting_letters
 
 _T = TypeVar("_T")
 _PATIENCE_SECONDS = 0.05
+#: An open status page asks every few seconds. A reading is followed by a rest this many times as long.
+_REST, _LONGEST_REST_SECONDS = 10, 60
 
 
 class Lately(Generic[_T]):
@@ -29,21 +33,24 @@ class Lately(Generic[_T]):
     def __init__(self, read: Callable[[], _T]) -> None:
         self._read = read
         self._reading: Future[None] | None = None
+        self._rested = 0.0
         self._thread = ThreadPoolExecutor(1)
         self.value: _T | None = None
         self.problem = ""
 
     def refreshed(self) -> "Lately[_T]":
-        if not self._reading or self._reading.done():
+        if not self._reading or (self._reading.done() and time.monotonic() >= self._rested):
             self._reading = self._thread.submit(self._refresh)
         wait([self._reading], _PATIENCE_SECONDS)
         return self
 
     def _refresh(self) -> None:
+        started = time.monotonic()
         try:
             self.value, self.problem = self._read(), ""
-        except (SectorwireError, OSError) as error:
+        except (SectorwireError, OSError, sqlite3.Error) as error:
             self.problem = str(error)
+        self._rested = time.monotonic() + min(_REST * (time.monotonic() - started), _LONGEST_REST_SECONDS)
 
 
 class Console(Closing):

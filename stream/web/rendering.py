@@ -18,6 +18,8 @@ from stream.archive.likeness import SALIENT
 
 FOLDER = Path(__file__).parent
 _HUES = 10
+#: The list of places leaves these out, since in a text they are as often a person or a state.
+_ALSO_OTHER_NAMES = {"GE": "Georgia", "JO": "Jordan", "TD": "Chad"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -81,9 +83,9 @@ def families(sectors: Sequence[SectorTag]) -> list[tuple[SectorTag, list[SectorT
     return [(p, [child for child in children if child.id.partition(".")[0] == p.id]) for p in parents]
 
 
-def bar_path(series: Sequence[int]) -> str:
+def bar_path(series: Sequence[int], least_top: int = 1) -> str:
     """An SVG path of bars, each in a slot 10 wide, in a box 100 high."""
-    top = max(series, default=0) or 1
+    top = max([least_top, *series])
     return "".join(
         f"M{10 * n + 1} 100v-{max(2, 100 * v / top):.0f}h8V100z" for n, v in enumerate(series) if v
     )
@@ -91,7 +93,9 @@ def bar_path(series: Sequence[int]) -> str:
 
 @cache
 def _countries() -> dict[str, str]:
-    return {row["country"]: items(row["names"])[0] for row in rows("places.tsv")}
+    return _ALSO_OTHER_NAMES | {
+        row["country"]: name for row in rows("places.tsv") for name in items(row["names"])[:1]
+    }
 
 
 @cache

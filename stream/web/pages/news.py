@@ -44,6 +44,10 @@ def table(visit: Visit) -> web.Response:
         filter, problem, results = Filter(), str(error), Results([], None)
     chosen = [(*facet, _name(visit, facet)) for facet in filter.facets]
     typed = {name: value for name, value in pairs if name not in KINDS}
+    choices = {kind: _choices(visit, kind) for kind in ("activity", "country", "feed")}
+    taxonomy = visit.console.model.taxonomy
+    offered = {(kind, value) for kind in choices for value, _ in choices[kind]}
+    offered |= {("sector", id) for id in taxonomy.ids}
     return render(
         "table.html",
         status=400 if problem else 200,
@@ -54,8 +58,9 @@ def table(visit: Visit) -> web.Response:
         pairs=[*typed.items(), *filter.facets],
         paged="before" in visit.url.query,
         count=visit.archive.count(),
-        choices={kind: _choices(visit, kind) for kind in ("activity", "country", "feed")},
-        taxonomy=visit.console.model.taxonomy,
+        choices=choices,
+        selected=dict(facet for facet in filter.facets if facet in offered),
+        taxonomy=taxonomy,
     )
 
 

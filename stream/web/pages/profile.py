@@ -11,7 +11,7 @@ from stream.archive.terms import Facet
 from stream.archive.trends import daily, day_of, total
 from stream.web.rendering import salient
 
-_SAMPLE, _LISTED, _CHART_DAYS, _SPARK_DAYS = 200, 10, 90, 30
+_SAMPLE, _LISTED, _CHART_DAYS, _SPARK_DAYS = 200, 7, 90, 30
 
 
 @dataclass(frozen=True)

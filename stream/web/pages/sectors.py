@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from aiohttp import web
 
 from classifier.taxonomy import Sector
-from stream.archive.trends import surges, total
+from stream.archive.trends import Surge, surges, total
 from stream.web.console import Visit
 from stream.web.pages.profile import profile, sparklines
 from stream.web.rendering import render
@@ -15,7 +15,11 @@ _BUSY = 8
 
 def overview(visit: Visit) -> web.Response:
     sectors = [sector for sector in visit.console.model.taxonomy.sectors if not sector.parent]
-    busy = surges(visit.archive, "sector", datetime.now(UTC), _BUSY)
+    # A busy level-II sector makes its parent busy too, so each family is shown once.
+    families: dict[str, Surge] = {}
+    for surge in surges(visit.archive, "sector", datetime.now(UTC), 4 * _BUSY):
+        families.setdefault(surge.value.partition(".")[0], surge)
+    busy = list(families.values())[:_BUSY]
     series = sparklines(visit.archive, "sector", [s.id for s in sectors] + [s.value for s in busy])
     sectors.sort(key=lambda sector: -sum(series[sector.id]))
     return render("sectors.html", sectors=sectors, busy=busy, series=series)

@@ -1,0 +1,50 @@
+import pytest
+
+from classifier.taxonomy import Taxonomy
+from stream.archive import Archive
+from stream.archive.writing import writing
+from stream.topics import open_topics
+from tests.support.kafka import own_settings
+
+
+@pytest.fixture
+def settings(request, tmp_path):
+    """On both kinds of topics for a test that asks for `backend`."""
+    both = "backend" in request.fixturenames
+    return request.getfixturevalue("backend") if both else own_settings(tmp_path / "home")
+
+
+@pytest.fixture
+def archive(settings):
+    with Archive(settings.home) as archive:
+        yield archive
+
+
+@pytest.fixture
+def topics(settings):
+    with open_topics(settings) as topics:
+        yield topics
+
+
+@pytest.fixture
+def store(archive):
+    def store(*events):
+        with writing(archive) as writer:
+            for event in events:
+                writer.put(event)
+
+    return store
+
+
+@pytest.fixture
+def read(topics):
+    def read(topic):
+        with topics.reader([topic]) as reader:
+            return list(reader.until_end())
+
+    return read
+
+
+@pytest.fixture
+def taxonomy():
+    return Taxonomy.from_labels(["cars.electric", "banks", "shops"])

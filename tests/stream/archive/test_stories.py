@@ -1,0 +1,100 @@
+import pytest
+
+from bench.console import story_pairs
+from stream.archive import Archive
+from stream.archive.grouping import Grouper
+from stream.archive.search import least_certain
+from stream.archive.stories import latest_stories
+from stream.archive.upkeep import Upkeep, keep_up
+from stream.records.story import decode_story_link
+from stream.topics import TopicsError
+from tests.support.events import event, publish
+
+TEXT = (
+    "{} will close its bicycle factory in Tartu and move the work to a newer site, after three years "
+    "of falling orders from dealers. Unions asked for talks."
+)
+
+
+def report(id, name="Velora", fingerprint="00000000000000ff", **fields):
+    usual = {"title": f"{name} to close bicycle factory", "text": TEXT.format(name), "companies": [name]}
+    return event(id, fingerprint=fingerprint, publisher=f"{id}.example", uncertainty=0.5, **usual | fields)
+
+
+def grouped(archive):
+    Grouper(archive).group(100)
+    return {
+        id: (story, relation)
+        for id, story, relation in archive.db.execute("SELECT id, story, relation FROM articles")
+    }
+
+
+def test_reprints_and_other_reports_join_the_first(archive, store):
+    retold = "Falling orders mean that Velora is shutting its Tartu bicycle plant, the unions said."
+    store(report("a"), report("b", fingerprint="8000000000000080", title="Bad news", hours_ago=40))
+    store(report("c", fingerprint="f" * 16, title="Tartu loses its bicycle plant", text=retold))
+    assert grouped(archive) == {"a": ("a", "first"), "b": ("a", "reprint"), "c": ("a", "same_event")}
+    [story] = latest_stories(archive, 5, 2)
+    assert (story.size, [found.event.id for found, _ in story.reports]) == (3, ["b", "a"])
+    assert {found.event.id for found in least_certain(archive, 9)} == {"a", "c"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (report("a"), report("b", hours_ago=200)),
+        (report("a"), report("b", name="Pedalis")),
+        (report("a"), report("b", text=TEXT.format("Velora").replace("Tartu", "Porto"))),
+        (
+            event("a", text="Subscribe", fingerprint="1" * 16),
+            event("b", text="Subscribe", fingerprint="1" * 16),
+        ),
+    ],
+    ids=["a week apart", "one template for two firms", "another place", "no text to speak of"],
+)
+def test_look_alikes_stay_apart(archive, store, first, second):
+    store(first, second)
+    assert grouped(archive)["b"] == ("b", "first")
+
+
+def test_a_story_does_not_run_on_for_ever(archive, store):
+    store(*(report(id, fingerprint="", hours_ago=hours) for id, hours in [("a", 80), ("b", 40), ("c", 0)]))
+    assert [story for story, _ in grouped(archive).values()] == ["a", "a", "c"]
+
+
+def test_groupers_may_take_turns(settings, archive, store):
+    with Archive(settings.home) as other:
+        mine, theirs = Grouper(archive), Grouper(other)
+        for grouper, id, digit in (mine, "a", "1"), (theirs, "b", "e"), (mine, "c", "e"):
+            store(report(id, fingerprint=digit * 16, companies=[]))
+            assert grouper.group(9) == 1
+    assert grouped(archive)["c"] == ("b", "reprint")
+
+
+@pytest.mark.parametrize("split", ["dev", "test"])
+def test_written_cases(tagger, split):
+    truth, found = story_pairs(tagger, split)
+    assert found <= truth
+    assert len(found) >= len(truth) / 2
+
+
+def test_each_story_is_published_once(backend, settings, topics, taxonomy, read, tmp_path, monkeypatch):
+    publish(topics, report("a"))
+    publish_whole = type(topics).publish
+
+    def publish_and_fail(self, messages):
+        publish_whole(self, messages)
+        raise TopicsError("no answer")
+
+    with monkeypatch.context() as patch, pytest.raises(TopicsError), Upkeep(settings) as upkeep:
+        patch.setattr(type(topics), "publish", publish_and_fail)
+        upkeep.step(taxonomy)
+    publish(topics, report("b"))
+    keep_up(settings, taxonomy)
+    if settings.kafka:
+        keep_up(settings.model_copy(update={"home": tmp_path / "new disk"}), taxonomy)
+    links = sorted((record.key, decode_story_link(record.value)) for record in read(topics.names.stories))
+    assert [(key, link.story, link.relation) for key, link in links] == [
+        (b"a", "a", "first"),
+        (b"b", "a", "reprint"),
+    ]
