@@ -31,10 +31,11 @@ def read_table(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def labelled_briefs() -> list[dict[str, str]]:
-    """Every third business brief of the starter's test set. `?` marks those that state no place."""
+def labelled_briefs(split: str) -> list[dict[str, str]]:
+    """Two in three of the business briefs in the starter's test set. `?` marks those that state no place."""
     texts = {row["title"]: row["text"] for row in rows("briefs/test/*.tsv")}
-    return [row | {"text": texts[row["title"]]} for row in read_table("activity_labels.tsv")]
+    labels = [row for row in read_table("activity_labels.tsv") if split in ("all", row["split"])]
+    return [row | {"text": texts[row["title"]]} for row in labels]
 
 
 def measure_cases(tagger: Tagger, name: str, cases: list[dict[str, str]]) -> None:
@@ -107,7 +108,7 @@ def main() -> None:
         measure_speed(tagger, guardian.load_articles(options.split))
         return
     measure_cases(tagger, "written cases", read_table("activity_cases.tsv"))
-    measure_cases(tagger, "briefs", labelled_briefs())
+    measure_cases(tagger, "briefs", labelled_briefs(options.split))
     if guardian.FOLDER.exists():
         measure_guardian(tagger, guardian.load_articles(options.split))
 

@@ -15,6 +15,7 @@ _MOST_COUNTRIES = 3
 _SHARE = 0.5
 #: Below this a country is only mentioned in passing.
 _LEAST_WEIGHT = 0.4
+_LEAST_FURTHER = 1.35
 _KIND_WEIGHTS = {"adjectives": 0.6, "signs": 0.3}
 #: Factors for "in Poland", "PARIS (Reuters)", "Swedish carmaker" and "Air France".
 _LOCATED = 1.5
@@ -33,6 +34,8 @@ _COMMON_NOUNS = frozenset({"turkey", "guinea", "cork"})
 _POSSESSIVES = frozenset({"'s", "’s"})
 _DATELINE_ENDS = frozenset({",", "(", "–", "—", ":", "/"})
 _ORIGINS = frozenset({"based", "owned", "listed", "born", "headquartered", "backed", "style"})
+_BEFORE_PRONOUN = frozenset({"CONTACT", "ABOUT", "FOLLOW", "JOIN", "TELL"})
+_BUYING = frozenset({"buy", "buys", "buying", "bought", "acquire", "acquires", "acquired"})
 _SIGN = re.compile(r"(?:A|C|NZ|HK|S|R)?[$£¥₹₩€]")
 _SIGN_CHARACTERS = 1200
 
@@ -52,10 +55,10 @@ class CountryFinder:
             country = places[0].country
             weights[country] = weights.get(country, 0) + (_DOLLAR if sign[0] == "$" else _CURRENCY)
         ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_COUNTRIES]
-        least = max(_LEAST_WEIGHT, _SHARE * weights[ranked[0]]) if ranked else 0
-        return tuple(
-            c for c in ranked if weights[c] > least and (c == ranked[0] or weights[c] > _HOME + _DOLLAR)
-        )
+        least = max(_LEAST_FURTHER, _SHARE * weights[ranked[0]]) if ranked else 0
+        # The home and the currency alone never add a country to one that is named.
+        further = [country for country in ranked[1:] if weights[country] >= least]
+        return (ranked[0], *further) if ranked and weights[ranked[0]] > _LEAST_WEIGHT else ()
 
     def _named(self, reading: Reading) -> dict[str, float]:
         words = reading.words
@@ -84,6 +87,8 @@ class CountryFinder:
                 if not country:
                     continue
             factor = owned.get(start) or _context(words, place, start, end, owned)
+            if factor == _ORIGIN and _is_bought(words, start):
+                factor = 1.0
             weight = factor * _KIND_WEIGHTS.get(place.kind, 1.0) * prominence(start, words)
             weights[country] = weights.get(country, 0) + weight
         return weights
@@ -121,13 +126,12 @@ class CountryFinder:
 def _is_the_country(words: Words, position: int) -> bool:
     """Not the pronoun of "About Us" or "CONTACT US"."""
     tokens = words.tokens
-    return tokens[position] == "US" and tokens[position - 1] not in (
-        "CONTACT",
-        "ABOUT",
-        "FOLLOW",
-        "JOIN",
-        "TELL",
-    )
+    return tokens[position] == "US" and tokens[position - 1] not in _BEFORE_PRONOUN
+
+
+def _is_bought(words: Words, start: int) -> bool:
+    """In "buys a Romanian baker" the descriptor does tell the scene."""
+    return not _BUYING.isdisjoint(map(str.lower, words.tokens[max(start - 2, 0) : start]))
 
 
 def _context(words: Words, place: Place, start: int, end: int, owned: dict[int, float]) -> float:
@@ -140,10 +144,7 @@ def _context(words: Words, place: Place, start: int, end: int, owned: dict[int, 
         return _DATELINE
     if before == "the":
         before = tokens[start - 2].lower()
-    if (after == "-" and tokens[end + 1].lower() in _ORIGINS) or tokens[start - 2] in (
-        "based",
-        "headquartered",
-    ):
+    if (after == "-" and tokens[end + 1].lower() in _ORIGINS) or tokens[start - 2] in _ORIGINS:
         return _ORIGIN
     if owned.get(end + (after in _POSSESSIVES)) == _IN_NAME and before not in _LOCATIVES:
         return _ORIGIN

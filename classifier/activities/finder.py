@@ -21,9 +21,9 @@ _BRIEF_WEIGHT = 0.9
 _LONG_WEIGHT = 0.5
 #: The tokens that show which field the article is in.
 _SETTING_TOKENS = 90
-#: What is left of a phrase's strength, by how near the nearest company is.
-_COMPANY_ELSEWHERE = 0.85
-_NO_COMPANY = 0.7
+#: What is left of a phrase's strength in a sentence with no company, inside and outside business news.
+_IN_BUSINESS = 0.87
+_OUTSIDE_BUSINESS = 0.62
 #: And when it is denied, lies in the past, or stands among words of sport, politics or the arts.
 _DENIED = 0.3
 _BACKGROUND = 0.45
@@ -41,6 +41,14 @@ class _Report:
 
     chance: float
     companies: list[str]
+
+
+@dataclass(slots=True)
+class _Setting:
+    """What the article's field leaves of a sentence's weight."""
+
+    with_company: float
+    without_company: float
 
 
 class ActivityFinder:
@@ -67,7 +75,7 @@ class ActivityFinder:
     def _reports(self, reading: Reading, opening: Opening) -> Iterator[tuple[str, int, _Report]]:
         """Each match's activity, the start of its sentence, and its weight."""
         symbols, phrases = opening.symbols, self._book.phrases
-        setting = 0.0
+        setting = None
         for key in opening.where(TRIGGER):
             matched = ""
             for phrase in phrases.get(symbols[key], ()):
@@ -79,9 +87,8 @@ class ActivityFinder:
                 matched = phrase.activity
                 setting = setting or self._setting(reading, opening)
                 companies = opening.companies(start, end)
-                chance = phrase.strength * setting * _position_weight(start, reading.words)
-                if not companies:
-                    chance *= _COMPANY_ELSEWHERE if _subject(reading) else _NO_COMPANY
+                chance = phrase.strength * _position_weight(start, reading.words)
+                chance *= setting.with_company if companies else setting.without_company
                 chance *= self._standing(matched, symbols, start, end, span[0], key < reading.words.body)
                 yield matched, start, _Report(chance, companies)
 
@@ -102,15 +109,16 @@ class ActivityFinder:
             return _BACKGROUND
         return 1.0
 
-    def _setting(self, reading: Reading, opening: Opening) -> float:
+    def _setting(self, reading: Reading, opening: Opening) -> _Setting:
         """Sport, politics and the arts borrow the words of business."""
         lists = self._book.lists
         lead = opening.symbols[: reading.words.body + _SETTING_TOKENS]
         foreign = len(lists["OTHERFIELD"].intersection(lead))
-        if not foreign:
-            return 1.0
         business = len(lists["BUSINESS"].intersection(lead)) + (2 if _subject(reading) else 0)
-        return _OTHER_FIELD if foreign > business else 1.0
+        if foreign > business:
+            return _Setting(_OTHER_FIELD, _OTHER_FIELD * _OUTSIDE_BUSINESS)
+        in_business = business + bool(reading.descriptors) > foreign
+        return _Setting(1.0, _IN_BUSINESS if in_business else _OUTSIDE_BUSINESS)
 
 
 def _position_weight(start: int, words: Words) -> float:
