@@ -58,7 +58,7 @@ class Lexicon(Struct, frozen=True):
     agents: tuple[str, ...] = ()
     #: What ends like a descriptor and is none: central bank, food bank.
     decoys: tuple[str, ...] = ()
-    #: By level-I sector, the stem hashes of its typical words. They help to settle ambiguous names.
+    #: For each level-I sector and for `business`, the stem hashes of its words. They settle ambiguous names.
     topics: dict[str, tuple[int, ...]] = {}
 
 

@@ -40,17 +40,17 @@ _WORDS = {
         biologics diagnostics bank bancorp bancshares bankshares financial securities investments advisors
         advisers associates insurance assurance airlines airways aviation aerospace motors motor automotive
         petroleum resources minerals mining metals steel chemicals foods brands beverages breweries brewery
-        stores properties realty reit telecom communications wireless entertainment studios logistics
-        shipping robotics analytics consulting resorts hotels energy renewables
-        midstream management pictures contracting healthcare investors equity advisory fintech telecommunications
-        manufacturing engineering developments automation instruments devices outfitters restaurants""",
+        stores properties realty reit telecom communications wireless entertainment studios logistics shipping
+        robotics analytics consulting resorts hotels energy renewables midstream management pictures
+        contracting healthcare investors equity advisory fintech telecommunications manufacturing engineering
+        developments automation instruments devices outfitters restaurants""",
     PUBLIC: """ministry department commission committee council agency authority association federation union
         university college school institute institution court parliament congress senate government party
         office bureau administration board reserve central federal foundation society centre center
         organization organisation army navy police church museum hospital index act treaty forum summit
         conference confederation consortium chamber league cup award awards prize street avenue road square
-        stadium arena county city state world secretary minister regulator ombudsman network programme
-        program initiative coalition alliance campaign parliamentary working week day""",
+        stadium arena county city state world secretary minister regulator ombudsman network programme program
+        initiative coalition alliance campaign parliamentary working week day""",
     ROLE: """ceo cfo coo cto chief chairman chairwoman chair boss founder cofounder executive executives
         spokesman spokeswoman spokesperson president director vp""",
     PERSON_TITLE: """mr mrs ms miss dr sir dame lord lady prof professor senator sen rep gov governor judge
@@ -64,29 +64,28 @@ _WORDS = {
         valuation dividend ipo products brand factory plant business bosses rival rivals management""",
     ACTION: """announced announces acquired acquires reported reports posted posts launched launches unveiled
         unveils agreed agrees raised raises plans expects sells operates employs owns declined confirmed
-        warned warns bought buys makes recalled recalls
-        rose fell gained jumped climbed dropped slid
+        warned warns bought buys makes recalled recalls rose fell gained jumped climbed dropped slid
         downgraded upgraded reiterated reaffirmed lowered initiated develops provides offers manufactures""",
     STAKE: """shares stake shareholder shareholders acquisition takeover subsidiary parent owner unit ipo ceo
         cfo founder cofounder analyst analysts economist economists strategist strategists""",
-    TRADE: """iron gold copper lithium uranium oil gas power solar water media health medical research economics
-        futures funds fund trust markets wealth aircraft air rail leisure estate homes land construction
-        international global worldwide digital data services products retail mobile games music travel
-        insights intelligence ratings exploration materials cement paper life mutual credit ai bio""",
+    TRADE: """iron gold copper lithium uranium oil gas power solar water media health medical research
+        economics futures funds fund trust markets wealth aircraft air rail leisure estate homes land
+        construction international global worldwide digital data services products retail mobile games music
+        travel insights intelligence ratings exploration materials cement paper life mutual credit ai bio""",
     DEALING: """acquire acquires acquired acquiring buy buys bought buying rival rivals competitor competitors
         joined partner supplier customer client""",
     CREDIT: "source sources photo photograph copyright contact",
     JOINER: "& - de del da do di du van von der la le y",
-    EXCHANGE: """nyse nasdaq nasdaqgs nasdaqgm nasdaqcm amex nysearca nysemkt otc otcqb otcqx otcmkts tsx
-        tsxv lse lon aim asx nse bse hkex hkg sehk tyo tse epa etr fra jse sgx nzx ticker""",
-    MODIFIER: """largest biggest leading top major big small global multinational international local
-        regional national independent private public listed troubled struggling embattled rival online
-        based owned run backed state family giant second third specialist upmarket budget luxury""",
-    GIVEN_NAME: """aaron adam adrian ahmed alan albert alex alexander ali alice alison amanda amy andrea andrew
-        andy angela ann anna anne anthony antonio arthur barack barbara barry ben benjamin bernard bernie beth
-        betty bill billy bob bobby boris brad brendan brett brian bruce bryan carl carlos carol caroline
-        catherine charles charlie charlotte chris christian christine christopher claire colin craig dan
-        daniel danny darren dave david dean deborah dennis derek diana diane dominic don donald donna doug
+    EXCHANGE: """nyse nasdaq nasdaqgs nasdaqgm nasdaqcm amex nysearca nysemkt otc otcqb otcqx otcmkts tsx tsxv
+        lse lon aim asx nse bse hkex hkg sehk tyo tse epa etr fra jse sgx nzx ticker""",
+    MODIFIER: """largest biggest leading top major big small global multinational international local regional
+        national independent private public listed troubled struggling embattled rival online based owned run
+        backed state family giant second third specialist upmarket budget luxury""",
+    GIVEN_NAME: """aaron adam adrian ahmed alan albert alex alexander ali alice alison amanda amy andrea
+        andrew andy angela ann anna anne anthony antonio arthur barack barbara barry ben benjamin bernard
+        bernie beth betty bill billy bob bobby boris brad brendan brett brian bruce bryan carl carlos carol
+        caroline catherine charles charlie charlotte chris christian christine christopher claire colin craig
+        dan daniel danny darren dave david dean deborah dennis derek diana diane dominic don donald donna doug
         douglas duncan ed eddie edward elizabeth ellen elon emily emma emmanuel eric fiona francis frank fred
         gary gavin geoff george gerald gerry gina glenn gordon graham greg gregory hannah hans harold harrison
         harry heather helen henry hillary howard hugh ian jack jacob jake james jamie jan jane janet jason jay
@@ -101,9 +100,9 @@ _WORDS = {
         susan ted terry theresa thomas tim timothy tina todd tom tommy tony victor vincent vladimir walter
         warren wayne william""",
     VAGUE: """new first big great good best global national general united north south east west northern
-        southern eastern western international royal grand standard advanced applied digital smart green
-        blue red black white gold golden silver star sun home life health power real true open free high
-        parent holding other private public investment asset risk wealth senior related read click""",
+        southern eastern western international royal grand standard advanced applied digital smart green blue
+        red black white gold golden silver star sun home life health power real true open free high parent
+        holding other private public investment asset risk wealth senior related read click""",
 }
 
 

@@ -118,7 +118,7 @@ class CompanyFinder:
                 points += 0.25 * min(sum(mention.free for mention in mentions) - 1, 3)
             else:
                 stems = stems or set(words.stems.tolist())
-                points = self._known_points(self._knowledge.companies[key], mentions, stems)
+                points = self._known_points(words, self._knowledge.companies[key], mentions, stems)
                 points += (1 if written in proposed else 0) - (CONVINCING if written in people else 0)
             if edges and points < CONVINCING:
                 points += max(_list_points(words, mention, edges) for mention in mentions)
@@ -127,7 +127,9 @@ class CompanyFinder:
                 edges.update(edge for mention in mentions for edge in (mention.start, -mention.end))
         return companies
 
-    def _known_points(self, company: Company, mentions: list[Mention], stems: set[int]) -> float:
+    def _known_points(
+        self, words: Words, company: Company, mentions: list[Mention], stems: set[int]
+    ) -> float:
         """How likely an ambiguous spelling is to mean the company here."""
         free = sum(mention.free for mention in mentions)
         misfits = sum(mention.misfit for mention in mentions)
@@ -139,9 +141,11 @@ class CompanyFinder:
         on_topic = max(
             (len(stems & self._topics[s]) for s in company.sectors if s in self._topics), default=0
         )
+        on_topic = min(on_topic, 3) + min(len(stems & self._topics.get("business", frozenset())), 2) / 2
+        in_headline = mentions[0].start < words.body <= mentions[-1].start
         if company.prominent:
-            return points + min(free, 2) * 0.75 + min(on_topic, 3) * 0.5
-        return points + min(free, 2) * 0.25 + min(on_topic, 3) * 0.25
+            return points + min(free, 2) * 0.75 + on_topic * 0.5 + 0.5 * in_headline
+        return points + min(free, 2) * 0.25 + on_topic * 0.25
 
     def _company(
         self, words: Words, key: int | str, mentions: list[Mention], short_forms: dict[str, NamedCompany]

@@ -28,6 +28,9 @@ _GENERIC = (
     | cues.TRADE
     | STOP
 )
+_VERBS = frozenset(
+    {"will", "has", "had", "is", "was", "would", "could", "to", "said", "says", "names", "cuts", "'s", "’s"}
+)
 _NO_CONTEXT = Context()
 _BRANDED = re.compile(r"(?<!^M)(?<!^Ma)(?<!^D)(?<!^L)[a-z][A-Z][a-z]|\.(?:com|ai|io)$")
 
@@ -42,7 +45,7 @@ class Mention:
     context: Context
     #: The spelling or its legal form leaves no doubt.
     sure: bool = False
-    #: Its capital letter means something: it is in mid-sentence, and no part of a longer name.
+    #: Its capital letter means something: it is in mid-sentence or a subject, and no part of a longer name.
     free: bool = False
     #: It reads as a person or a place here.
     misfit: bool = False
@@ -143,15 +146,10 @@ class MentionScanner:
             rest = classes[name_end:run_end]
             if rest[-1] & cues.PUBLIC and not legal:
                 return None
-            if all(bits & (cues.ENDING | cues.TRADE) for bits in rest) and (
-                not doubtful or self._is_optional(name_end, run_end)
-            ):
+            descriptive = all(bits & (cues.ENDING | cues.TRADE) for bits in rest)
+            if descriptive and (not doubtful or self._is_optional(name_end, run_end)):
                 name_end, legal = run_end, True
-            elif (
-                legal
-                or (doubtful and rest[-1] & (cues.ENDING | cues.TRADE))
-                or (doubtful and self._surroundings.around(start, run_end).points >= CONVINCING)
-            ):
+            elif legal or (doubtful and self._names_another(start, run_end)):
                 return None
             else:
                 end = name_end
@@ -163,8 +161,16 @@ class MentionScanner:
         if doubtful and embedded and not legal and not context.ticker:
             context.points = 0
         misfit = doubtful and not context.points and tokens[start - 1] in ("in", "the", "near")
-        free = not (headline or embedded or misfit or previous & SENTENCE_END or written.islower())
+        opens = headline or previous & SENTENCE_END
+        acts = tokens[end].lower() in _VERBS or classes[end] & cues.ACTION
+        free = not (embedded or misfit or (opens and not acts) or written.islower())
         return Mention(start, name_end, end, spelling, context, legal or not doubtful, free, misfit)
+
+    def _names_another(self, start: int, end: int) -> bool:
+        """Whether a longer run is a company of its own, as "Atlas Iron" is beside a known "Atlas"."""
+        if self._classes[end - 1] & (cues.ENDING | cues.TRADE):
+            return True
+        return self._surroundings.around(start, end).points >= CONVINCING
 
     def _is_optional(self, start: int, end: int) -> bool:
         return all(token.lower() in cues.OPTIONAL_ENDINGS for token in self._tokens[start:end])

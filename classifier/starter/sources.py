@@ -104,10 +104,13 @@ def _topics(taxonomy: Taxonomy) -> dict[str, tuple[int, ...]]:
     table = WordTable({})
     single_words: dict[str, list[str]] = {}
     for sector, terms in starter_terms().items():
-        if sector in taxonomy:
-            single_words.setdefault(taxonomy[sector].parent or sector, []).extend(
+        if sector in taxonomy or sector == "business":
+            single_words.setdefault(sector.partition(".")[0], []).extend(
                 term for term, strength in terms.items() if strength == 1 and term.isalpha()
             )
+    for row in rows("descriptors.tsv"):
+        if row["phrase"].isalpha() and len(sectors := items(row["sectors"])) == 1:
+            single_words[sectors[0].partition(".")[0]].append(row["phrase"])
     topics = {}
     for sector, terms_of_sector in single_words.items():
         words = table.read("", " ".join(terms_of_sector))

@@ -75,6 +75,17 @@ def test_context_settles_an_ambiguous_name(tagger):
     ].known
 
 
+@pytest.mark.parametrize(
+    ("name", "title", "text"),
+    [
+        ("Ford", "Ford to cut 1,600 jobs at Valencia plant", "Ford will cut 1,600 jobs at its plant."),
+        ("Shell", "Shell Names A New Chairman", "Shell has appointed a former banker as chairman."),
+    ],
+)
+def test_a_famous_ambiguous_name_is_found_as_the_subject(tagger, name, title, text):
+    assert companies(tagger, text, title)[name].known
+
+
 def test_a_quoted_analysts_bank_makes_no_banking_story(tagger):
     tagging = tagger.tag(
         "Tesco sales rise",

@@ -3,8 +3,8 @@ import json
 from tests.support.command import json_lines, sectorwire
 from tests.support.web import Site
 
-STORY = "The budget airline Ryanair will add 20 routes and base three more aircraft at the airport, it said on Monday."
-PAGE = f"<html><title>Ryanair grows</title><article><h1>Ryanair grows</h1>{f'<p>{STORY}</p>' * 5}</article></html>"
+STORY = "The budget airline Ryanair will add 20 routes and base three more aircraft at the airport."
+PAGE = f"<title>Ryanair grows</title><article><h1>Ryanair grows</h1>{f'<p>{STORY}</p>' * 5}</article>"
 
 
 def test_pages_text_corpora_and_addresses_give_events_in_input_order(tmp_path):

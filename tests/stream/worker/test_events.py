@@ -9,11 +9,11 @@ from stream.worker.events import make_events
 STORY = (
     "The Swedish carmaker Volvo Cars will build a new electric SUV at its plant near Gothenburg next year. "
 )
-WALL = b"<title>Just a moment...</title><p>Please enable JavaScript and cookies to continue. Checking your browser.</p>"
+WALL = b"<title>Just a moment...</title><p>Please enable JavaScript and cookies to continue.</p>"
 
 
 def page(text):
-    return f"<html><title>From the page</title><article><h1>From the page</h1>{f'<p>{text}</p>' * 6}</article>".encode()
+    return f"<title>From the page</title><article>{f'<p>{text}</p>' * 6}</article>".encode()
 
 
 @pytest.fixture
@@ -49,7 +49,9 @@ def test_a_wall_with_nothing_behind_it_has_no_text(event):
 def test_another_language_gets_no_sectors(event):
     made = event(
         page(
-            "Der schwedische Autobauer Volvo Cars will im nächsten Jahr ein neues Werk in der Slowakei bauen, weil die Nachfrage nach elektrischen Fahrzeugen stark gestiegen ist und sich auch weiter gut entwickelt. "
+            "Der schwedische Autobauer Volvo Cars will im nächsten Jahr ein neues Werk in der Slowakei bauen, "
+            "weil die Nachfrage nach elektrischen Fahrzeugen stark gestiegen "
+            "ist und sich auch weiter gut entwickelt. "
         )
     )
     assert (made.status, made.language, made.sectors) == ("other_language", "de", ())
