@@ -15,6 +15,7 @@ from classifier.training.svm import Examples, Hyperplane, Rows, fit_hyperplane
 from classifier.training.thresholds import smooth_thresholds
 
 FOLDS = 5
+HARD_NEGATIVES = 700
 ENOUGH_HELD_OUT = 20_000
 _LABELS_A_TASK = 8
 # Below this many stored values times labels, starting processes takes longer than the work.
@@ -142,6 +143,7 @@ class _Job:
                 np.flatnonzero(rows & known[:, label] & ~y[:, label]),
                 None if names is None else names[label],
                 self.cost,
+                HARD_NEGATIVES,
             )
             for label in range(y.shape[1])
         ]

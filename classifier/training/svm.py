@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
@@ -15,7 +16,6 @@ from classifier.stages.calibration import Floats
 Rows = NDArray[np.intp]
 
 MAX_POSITIVES = 20_000
-MAX_NEGATIVES = 8_000
 MAX_TERMS_A_LABEL = 20_000
 _SMALLEST_WEIGHT = 0.02
 _BASE_SCALE = 0.1
@@ -45,48 +45,52 @@ class Hyperplane:
 
 
 def fit_hyperplane(
-    examples: Examples, positives: Rows, negatives: Rows, name: sparse.csr_matrix | None, cost: float
+    examples: Examples,
+    positives: Rows,
+    negatives: Rows,
+    name: sparse.csr_matrix | None,
+    cost: float,
+    hard_negatives: int = 8000,
 ) -> Hyperplane:
     """Scale by bi-normal separation, fit, and fold the scales back into the weights.
 
     `name` is the label's own name as one more positive example, which counts for much when there are few.
-    Only negatives near the boundary shape an SVM, so on a large corpus a first fit to a sample finds those,
-    and a second learns from them.
+    Of many negatives, at least the `hard_negatives` most like the positives are used.
     """
     if not len(positives) or not len(negatives):
         return Hyperplane(np.empty(0, np.intp), np.empty(0), 1.0 if len(positives) else -1.0)
-    random = np.random.default_rng(0)
-    scales = _scales(examples, positives)
-    emphasis = (len(negatives) / len(positives)) ** _POSITIVE_EMPHASIS
-
-    def sample(rows: Rows, limit: int, factor: float = 1.0) -> tuple[Rows, Floats]:
-        chosen = rows if len(rows) <= limit else np.sort(random.choice(rows, limit, replace=False))
-        return chosen, examples.weights[chosen] * (factor * len(rows) / max(len(chosen), 1))
-
-    def fit(*parts: tuple[Rows, Floats]) -> Hyperplane:
-        rows, weights = (np.concatenate(column) for column in zip(*parts, strict=True))
-        return _fit(examples.x[rows], len(parts[0][0]), weights, scales, name, cost)
-
-    own = sample(positives, MAX_POSITIVES, emphasis)
-    if len(negatives) <= MAX_NEGATIVES:
-        return fit(own, sample(negatives, MAX_NEGATIVES))
-    sampled, _ = sample(negatives, MAX_NEGATIVES // 4)
-    rough = fit(own, (sampled, examples.weights[sampled]))
-    margins = rough.margins(examples.x)[negatives]
-    limit = min(len(negatives) - 1, max(MAX_NEGATIVES // 2, 3 * len(own[0])))
-    order = np.argpartition(-margins, limit)
-    hard, easy = np.sort(negatives[order[:limit]]), np.sort(negatives[order[limit:]])
-    others, _ = sample(easy, MAX_NEGATIVES // 4)
-    return fit(own, sample(hard, limit), (others, examples.weights[others]))
-
-
-def _scales(examples: Examples, positives: Rows) -> Floats:
-    """Each term's scale, such that the positive rows have unit length on average."""
     own = examples.x[positives]
-    hits = np.bincount(own.indices, minlength=own.shape[1])
+    scales = _scales(examples, own)
+    kept = _sample(positives, MAX_POSITIVES)
+    hard = max(hard_negatives, 3 * len(kept), len(negatives) // 50)
+    centroid = np.bincount(own.indices, own.data, own.shape[1]) * scales**2
+    rows = np.concatenate([kept, _telling_negatives(examples.x, negatives, centroid, hard)])
+    weights = examples.weights[rows].astype(np.float64)
+    weights[: len(kept)] *= (len(negatives) / len(positives)) ** _POSITIVE_EMPHASIS
+    return _fit(examples.x[rows], len(kept), weights, scales, name, cost)
+
+
+def _telling_negatives(x: sparse.csr_matrix, negatives: Rows, centroid: Floats, hard: int) -> Rows:
+    """Only rows near the boundary shape an SVM: so the `hard` most like the positives, and some others."""
+    if len(negatives) <= hard:
+        return negatives
+    order = np.argpartition(-(x @ centroid.astype(x.dtype))[negatives], hard)
+    others = _sample(np.sort(negatives[order[hard:]]), hard // 2)
+    return np.sort(np.concatenate([negatives[order[:hard]], others]))
+
+
+def _sample(rows: Rows, limit: int) -> Rows:
+    return (
+        rows if len(rows) <= limit else np.sort(np.random.default_rng(0).choice(rows, limit, replace=False))
+    )
+
+
+def _scales(examples: Examples, own: sparse.csr_matrix) -> Floats:
+    """Each term's scale, such that the label's `own` rows have unit length on average."""
+    hits, positives = np.bincount(own.indices, minlength=own.shape[1]), own.shape[0]
     others = examples.document_counts - hits
-    scales = _BASE_SCALE + separation(hits, others, len(positives), examples.document_total - len(positives))
-    length = np.sqrt(np.sum((own.data * scales[own.indices]) ** 2) / len(positives))
+    scales = _BASE_SCALE + separation(hits, others, positives, examples.document_total - positives)
+    length = np.sqrt(np.sum((own.data * scales[own.indices]) ** 2) / positives)
     return np.asarray(scales / (length or 1.0))
 
 
@@ -104,7 +108,7 @@ def _fit(
         x = sparse.vstack([x, name / np.linalg.norm(name.data)], format="csr")
         y, weights = np.append(y, True), np.append(weights, weights[:positives].mean())
     svm = LinearSVC(C=cost, dual=True, tol=0.1, intercept_scaling=0.5, max_iter=100, random_state=0)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
         warnings.simplefilter("ignore", ConvergenceWarning)
         svm.fit(x, y, sample_weight=weights)
     folded = svm.coef_[0] * scales

@@ -6,7 +6,7 @@ from sklearn.preprocessing import normalize
 from classifier.evaluation.measures import measure
 from classifier.evaluation.scorecard import calibration_bins
 from classifier.stages.calibration import rival_margins
-from classifier.training import svm
+from classifier.training import linear
 from classifier.training.linear import fit_linear, stratified_folds
 
 
@@ -31,8 +31,9 @@ def test_scores_on_new_data_are_calibrated_probabilities():
 
 
 def test_learning_from_the_hardest_negatives_loses_nothing(monkeypatch):
+    monkeypatch.setattr(linear, "HARD_NEGATIVES", 3000)
     whole = quality(fit_linear(*problem(3000, 0)), *problem(3000, 1))
-    monkeypatch.setattr(svm, "MAX_NEGATIVES", 600)
+    monkeypatch.setattr(linear, "HARD_NEGATIVES", 300)
     assert quality(fit_linear(*problem(3000, 0)), *problem(3000, 1)) > whole - 0.02 > 0.7
 
 
