@@ -21,6 +21,8 @@ class Verdict(Struct, frozen=True):
     passed: bool
     reason: str
     figures: Figures = Figures()
+    #: The versions that are best so far on the anchors and on the held-out articles, this one included.
+    champions: tuple[str, ...] = ()
 
 
 class CompanyChange(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """The kinds of stage and combination that a model file can hold."""
 
+from classifier.stages.adapted import Adapted, ShiftStage, SubjectStage
 from classifier.stages.combine import Pipeline, Union
 from classifier.stages.estimator import EstimatorStage
 from classifier.stages.learned import Learned
@@ -8,5 +9,14 @@ from classifier.stages.linear import LinearStage
 from classifier.stages.rote import RoteStage
 from classifier.stages.trained import TrainedRoteStage, TrainedStage
 
-AnyStage = RoteStage | LinearStage | LexiconStage | TrainedStage | TrainedRoteStage | EstimatorStage
-Combination = Pipeline | Union | Learned
+AnyStage = (
+    RoteStage
+    | LinearStage
+    | LexiconStage
+    | TrainedStage
+    | TrainedRoteStage
+    | EstimatorStage
+    | ShiftStage
+    | SubjectStage
+)
+Combination = Pipeline | Union | Learned | Adapted

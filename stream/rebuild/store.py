@@ -57,8 +57,6 @@ class Entry(Struct, frozen=True, kw_only=True):
     #: What it learned from, such as `labels` and `articles`.
     counts: dict[str, int] = {}
     set_aside: tuple[SetAside, ...] = ()
-    #: A digest of all that went into it.
-    recipe: str = ""
 
 
 class ModelStore:
@@ -146,12 +144,15 @@ class ModelStore:
         return entry
 
     def prune(self, keep: int) -> list[str]:
-        """Keep the live model, the `keep` newest others, the latest refused one, and the bases of them all."""
+        """Keep the live model, the best so far, `keep` others, the latest refused, and their bases."""
         pointer, entries = self.pointer(), self.entries()
         others = [entry for entry in entries if entry.version != pointer.version]
         refused = [entry for entry in others if entry.verdict and not entry.verdict.passed]
         kept = [entry for entry in others if entry not in refused][:keep] + refused[:1]
         needed = {pointer.version, pointer.base, *(v for entry in kept for v in (entry.version, entry.base))}
+        for entry in entries:
+            if entry.version == pointer.version and entry.verdict:
+                needed.update(entry.verdict.champions)
         removed = [entry.version for entry in entries if entry.version not in needed]
         for version in removed:
             self.shelf.remove(f"{version}.model")
@@ -179,10 +180,14 @@ class _Formatted(Struct):
     format: int
 
 
+def read_model(path: str) -> Model:
+    return Model.from_bytes(Path(path).expanduser().read_bytes(), path)
+
+
 def load_model(url: str, choice: str | None = None) -> Model:
     """A model file, a stored version, `starter`, or with None the live model."""
-    if choice and choice != STARTER and (path := Path(choice).expanduser()).is_file():
-        return Model.from_bytes(path.read_bytes(), choice)
+    if choice and choice != STARTER and Path(choice).expanduser().is_file():
+        return read_model(choice)
     store = ModelStore(url)
     return store.load(store.resolve(choice)) if choice else store.load_live(store.pointer())[1]
 

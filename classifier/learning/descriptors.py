@@ -1,0 +1,81 @@
+"""P(S|d) from labelled articles, and the new descriptors that evidence confirms."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from classifier.knowledge import Distribution, Knowledge, Lexicon
+from classifier.learning.discovery import AGENT, DOMAIN
+from classifier.learning.dossier import Dossier, Item, Vote, dossiers, weigh
+from classifier.learning.evidence import CONFIRMING, Observation, Sighting
+from classifier.taxonomy import Taxonomy
+
+_CLEAR_SHARE = 0.75
+_FEWEST_COMPANIES = 2
+#: A descriptor is in many articles that are about something else, so labels move it slowly.
+_LABEL_WEIGHT = 0.2
+
+
+def learn_descriptors(
+    observations: Iterable[Observation], base: Knowledge, taxonomy: Taxonomy, half_life: float, labels: bool
+) -> tuple[Lexicon, dict[str, Distribution]]:
+    """`labels` says whether the observations' sectors are of the knowledge base's `taxonomy`."""
+    observations = list(observations)
+    descriptors = dict(base.descriptors)
+    votes: dict[str, list[Vote]] = defaultdict(list)
+    for seen in observations:
+        if labels and seen.is_labelled and seen.sectors:
+            for key in seen.descriptors:
+                votes[key].append(Vote(_LABEL_WEIGHT, seen.time, _all_of(seen, taxonomy)))
+    for key in votes.keys() & descriptors.keys():
+        if len(votes[key]) >= CONFIRMING:
+            descriptors[key] = weigh(votes[key], descriptors[key], taxonomy, half_life)
+
+    proposals: dict[str, list[Item]] = defaultdict(list)
+    for items in dossiers(s for s in observations if any(map(_proposals, s.sightings))).values():
+        for item in items:
+            for phrase in _proposals(item.sighting):
+                proposals[phrase].append(item)
+    new = []
+    for phrase, items in sorted(proposals.items()):
+        sectors = _sectors_of_phrase(Dossier(items), base, taxonomy, half_life, labels)
+        if max(sectors.values(), default=0) >= _CLEAR_SHARE and bare_phrase(phrase) not in descriptors:
+            descriptors[bare_phrase(phrase)] = sectors
+            new.append(phrase)
+    lexicon = replace(
+        base.lexicon,
+        domains=(*base.lexicon.domains, *(bare_phrase(p) for p in new if p.startswith(DOMAIN))),
+        agents=(*base.lexicon.agents, *(bare_phrase(p) for p in new if p.startswith(AGENT))),
+    )
+    return lexicon, descriptors
+
+
+def bare_phrase(key: str) -> str:
+    return key.removeprefix(DOMAIN).removeprefix(AGENT)
+
+
+def _proposals(sighting: Sighting) -> list[str]:
+    return [key for key in sighting.descriptors if key.startswith((DOMAIN, AGENT))]
+
+
+def _all_of(seen: Observation, taxonomy: Taxonomy) -> Distribution:
+    return dict.fromkeys(sorted(taxonomy.with_parents(seen.sectors)), 1.0)
+
+
+def _sectors_of_phrase(
+    dossier: Dossier, base: Knowledge, taxonomy: Taxonomy, half_life: float, labels: bool
+) -> Distribution:
+    """From the labels of the articles that use it, or else from the listed companies that it describes."""
+    votes, companies = [], set()
+    for item in dossier.items:
+        seen, known = item.seen, item.sighting.known and base.by_id.get(item.sighting.company)
+        if labels and seen.is_labelled and seen.sectors and item.sighting.subject:
+            votes.append(Vote(1.0, seen.time, _all_of(seen, taxonomy)))
+        elif known and known.sectors:
+            votes.append(Vote(1.0, seen.time, known.sectors))
+        else:
+            continue
+        companies.add(item.sighting.company)
+    confirmed = len(votes) >= CONFIRMING and len(companies) >= _FEWEST_COMPANIES
+    return weigh(votes, {}, taxonomy, half_life) if confirmed else {}

@@ -1,0 +1,158 @@
+"""All the evidence about one company, and what follows from it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from classifier.knowledge import Distribution
+from classifier.learning.evidence import CONFIRMING, Observation, Sighting, Source
+from classifier.learning.reprints import originals
+from classifier.taxonomy import Taxonomy
+
+#: The weight of an article's word on the company that it is about. A stated descriptor weighs 1.
+TRUST: dict[Source, float] = {"correction": 5.0, "import": 3.0, "feed": 1.5, "stream": 0.0}
+#: The weight of the sectors that a listed company starts with.
+LISTED_WEIGHT = 8.0
+MOST_FOR_A_PUBLISHER = 3.0
+#: A sector with this share of a company's evidence is one of its main ones.
+MAIN_SHARE = 0.6
+_CONSISTENT_SHARE = 0.75
+_FAINTEST_SHARE = 0.05
+_MOST_ARTICLES = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    seen: Observation
+    sighting: Sighting
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    weight: float
+    time: float
+    sectors: Distribution
+    #: The site that said so; None for a person.
+    site: str | None = None
+
+
+class Dossier:
+    def __init__(self, items: Iterable[Item]) -> None:
+        """Reprints count once, as their most trusted copy."""
+        ranked = sorted(items, key=lambda i: (not i.seen.is_labelled, -i.seen.time, i.seen.id))[
+            :_MOST_ARTICLES
+        ]
+        self.items = [ranked[place] for place in originals([item.seen for item in ranked])]
+        self.sightings = [item.sighting for item in self.items]
+        self.lessons = [item for item in self.items if item.sighting.subject and item.seen.source != "stream"]
+
+    def name(self) -> str:
+        counts = Counter(sighting.spelling for sighting in self.sightings)
+        return min(counts, key=lambda spelling: (spelling.isupper(), -counts[spelling], spelling))
+
+    def aliases(self) -> list[str]:
+        counts = Counter(alias for sighting in self.sightings for alias in sighting.aliases)
+        return sorted(alias for alias, count in counts.items() if count >= CONFIRMING)
+
+    def is_taught(self, taxonomy: Taxonomy) -> bool:
+        """Enough labelled articles are about it, and they agree on a sector."""
+        labelled = [item.seen for item in self.lessons if item.seen.is_labelled]
+        counts = Counter(id for seen in labelled for id in taxonomy.with_parents(seen.sectors))
+        return max(counts.values(), default=0) >= max(CONFIRMING, _CONSISTENT_SHARE * len(labelled))
+
+    def is_company(self, described: int, taught: bool, ordinary: bool) -> bool:
+        """`described` articles state a known descriptor. An `ordinary` name is also a common word."""
+        total = len(self.sightings)
+        if total < CONFIRMING or 3 * sum(sighting.doubted for sighting in self.sightings) > total:
+            return False
+        cued = sum(sighting.cued for sighting in self.sightings)
+        proposed = sum(sighting.cued or sighting.recognised for sighting in self.sightings)
+        if taught and (proposed >= 2 or not ordinary):
+            return True
+        if described >= CONFIRMING or (described and cued and proposed >= CONFIRMING and not ordinary):
+            return True
+        return cued >= max(CONFIRMING, total / 2) and not ordinary
+
+    def descriptor_shares(self, is_known: Callable[[str], bool]) -> Distribution:
+        """P(d|c)."""
+        counts = Counter(key for s in self.sightings for key in s.descriptors if is_known(key))
+        return {key: round(count / counts.total(), 3) for key, count in sorted(counts.items())}
+
+    def label_votes(self, taxonomy: Taxonomy) -> Iterator[Vote]:
+        for seen in (item.seen for item in self.lessons if item.seen.sectors):
+            sectors = dict.fromkeys(sorted(taxonomy.with_parents(seen.sectors)), 1.0)
+            yield Vote(TRUST[seen.source], seen.time, sectors, None if seen.is_labelled else site_of(seen))
+
+    def descriptor_votes(self, sectors_of: Callable[[str], Distribution]) -> Iterator[Vote]:
+        """Eq. 13, one stated descriptor at a time."""
+        for item in self.items:
+            stated = [sectors for key in item.sighting.descriptors if (sectors := sectors_of(key))]
+            for sectors in stated:
+                yield Vote(1 / len(stated), item.seen.time, sectors, site_of(item.seen))
+
+
+def dossiers(observations: Iterable[Observation]) -> dict[tuple[bool, str], list[Item]]:
+    """By whether the company is known, and its key."""
+    items: dict[tuple[bool, str], list[Item]] = defaultdict(list)
+    for seen in observations:
+        for sighting in seen.sightings:
+            items[sighting.known, sighting.company].append(Item(seen, sighting))
+    return items
+
+
+def site_of(seen: Observation) -> str:
+    """`example.co.uk` for `news.example.co.uk`, so that subdomains cannot second each other."""
+    parts = seen.publisher.split(".")
+    national = len(parts) > 2 and len(parts[-1]) == 2 and len(parts[-2]) <= 3
+    return ".".join(parts[-3 if national else -2 :])
+
+
+def weigh(votes: list[Vote], listed: Distribution, taxonomy: Taxonomy, half_life: float) -> Distribution:
+    """P(S|c). Evidence fades beside newer evidence, and the `listed` sectors are as old as the oldest."""
+    votes = _seconded(votes, bool(listed), taxonomy)
+    if not votes:
+        return listed
+    if listed:
+        votes = [*votes, Vote(LISTED_WEIGHT, min(vote.time for vote in votes), listed)]
+    newest = max(vote.time for vote in votes)
+    by_site: dict[str | None, float] = defaultdict(float)
+    weights = [vote.weight * 0.5 ** ((newest - vote.time) / half_life) for vote in votes]
+    for vote, weight in zip(votes, weights, strict=True):
+        by_site[vote.site] += weight
+    mass: Distribution = defaultdict(float)
+    # For each parent, the mass of the votes that also say which of its children.
+    precise: Distribution = defaultdict(float)
+    total = 0.0
+    for vote, weight in zip(votes, weights, strict=True):
+        if vote.site is not None:
+            weight *= MOST_FOR_A_PUBLISHER / max(by_site[vote.site], MOST_FOR_A_PUBLISHER)
+        total += weight
+        for sector, share in vote.sectors.items():
+            mass[sector] += weight * share
+        for parent in {taxonomy[sector].parent for sector in vote.sectors}:
+            if parent:
+                precise[parent] += weight * vote.sectors.get(parent, 1.0)
+    shares = {}
+    for sector in sorted(mass):
+        parent = taxonomy[sector].parent
+        share = mass[sector] / total * (mass.get(parent, 0) / max(precise[parent], 1e-9) if parent else 1)
+        if share >= _FAINTEST_SHARE:
+            shares[sector] = round(min(share, 1.0), 3)
+    return shares
+
+
+def _seconded(votes: list[Vote], listed: bool, taxonomy: Taxonomy) -> list[Vote]:
+    """Once anything better is known of a company, what a single publisher says of it does not count."""
+    mains = [max(vote.sectors, key=vote.sectors.__getitem__) for vote in votes]
+    mains = [taxonomy[main].parent or main for main in mains]
+    sites: dict[str, set[str | None]] = defaultdict(set)
+    for vote, main in zip(votes, mains, strict=True):
+        sites[main].add(vote.site)
+    sound = [
+        vote for vote, main in zip(votes, mains, strict=True) if vote.site is None or len(sites[main]) > 1
+    ]
+    return sound if sound or listed else votes
+
+
+def main_sectors(sectors: Distribution) -> tuple[str, ...]:
+    return tuple(sorted(sector for sector, share in sectors.items() if share >= MAIN_SHARE))

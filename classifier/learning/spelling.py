@@ -1,0 +1,37 @@
+"""Sectors as people type them."""
+
+import difflib
+import re
+
+from classifier.errors import InputError
+from classifier.taxonomy import Taxonomy
+
+
+class SectorSpellings:
+    """An id or a name, in any letter case and with any punctuation."""
+
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self._taxonomy = taxonomy
+        sectors = sorted(taxonomy.sectors, key=lambda sector: -sector.level)
+        paths = {_key(f"{taxonomy[s.parent].name} {s.name}"): s.id for s in sectors if s.parent}
+        self._ids = paths | {_key(s.name): s.id for s in sectors} | {_key(s.id): s.id for s in sectors}
+
+    def find(self, typed: str) -> str | None:
+        return typed if typed in self._taxonomy else self._ids.get(_key(typed))
+
+    def id_of(self, typed: str) -> str:
+        if id := self.find(typed):
+            return id
+        near = difflib.get_close_matches(_key(typed), self._ids, 1)
+        advice = f"did you mean {self._ids[near[0]]}?" if near else "`sectorwire sectors` lists them"
+        raise InputError(f"there is no sector {typed!r}; {advice}")
+
+    def listed_in(self, cell: str) -> tuple[str, ...]:
+        """A comma parts a list unless it is in a sector's name."""
+        parts = (part.strip() for part in re.split(r"[|;\n]", cell))
+        typed = (item.strip() for part in parts for item in ([part] if self.find(part) else part.split(",")))
+        return tuple(dict.fromkeys(self.id_of(item) for item in typed if item))
+
+
+def _key(text: str) -> str:
+    return re.sub(r"\band\b|[\W_]", "", text.casefold()) or text

@@ -1,0 +1,208 @@
+"""`model`: list, show and choose the stored models, and the batches of labels behind them."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from stream.cli.options import Json, with_settings
+from stream.cli.output import print_json, print_table, printable
+
+if TYPE_CHECKING:
+    from classifier.learning.verdict import Changes, Figures
+    from stream.rebuild.outcome import Outcome
+    from stream.rebuild.store import Entry, Pointer
+    from stream.settings import Settings
+
+app = typer.Typer()
+group = typer.Typer(no_args_is_help=True, help="List, show, roll back and pin models.")
+app.add_typer(group, name="model")
+
+_SHOWN_CHANGES = 25
+
+
+@group.command("list")
+@with_settings
+def list_models(settings: "Settings", json: Json = False) -> None:
+    """The stored models, newest first."""
+    from stream.rebuild.store import STARTER, ModelStore
+
+    store = ModelStore(settings.model_store_url)
+    pointer, rows = store.pointer(), []
+    for version, entry in [*((entry.version, entry) for entry in store.entries()), (STARTER, None)]:
+        if json:
+            print_json(_record(version, entry, pointer))
+            continue
+        figures = entry.verdict.figures if entry and entry.verdict else None
+        scores = (figures.anchor_f1, figures.held_out_f1) if figures else (None, None)
+        rows.append(
+            [
+                version,
+                _state(version, entry, pointer),
+                f"{entry.created.astimezone():%Y-%m-%d %H:%M}" if entry else "",
+                *("" if score is None else f"{score:.3f}" for score in scores),
+                entry.counts.get("labels", "") if entry else "",
+                len(entry.changes.new_companies) if entry and figures else "",
+            ]
+        )
+    if not json:
+        print_table(["version", "state", "made", "anchor F1", "held-out F1", "labels", "new companies"], rows)
+
+
+@group.command()
+@with_settings
+def show(
+    settings: "Settings",
+    choice: Annotated[
+        str | None, typer.Argument(metavar="[MODEL]", help="A version or a file. Default: the live model.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """A model's verdict at the gate, its figures, and what it changed."""
+    from classifier.starter.cache import starter_model
+    from stream.rebuild.store import STARTER, ModelStore, load_model
+
+    store = ModelStore(settings.model_store_url)
+    pointer, model = store.pointer(), load_model(settings.model_store_url, choice)
+    entry = store.entry(model.version)
+    name = STARTER if not entry and model.version == starter_model().version else model.version
+    facts = {
+        "language": model.language,
+        "sectors": len(model.taxonomy),
+        "companies": len(model.knowledge.companies),
+        "learned_companies": sum(company.source == "learned" for company in model.knowledge.companies),
+        "stages": list(model.stages),
+    }
+    later = [e for e in store.entries() if e.parent == name and (not entry or e.created > entry.created)]
+    successor = later[0] if later and name == pointer.version else None
+    if json:
+        candidate = successor and _record(successor.version, successor, pointer)
+        print_json(
+            _record(name, entry, pointer) | {"version": model.version, **facts, "candidate": candidate}
+        )
+        return
+    rows = [("state", _state(name, entry, pointer))]
+    rows += [("made", f"{entry.created.astimezone():%Y-%m-%d %H:%M}"), ("base", entry.base)] if entry else []
+    rows += [
+        (key.replace("_", " "), ", ".join(v) if isinstance(v, list) else str(v)) for key, v in facts.items()
+    ]
+    print_report(("model", f"{STARTER} ({model.version})" if name == STARTER else name), rows, entry)
+    if successor:
+        typer.echo()
+        print_report(("candidate", successor.version), [], successor)
+
+
+@group.command()
+@with_settings
+def use(
+    settings: "Settings",
+    choice: Annotated[str, typer.Argument(metavar="MODEL", help="A version, `starter`, `latest` or a file.")],
+    pin: Annotated[
+        bool | None,
+        typer.Option(help="Keep rebuilds from replacing it. Default: yes, except for `latest` and a file."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Put a model live. A file from `train` also becomes the base of later rebuilds."""
+    from stream.rebuild import promotion
+    from stream.rebuild.store import ModelStore
+
+    pointer = promotion.use(ModelStore(settings.model_store_url), choice, pin)
+    if json:
+        print_json(pointer)
+    elif pointer.pinned:
+        typer.echo(
+            f"Model {pointer.version} is live and pinned. `sectorwire model use latest` lifts the pin."
+        )
+    else:
+        typer.echo(f"Model {pointer.version} is live, until a rebuild improves on it.")
+
+
+@group.command()
+@with_settings
+def batches(
+    settings: "Settings",
+    set_aside: Annotated[
+        list[str] | None, typer.Option(metavar="BATCH", help="Leave this batch out of later rebuilds.")
+    ] = None,
+    restore: Annotated[
+        list[str] | None, typer.Option(metavar="BATCH", help="Put this batch before the gate again.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """The batches of labels that rebuilds have seen."""
+    from stream.rebuild.batches import review
+
+    listed = review(settings.home, set_aside or [], restore or [])
+    if json:
+        for batch in listed:
+            print_json(batch)
+        return
+    rows = [(batch.batch, batch.source, batch.articles, batch.status, batch.reason) for batch in listed]
+    print_table(["batch", "source", "articles", "status", "reason"], rows)
+
+
+def print_report(
+    header: Sequence[str], rows: list[tuple[str, str]], record: "Entry | Outcome | None"
+) -> None:
+    if record and (verdict := record.verdict):
+        learned = ", ".join(
+            f"{name.replace('_', ' ')} {count:,}" for name, count in record.counts.items() if count
+        )
+        rows = [
+            *rows,
+            ("gate", f"{'passed' if verdict.passed else 'refused'}: {verdict.reason}"),
+            *_figures(verdict.figures),
+            *(("set aside", f"{s.batch} ({s.articles:,} articles): {s.reason}") for s in record.set_aside),
+            ("evidence", learned or "none"),
+            *_changes(record.changes),
+        ]
+    print_table([printable(cell) for cell in header], rows)
+
+
+def _figures(figures: "Figures") -> Iterator[tuple[str, str]]:
+    for name, articles, own, best in (
+        ("anchor F1", figures.anchor_articles, figures.anchor_f1, figures.best_anchor_f1),
+        ("held-out F1", figures.held_out_articles, figures.held_out_f1, figures.best_held_out_f1),
+    ):
+        if own is not None:
+            yield name, f"{own:.3f} on {articles:,} articles; the best before was {best:.3f}"
+    if figures.swing is not None:
+        yield "swing", f"{figures.swing:.1%} of {figures.recent_articles:,} recent articles change sectors"
+
+
+def _changes(changes: "Changes") -> Iterator[tuple[str, str]]:
+    def listed(sectors: Sequence[str]) -> str:
+        return (
+            ", ".join(s for s in sectors if not any(o.startswith(f"{s}.") for o in sectors))
+            or "no main sector"
+        )
+
+    for name, lines in {
+        "new company": [f"{c.name}: {listed(c.after)}" for c in changes.new_companies],
+        "moved": [f"{c.name}: {listed(c.before)} -> {listed(c.after)}" for c in changes.moved_companies],
+        "dropped": [company.name for company in changes.dropped_companies],
+        "new alias": list(changes.new_aliases),
+        "new descriptor": list(changes.new_descriptors),
+    }.items():
+        yield from ((name, line) for line in lines[:_SHOWN_CHANGES])
+        if len(lines) > _SHOWN_CHANGES:
+            yield name, f"and {len(lines) - _SHOWN_CHANGES:,} more, which --json lists"
+
+
+def _state(version: str, entry: "Entry | None", pointer: "Pointer") -> str:
+    if version == pointer.version:
+        return "live, pinned" if pointer.pinned else "live"
+    if entry and entry.verdict:
+        return "passed" if entry.verdict.passed else "refused"
+    return "base" if version == pointer.base else "not in use"
+
+
+def _record(version: str, entry: "Entry | None", pointer: "Pointer") -> dict[str, object]:
+    import msgspec
+
+    live = version == pointer.version
+    fields = (
+        msgspec.structs.asdict(entry) if entry else {"origin": "starter" if version == "starter" else "file"}
+    )
+    return {"version": version, "live": live, "pinned": live and pointer.pinned} | fields

@@ -1,0 +1,215 @@
+"""One rebuild, from the archive to the pointer. Nothing that serves changes until the pointer does."""
+
+import contextlib
+import hashlib
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import filelock
+from msgspec.structs import replace
+
+from classifier.companies.names import bare_key
+from classifier.errors import InputError
+from classifier.learning.candidates import Builder, Choice, Material
+from classifier.learning.changes import changes
+from classifier.learning.gate import Gate, anchor_set
+from classifier.learning.listings import Listing, read_companies
+from classifier.learning.selection import Selection, select
+from classifier.learning.verdict import SetAside, Verdict
+from classifier.model import Model
+from stream.archive import Archive, catch_up
+from stream.database import transaction
+from stream.rebuild.batches import Batch, batches, mark
+from stream.rebuild.evidence import Evidence
+from stream.rebuild.intake import Intake
+from stream.rebuild.material import gather
+from stream.rebuild.observer import Observer
+from stream.rebuild.outcome import Outcome, Result
+from stream.rebuild.store import Entry, ModelStore, Pointer
+from stream.topics import open_topics
+
+if TYPE_CHECKING:
+    from stream.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_RECENT_FOR_SWING = 500
+_HALF_LIVES_KEPT = 4
+
+
+def rebuild(settings: "Settings") -> Outcome:
+    with _alone(settings), Archive(settings.home) as archive, Evidence(settings.home) as evidence:
+        started = time.monotonic()
+        with open_topics(settings) as topics:
+            catch_up(archive, topics)
+        store = ModelStore(settings.model_store_url)
+        outcome = _Rebuild(settings, archive, evidence, store, store.pointer()).run()
+        evidence.expire(time.time(), _HALF_LIVES_KEPT * settings.evidence_half_life.total_seconds())
+        evidence.set_state("finished", time.time())
+    return replace(outcome, seconds=round(time.monotonic() - started, 1))
+
+
+@contextlib.contextmanager
+def _alone(settings: "Settings") -> Iterator[None]:
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = filelock.FileLock(settings.home / "rebuild.lock")
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        log.info("waiting for another rebuild of this home")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@dataclass
+class _Rebuild:
+    settings: "Settings"
+    archive: Archive
+    evidence: Evidence
+    store: ModelStore
+    pointer: Pointer
+
+    def run(self) -> Outcome:
+        settings, evidence = self.settings, self.evidence
+        self.base = self.store.load(self.pointer.base)
+        self.live_name, self.live = self.store.load_live(self.pointer)
+        path = settings.companies_file
+        self.listings: list[Listing] = read_companies(path, self.base.taxonomy) if path else []
+        self.counts = self._take_in()
+        if evidence.state("recipe") == self._recipe(self.live_name):
+            return self._outcome("unchanged", "there is no new evidence")
+
+        held = batches(evidence.db)
+        half_life = max(settings.evidence_half_life.total_seconds(), 1)
+        material = gather(evidence, self.archive, self.base, held, self.listings, half_life)
+        selection = self._select(material, held)
+        sizes = {batch.batch: batch.articles for batch in held}
+        aside = tuple(SetAside(batch, sizes[batch], reason) for batch, reason in selection.harmful.items())
+        used = selection.choice.batches if selection.choice else frozenset(sizes)
+        labels = material.labels(used)
+        self.counts |= {
+            "labels": sum(not article.held_out for article in labels),
+            "held_out": sum(article.held_out for article in labels),
+            "recent_articles": len(material.recent),
+            "operator_companies": len(self.listings),
+        }
+        if self.store.pointer() != self.pointer:
+            return self._outcome("unchanged", "the live model was changed during the rebuild")
+        outcome = self._publish(selection, aside)
+        self._settle(selection, held, outcome)
+        self.store.prune(settings.models_kept)
+        return outcome
+
+    def _take_in(self) -> dict[str, int]:
+        observer = Observer(self.base, self.settings)
+        intake = Intake(self.evidence, self.archive, observer, self.base.language)
+        intake.forget_purged(self.settings.archive_retention)
+        labels, articles = intake.take_labels(), intake.take_articles()
+        return {"new_labels": labels, "new_articles": articles, "read_by_spacy": observer.read_by_spacy}
+
+    def _recipe(self, live: str) -> str:
+        """A digest of all that a rebuild's outcome depends on."""
+        aside = [batch.batch for batch in batches(self.evidence.db) if batch.status == "set aside"]
+        choices = self.pointer.pinned, self.settings.promote, self.settings.evidence_half_life
+        parts = self.base.version, live, self.evidence.state("changes"), aside, self.listings, choices
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def _select(self, material: Material, held: Sequence[Batch]) -> Selection[Model]:
+        labelled = {article.seen.id for article in material.labelled}
+        recent = [a for a in material.recent if not a.seen.batch and a.seen.id not in labelled]
+        references = self._references
+        builder = Builder(self.base, material)
+        gate = Gate(references, next(iter(references)), anchor_set(self.base), recent[:_RECENT_FOR_SWING])
+
+        def trial(choice: Choice) -> tuple[Model, Verdict]:
+            model = builder.build(choice)
+            return model, gate.judge(model, [a for a in material.labels(choice.batches) if a.held_out])
+
+        # A feed keeps sending articles, so it is always on trial.
+        feeds = [b.batch for b in held if b.source == "feed" and b.status != "set aside"]
+        labels = [batch for batch in held if batch.source != "feed"]
+        new = [b.batch for b in sorted(labels, key=lambda batch: batch.articles) if b.status == "new"]
+        return select(trial, [b.batch for b in labels if b.status == "accepted"], [new, feeds])
+
+    @cached_property
+    def _references(self) -> dict[str, Model]:
+        """The live model, then the best before it. Putting a refused model live starts that record anew."""
+        models = {self.live_name: self.live}
+        with contextlib.suppress(InputError):
+            entry = self.store.entry(self.live_name)
+            for name in entry.verdict.champions if entry and entry.verdict and entry.verdict.passed else ():
+                with contextlib.suppress(InputError):
+                    models[name] = models.get(name) or self.store.load(name)
+        # A new release's starter may have other sectors than the models built on the old one.
+        comparable = {n: model for n, model in models.items() if model.taxonomy.ids == self.base.taxonomy.ids}
+        return comparable or {self.pointer.base: self.base}
+
+    def _publish(self, selection: Selection[Model], aside: tuple[SetAside, ...]) -> Outcome:
+        whole, verdict = selection.whole
+        refusal = None
+        if not verdict.passed and whole.version != self.live.version:
+            refusal = self._outcome("refused", verdict.reason, self._add(whole, verdict, aside))
+        if not selection.best or selection.best[0].version == self.live.version:
+            same = self._outcome("unchanged", "the new evidence changes nothing in the model")
+            return refusal or same
+        entry = self._add(*selection.best, aside)
+        if self.pointer.pinned or self.settings.promote == "manual":
+            why = "the live model is pinned" if self.pointer.pinned else "promotion is manual"
+            return self._outcome("waiting", f"it passed the gate, but {why}", entry)
+        self.store.point_at(entry.version)
+        self.live_name = entry.version
+        return self._outcome("promoted", selection.best[1].reason, entry)
+
+    def _add(self, model: Model, verdict: Verdict, aside: tuple[SetAside, ...]) -> Entry:
+        entry = Entry(
+            version=model.version,
+            created=datetime.now(UTC),
+            origin="rebuild",
+            base=self.pointer.base,
+            parent=self.live_name,
+            verdict=verdict,
+            changes=changes(self.live, model),
+            counts=self.counts,
+            set_aside=aside,
+        )
+        # With all evidence withdrawn the candidate is the base, whose own record must stand.
+        if model.version == self.base.version:
+            return replace(entry, version=self.pointer.base)
+        self.store.add(model, entry)
+        return entry
+
+    def _settle(self, selection: Selection[Model], held: Sequence[Batch], outcome: Outcome) -> None:
+        evidence = self.evidence
+        accepted = selection.choice.batches if selection.choice else frozenset()
+        with transaction(evidence.db) as db:
+            unchanged = {(batch.batch, batch.status) for batch in batches(db)}
+            for batch in (batch for batch in held if (batch.batch, batch.status) in unchanged):
+                if batch.batch in selection.harmful:
+                    mark(db, batch.batch, "set aside", selection.harmful[batch.batch])
+                elif batch.batch in accepted:
+                    mark(db, batch.batch, "accepted")
+            evidence.drop_superseded()
+            companies = (selection.best or selection.whole)[0].knowledge.companies
+            evidence.confirm(bare_key(company.name) for company in companies if company.source != "starter")
+            untried = selection.best and any(batch.status == "new" for batch in batches(db))
+            evidence.set_state("recipe", "" if untried else self._recipe(outcome.live))
+
+    def _outcome(self, result: Result, reason: str, entry: Entry | None = None) -> Outcome:
+        outcome = Outcome(result=result, reason=reason, live=self.live_name, counts=self.counts)
+        if entry is None:
+            return outcome
+        return replace(
+            outcome,
+            version=entry.version,
+            verdict=entry.verdict,
+            changes=entry.changes,
+            set_aside=entry.set_aside,
+        )

@@ -1,0 +1,71 @@
+"""The evidence database's tables: the four relations of thesis 7.1, and the labels with their text."""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE state (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
+
+    -- Stretches of the archive's sequence that have yet to be read.
+    CREATE TABLE unread (after INTEGER PRIMARY KEY, last INTEGER NOT NULL);
+
+    -- An article has a row as it came in the stream, and one for each batch that labels it.
+    CREATE TABLE documents (
+        document INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL,
+        source TEXT NOT NULL,
+        batch TEXT NOT NULL,
+        publisher TEXT NOT NULL,
+        fingerprint INTEGER NOT NULL,
+        -- The date of the evidence, and when it arrived.
+        time REAL NOT NULL,
+        arrived REAL NOT NULL,
+        UNIQUE (id, batch)
+    );
+    CREATE INDEX documents_by_publisher ON documents (publisher, arrived);
+
+    CREATE TABLE document_sectors (
+        document INTEGER REFERENCES documents ON DELETE CASCADE, sector TEXT, PRIMARY KEY (document, sector)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE document_descriptors (
+        document INTEGER REFERENCES documents ON DELETE CASCADE, descriptor TEXT,
+        PRIMARY KEY (document, descriptor)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE document_companies (
+        document INTEGER REFERENCES documents ON DELETE CASCADE,
+        company TEXT,
+        known INTEGER NOT NULL,
+        spelling TEXT NOT NULL,
+        subject INTEGER NOT NULL,
+        cued INTEGER NOT NULL,
+        recognised INTEGER NOT NULL,
+        doubted INTEGER NOT NULL,
+        -- One a line.
+        aliases TEXT NOT NULL,
+        PRIMARY KEY (document, company)
+    ) WITHOUT ROWID;
+    CREATE INDEX documents_by_company ON document_companies (company, known, cued, subject);
+
+    CREATE TABLE company_descriptors (
+        document INTEGER, company TEXT, descriptor TEXT, PRIMARY KEY (document, company, descriptor),
+        FOREIGN KEY (document, company) REFERENCES document_companies ON DELETE CASCADE
+    ) WITHOUT ROWID;
+
+    CREATE TABLE labelled (
+        document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+        held_out INTEGER NOT NULL,
+        title TEXT NOT NULL,
+        text TEXT NOT NULL
+    );
+
+    CREATE TABLE batches (
+        batch TEXT PRIMARY KEY,
+        source TEXT NOT NULL,
+        status TEXT NOT NULL,
+        reason TEXT NOT NULL DEFAULT ''
+    );
+
+    -- The names that the last candidate compiled in. The others expire.
+    CREATE TABLE confirmed (company TEXT PRIMARY KEY) WITHOUT ROWID;
+    """,
+)
