@@ -19,6 +19,8 @@ class Picture(Struct, frozen=True):
     caption: str
     #: A `data:` address, so that the report is one file.
     source: str
+    #: It takes the page's whole width.
+    wide: bool = False
 
 
 def new_axes(width: float = 4.6, height: float = 3.4) -> Axes:
@@ -38,7 +40,8 @@ def picture(caption: str, axes: Axes) -> Picture:
     with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         figure.savefig(buffer, format="svg", metadata={"Date": None})
-    return Picture(caption, "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode())
+    source = "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()
+    return Picture(caption, source, wide=bool(figure.get_figwidth() > 6))
 
 
 def comparison(cards: Sequence[Scorecard]) -> Picture:

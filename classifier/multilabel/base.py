@@ -71,7 +71,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         X, y = validate_data(
             self, X, y, accept_sparse="csr", dtype=np.float32, multi_output=True, reset=reset
         )
-        y = y.toarray() if sparse.issparse(y) else y
+        y = y.toarray() if hasattr(y, "toarray") else y
         check_classification_targets(y)
         is_matrix = y.ndim == 2 and bool(((y == 0) | (y == 1)).all())
         if y.size > len(y) and not is_matrix:

@@ -39,7 +39,7 @@ class CombinationEM(MultiLabelClassifier):
         self.model_ = fit_learner(self.learner, x[seen], classes)
 
         fits = overlaps(flags[~seen], self.sets_) ** _OVERLAP_POWER
-        placeable = fits.any(axis=1)
+        placeable = np.flatnonzero(fits.any(axis=1))
         hidden, fits = x[~seen][placeable], fits[placeable]
         if unlabelled is not None:
             extra = self._features(unlabelled)

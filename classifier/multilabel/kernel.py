@@ -2,7 +2,8 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import cholesky, get_lapack_funcs
+from scipy.linalg import cholesky
+from scipy.linalg.lapack import strtri
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
@@ -63,7 +64,7 @@ class KernelRidge(MultiLabelClassifier):
         kernel = self._kernel(x)
         kernel.flat[:: rows + 1] += self.alpha
         factor = cholesky(kernel.T, lower=True, overwrite_a=True, check_finite=False)
-        inverse, _ = get_lapack_funcs(["trtri"], [factor])[0](factor, lower=True, overwrite_c=True)
+        inverse, _ = strtri(factor, lower=True, overwrite_c=True)
         self.coefficients_ = (inverse.T @ (inverse @ (targets - self.means_))).astype(np.float64)
         diagonal = np.einsum("ij,ij->j", inverse, inverse)[:, None]
         margins = (targets - self.coefficients_ / diagonal)[:, :labels]

@@ -65,7 +65,7 @@ def fit_learner(learner: Learner | None, x: Matrix | Floats, target: NDArray[Any
         model.fit(x, target)
     # A network's optimiser and best weights would make the saved model four times as large.
     for scratch in ("_optimizer", "_best_coefs"):
-        vars(model).pop(scratch, None)
+        model.__dict__.pop(scratch, None)
     return model
 
 

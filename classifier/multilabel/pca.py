@@ -69,7 +69,7 @@ class PcaTree(MultiLabelClassifier):
 
     def _fit(self, x: Matrix, y: Flags) -> None:
         self.leaves_ = np.flatnonzero(y.any(axis=0))
-        labelled = y.any(axis=1)
+        labelled = np.asarray(y.any(axis=1))
         self.gate_ = self._fork(x, ~labelled, labelled)
         self.children_ = np.empty((0, 2), dtype=np.intp)
         if len(self.leaves_) > 1:

@@ -27,8 +27,8 @@ class TopDown(MultiLabelClassifier):
             children = sorted({path[: depth + 1] for path in self.paths_ if path[:depth] == node} - {node})
             below = y @ membership(self.paths_, children)
             # A row labelled only with the node itself says nothing about its children.
-            rows = below.any(axis=1) | (depth == 0)
-            if rows.any():
+            rows = np.flatnonzero(below.any(axis=1) | (depth == 0))
+            if len(rows):
                 model = BinaryRelevance() if self.base is None else clone(self.base)
                 self.branches_.append((node, children, model.fit(x[rows], below[rows])))
 

@@ -57,7 +57,7 @@ def labels(
         raise InputError("a map written after --map would lack that map's merges; edit the first map instead")
     page, notes = report_page(page, settings.home, "labels"), list[str]()
     with progress_bars() as progress:
-        source = read_source(corpora, map_file and read_map(map_file), notes, progress)
+        source = read_source(corpora, read_map(map_file) if map_file else None, notes, progress)
         analysis = analyse(source, notes, groups, merge_below, jobs, progress)
     report = analysis.report(f"The labels of {', '.join(path.name for path in corpora)}", notes)
     if json:

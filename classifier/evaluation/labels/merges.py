@@ -45,7 +45,7 @@ def same_name(labels: Sequence[str]) -> Iterator[Link]:
 def always_together(y: Flags, labels: Sequence[str]) -> Iterator[Link]:
     flags, sizes = sparse.csr_matrix(y, dtype=np.int32), y.sum(axis=0)
     shared = sparse.coo_matrix(sparse.triu(flags.T @ flags, 1))
-    for m, n, both in zip(shared.row, shared.col, shared.data, strict=True):
+    for m, n, both in zip(shared.row.tolist(), shared.col.tolist(), shared.data, strict=True):
         either = sizes[m] + sizes[n] - both
         if both >= _FEWEST_ARTICLES and both >= _ALWAYS_TOGETHER * either:
             yield labels[m], labels[n], f"together on {both} of their {either} articles"
