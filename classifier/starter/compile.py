@@ -1,7 +1,4 @@
-"""Compiling a model in the starter taxonomy, from the bundled text and any further examples."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""Compiling the starter model from its text."""
 
 import msgspec
 import numpy as np
@@ -9,29 +6,25 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, csr_matrix
 
 from classifier.features.terms import TermCounts, TermSpec, Vocabulary, count_terms, is_bigram
-from classifier.knowledge import Knowledge
 from classifier.model import Model
-from classifier.stages.calibration import Calibration
+from classifier.stages.calibration import KNEE, Calibration
 from classifier.stages.learned import Learned
 from classifier.stages.lexicon import LexiconStage
 from classifier.stages.linear import LinearStage
 from classifier.stages.rote import RoteStage
-from classifier.starter.lexicon import TermLists
-from classifier.starter.sources import (
-    REGISTERS,
-    starter_briefs,
-    starter_knowledge,
-    starter_taxonomy,
-    with_overlaps,
-)
+from classifier.starter import sources
+from classifier.starter.lexicon import lexicon_weights, term_bags
 from classifier.starter.tables import FOLDER
+from classifier.taxonomy import Taxonomy
 from classifier.text.words import WordTable
 from classifier.training.linear import weight_matrix
 from classifier.training.svm import Examples, Hyperplane, fit_hyperplane
 
-SPEC = TermSpec(bigram_weight=0.8)
 SETTINGS_FILE = FOLDER / "combination.json"
-COST = 1.0
+_SPEC = TermSpec(bigram_weight=0.8)
+_COST = 1.0
+#: A stage is named as speaking for a sector from this score. The combination alone decides.
+_SPEAKS = 0.25
 
 
 class FittedSettings(msgspec.Struct, frozen=True):
@@ -42,91 +35,59 @@ class FittedSettings(msgspec.Struct, frozen=True):
     platt: tuple[tuple[float, float], tuple[float, float]]
 
 
-@dataclass(frozen=True)
-class Example:
-    """An article to learn from. With `level_one_only` it says nothing about its sectors' children."""
-
-    terms: TermCounts
-    labels: tuple[str, ...]
-    weight: float = 1.0
-    level_one_only: bool = False
-
-
-def compile_starter(knowledge: Knowledge | None = None, examples: Sequence[Example] = ()) -> Model:
-    """`examples` are counted with `SPEC`."""
-    taxonomy = starter_taxonomy()
+def compile_starter() -> Model:
+    taxonomy, bags = sources.starter_taxonomy(), term_bags()
     settings = msgspec.json.decode(SETTINGS_FILE.read_bytes(), type=FittedSettings)
-    table, lists = WordTable({}), TermLists.read()
-    bundled = [
-        Example(count_terms(table.read(brief.title, brief.text), SPEC), with_overlaps(brief.labels or ()))
-        for brief in starter_briefs("train")
-    ]
-    bundled += [
-        Example(
-            TermCounts(bag.keys, np.exp(bag.counts - 1)),
-            with_overlaps([name]) if name in taxonomy else (),
-            level_one_only="." not in name,
-        )
-        for name, bag in lists.bags.items()
-        if name != "business"
-    ]
-    examples = [*bundled, *examples]
-    terms = [example.terms for example in examples]
-    own_keys = np.concatenate([example.terms.keys for example in bundled])
-    vocabulary = Vocabulary.fit(
-        terms, SPEC, 2, np.concatenate((lists.keys(), own_keys[~is_bigram(own_keys)]))
-    )
-    counts = vocabulary.counts(terms)
-    labels = taxonomy.indicators([example.labels for example in examples])
-    vague = np.array([[example.level_one_only] for example in examples])
-    known = taxonomy.is_level_one | ~(vague & labels[:, taxonomy.roots])
-    planes = _fit(
-        csr_matrix(vocabulary.vectors(counts)),
-        np.column_stack((labels, labels.any(axis=1))),
-        np.column_stack((known, np.ones(len(labels), bool))),
-        np.array([example.weight for example in examples]),
-    )
-    gate = planes.pop()
-    # Judged on the bundled text alone, so that the lexicon keeps its scale as the examples grow.
-    frequency = np.bincount(counts[: len(bundled)].indices, minlength=counts.shape[1])
-    rarity = np.log(len(bundled) / (1 + frequency)) / np.log(len(bundled))
-    quiet = np.ones(len(taxonomy))
+    terms, labels = _examples(taxonomy, bags)
+    keys = np.concatenate([example.keys for example in terms])
+    always = np.concatenate([keys[~is_bigram(keys)], *(bag.keys for bag in bags.values())])
+    vocabulary = Vocabulary.fit(terms, _SPEC, 2, always)
+    *planes, gate = _fit(csr_matrix(vocabulary.vectors(vocabulary.counts(terms))), labels, taxonomy)
+
+    width, speaks = len(vocabulary.keys), np.full(len(taxonomy), _SPEAKS)
+    intercepts = np.array([plane.intercept for plane in planes], np.float32)
+    platt = _shared_platt(np.where(taxonomy.is_level_one[:, None], *settings.platt))
+    gate_weights = weight_matrix([gate], width).toarray().ravel()
     return Model(
         taxonomy=taxonomy,
-        knowledge=knowledge or starter_knowledge(taxonomy),
+        knowledge=sources.starter_knowledge(taxonomy),
         vocabulary=vocabulary,
         stages={
-            "rote": RoteStage(0.25 * quiet),
-            "svm": _linear_stage(planes, len(vocabulary.keys), taxonomy.is_level_one, settings),
-            "lexicon": LexiconStage(0.2 * quiet, lists.weights(taxonomy, vocabulary, rarity), REGISTERS),
+            "rote": RoteStage(speaks),
+            "svm": LinearStage(speaks, csr_array(weight_matrix(planes, width)), intercepts, platt),
+            "lexicon": LexiconStage(speaks, lexicon_weights(bags, taxonomy, vocabulary), sources.REGISTERS),
         },
-        combination=msgspec.structs.replace(
-            settings.learned,
-            gate=(weight_matrix([gate], len(vocabulary.keys)).toarray().ravel(), gate.intercept),
-        ),
+        combination=msgspec.structs.replace(settings.learned, gate=(gate_weights, gate.intercept)),
     )
 
 
-def _fit(
-    x: csr_matrix, y: NDArray[np.bool_], known: NDArray[np.bool_], weights: NDArray[np.float64]
-) -> list[Hyperplane]:
-    examples = Examples(x, weights, np.bincount(x.indices, minlength=x.shape[1]), x.shape[0])
+def _examples(taxonomy: Taxonomy, bags: dict[str, TermCounts]) -> tuple[list[TermCounts], NDArray[np.bool_]]:
+    """The briefs, and each list of terms as one more article."""
+    table, briefs = WordTable({}), sources.starter_briefs("train")
+    terms = [count_terms(table.read(brief.title, brief.text), _SPEC) for brief in briefs]
+    labels = [brief.labels or () for brief in briefs]
+    for name, bag in bags.items():
+        if name != "business":
+            # After the vocabulary's 1 + log, each term is left with its strength.
+            terms.append(TermCounts(bag.keys, np.exp(bag.counts - 1)))
+            labels.append((name,) if name in taxonomy else ())
+    return terms, taxonomy.indicators([sources.with_overlaps(own) for own in labels])
+
+
+def _fit(x: csr_matrix, labels: NDArray[np.bool_], taxonomy: Taxonomy) -> list[Hyperplane]:
+    """An SVM for each sector, and last one for having any sector."""
+    has_child = labels[:, taxonomy.families].any(axis=2)[:, taxonomy.family_of]
+    # An article on a whole industry is no evidence against its parts.
+    negatives = ~labels & (has_child | ~labels[:, taxonomy.roots])
+    examples = Examples(x, np.ones(len(labels)), np.bincount(x.indices, minlength=x.shape[1]), len(labels))
+    sides = [*zip(labels.T, negatives.T, strict=True), (labels.any(axis=1), ~labels.any(axis=1))]
     return [
-        fit_hyperplane(examples, np.flatnonzero(own & usable), np.flatnonzero(~own & usable), None, COST)
-        for own, usable in zip(y.T, known.T, strict=True)
+        fit_hyperplane(examples, np.flatnonzero(yes), np.flatnonzero(no), None, _COST) for yes, no in sides
     ]
 
 
-def _linear_stage(
-    planes: list[Hyperplane], terms: int, level_one: NDArray[np.bool_], settings: FittedSettings
-) -> LinearStage:
-    slopes, intercepts = np.where(level_one[:, None], *settings.platt).T
-    coefficients = np.column_stack(
-        (intercepts - 0.5 * slopes, slopes, slopes, slopes, 0 * slopes, 0 * slopes)
-    )
-    return LinearStage(
-        np.full(len(planes), 0.25),
-        csr_array(weight_matrix(planes, terms)),
-        np.array([plane.intercept for plane in planes], np.float32),
-        Calibration(coefficients, np.zeros(len(planes), int)),
-    )
+def _shared_platt(sigmoids: NDArray[np.float64]) -> Calibration:
+    """Plain Platt scaling: one slope on all of the margin's segments, and none on its rival's."""
+    slopes, intercepts = sigmoids.T
+    coefficients = np.column_stack((intercepts + KNEE * slopes, *[slopes] * 3, *[0 * slopes] * 2))
+    return Calibration(coefficients, np.zeros(len(slopes), int))

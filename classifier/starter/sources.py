@@ -15,7 +15,7 @@ REGISTERS = ("business", "economy", "none")
 #: Level-II sectors whose news also belongs to another level-I sector.
 _OVERLAPS = {"travel-leisure.restaurants": "food-drink", "travel-leisure.pubs-bars": "food-drink"}
 _DOUBT_MARK = "?"
-_WEAK_TERM = 0.4
+_WEAK_TERM = 0.25
 
 
 def starter_taxonomy() -> Taxonomy:

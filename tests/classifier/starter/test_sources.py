@@ -9,9 +9,9 @@ from classifier.starter.sources import REGISTERS, starter_briefs, starter_taxono
 from classifier.starter.tables import rows
 
 LEVEL_ONE = """agriculture food-drink oil-gas power-utilities metals-mining chemicals paper-packaging
-    construction real-estate machinery automotive aerospace-defence electronics software-internet telecoms media
-    banking insurance investment pharma-biotech health-care retail consumer-goods travel-leisure
-    transport business-services"""
+    construction real-estate machinery automotive aerospace-defence electronics software-internet
+    telecoms media banking insurance investment pharma-biotech health-care retail consumer-goods
+    travel-leisure transport business-services"""
 TAXONOMY = starter_taxonomy()
 LEVEL_TWO = {sector.id for sector in TAXONOMY.sectors if sector.parent}
 

@@ -49,7 +49,7 @@ def test_a_wall_with_nothing_behind_it_has_no_text(event):
 def test_another_language_gets_no_sectors(event):
     made = event(
         page(
-            "Der schwedische Autobauer Volvo Cars will im nächsten Jahr ein neues Werk in der Slowakei bauen, "
+            "Der schwedische Autobauer Volvo Cars will im nächsten Jahr ein Werk in der Slowakei bauen, "
             "weil die Nachfrage nach elektrischen Fahrzeugen stark gestiegen "
             "ist und sich auch weiter gut entwickelt. "
         )
