@@ -1,5 +1,6 @@
 """The four daemons under one supervisor."""
 
+import atexit
 import errno
 import os
 import signal
@@ -50,6 +51,9 @@ def run_together(settings: "Settings", show: Show, learns: bool = True) -> None:
             supervisor.stop()
             stopped.set()
             wait([printing], _LAST_PRINT_SECONDS)
+        if not printing.done():
+            # Nothing reads standard output, so the flush at exit would wait for ever.
+            atexit.register(os._exit, 0)
 
 
 class Supervisor:
@@ -67,6 +71,8 @@ class Supervisor:
     def supervise(self, printing: Future[None]) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._count_signal)
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+            signal.signal(signal.SIGHUP, self._count_signal)
         slow_at: float | None = time.monotonic() + _SLOW_MODEL_SECONDS
         while not self._signals:
             # The others wait for the worker's model, so that only one process compiles the starter.

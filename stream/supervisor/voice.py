@@ -56,5 +56,5 @@ def _in_words(record: LogRecord) -> list[str]:
     source = "" if record["daemon"] == "run" else f"{record['daemon']}: "
     level = "" if record["level"] == "info" else f"{record['level']}: "
     fields = ", ".join(f"{name} {value}" for name, value in record.items() if name not in _HEAD)
-    line = f"{level}{source}{record['message']}" + (f" ({fields})" if fields else "")
+    line = f"{level}{source}{record['message']}" + (f" ({fields})" if fields and level else "")
     return [line, *record.get("exception", "").splitlines()]

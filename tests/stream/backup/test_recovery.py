@@ -1,0 +1,85 @@
+"""What subscribers see after each mishap, as docs/operations.md tells it."""
+
+import shutil
+from contextlib import ExitStack
+
+import msgspec
+
+from stream.archive import Archive
+from stream.topics import open_topics
+from tests.support.command import sectorwire
+from tests.support.faults_process import Running
+from tests.support.kafka import environment, eventually, own_settings
+from tests.support.supervised import events_of, numbers, serve_feed
+from tests.support.web import Site
+
+
+def subscribed(settings):
+    with open_topics(settings) as topics, topics.reader([topics.names.tagged]) as reader:
+        return [msgspec.json.decode(record.value) for record in reader.until_end()]
+
+
+def archived(settings):
+    with Archive(settings.home) as archive:
+        return numbers({"url": event.url} for _, event in archive.articles())
+
+
+def test_after_a_restore_later_articles_still_in_their_feeds_come_again(backend, tmp_path):
+    env = environment(backend)
+    with Site() as site:
+        events_of(backend, "run", "--once", serve_feed(site, [1]))
+        sectorwire("backup", tmp_path / "backup.tar.gz", env=env)
+        serve_feed(site, [1, 2, 3])
+        first = events_of(backend, "run", "--once")
+
+        shutil.rmtree(backend.home)
+        sectorwire("restore", tmp_path / "backup.tar.gz", env=env)
+        serve_feed(site, [1, 3, 4])
+        second = events_of(backend, "run", "--once")
+
+    assert numbers(second) == [3, 4]
+    assert len({event["id"] for event in first + second}) == 3
+    assert numbers(subscribed(backend)) == ([1, 2, 3, 3, 4] if backend.kafka else [1, 3, 4])
+    assert archived(backend) == ([1, 2, 3, 4] if backend.kafka else [1, 3, 4])
+
+
+def test_after_a_lost_disk_the_feeds_entries_come_again_as_backfill(tmp_path, kafka):
+    settings = own_settings(tmp_path / "home", kafka)
+    with Site() as site:
+        first = events_of(settings, "run", "--once", serve_feed(site, [1, 2]))
+        shutil.rmtree(settings.home)
+        second = events_of(settings, "run", "--once", serve_feed(site, [2, 3]))
+
+    assert numbers(subscribed(settings)) == [1, 2, 2, 3]
+    assert len({event["id"] for event in first + second}) == 3
+    assert all(event["backfill"] for event in second)
+    assert archived(settings) == [1, 2, 3]
+
+
+def test_a_rolling_restart_loses_and_repeats_nothing(backend, tmp_path):
+    settings = backend.model_copy(update={"batch_size": 2, "console_port": 0})
+    published = []
+    with Site() as site, ExitStack() as exits:
+
+        def publish_more():
+            published.extend(range(len(published), len(published) + 20))
+            return serve_feed(site, published)
+
+        sectorwire("feeds", "add", publish_more(), env=environment(settings))
+        brisk = {"SECTORWIRE_POLL_INTERVAL": "0.1s"}
+        daemons = [
+            exits.enter_context(Running(settings, tmp_path / f"{n}.log", name, env=brisk))
+            for n, name in enumerate(["poll", "tag", "tag", "serve"])
+        ]
+        for daemon in daemons:
+            daemon.wait_until_ready()
+        for daemon in daemons:
+            publish_more()
+            eventually(lambda: site.asked(f"/news/{published[-10]}"))
+            assert daemon.stop() == 0
+            publish_more()
+            daemon.start()
+            daemon.wait_until_ready()
+        eventually(lambda: archived(settings) == published)
+        assert [daemon.stop() for daemon in daemons] == [0, 0, 0, 0]
+    assert numbers(subscribed(settings)) == published
