@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 import Stemmer
@@ -22,7 +23,7 @@ _NAME_LETTERS = 5
 _LEAD_WORDS, _READ_CHARACTERS = 60, 4000
 _TITLE_WEIGHT, _ROUTINE_WEIGHT = 2.0, 0.3
 
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{2,}|[.!?:\n]")
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{2,40}|[.!?:\n]")
 _FIGURE = re.compile(r"[0-9]{1,15}(\.[0-9]+)?")
 _YEAR = re.compile(r"(19|20)\d\d")
 _stem = Stemmer.Stemmer("english", 0).stemWord
@@ -128,10 +129,12 @@ def _is_name(before: str, token: str) -> bool:
 
 def _terms(text: str) -> list[tuple[str, str]]:
     """Each token with its stem, which is empty for marks, years and stop words."""
-    return [(token, _term(fold(token))) for token in _TOKEN.findall(text)]
+    return [(token, _term(token)) for token in _TOKEN.findall(text)]
 
 
-def _term(word: str) -> str:
+@lru_cache(50_000)
+def _term(token: str) -> str:
+    word = fold(token)
     if word in STOP_WORDS or not word[:1].isalnum() or _YEAR.fullmatch(word):
         return ""
     if _FIGURE.fullmatch(figure := word.replace(",", "")):

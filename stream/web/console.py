@@ -83,6 +83,11 @@ class Console(Closing):
             sectors = change({sector.id for sector in event.sectors})
             return correct(self.archive, self._topics, self.model.taxonomy, id, sectors)
 
+    def give_way(self) -> None:
+        """Wait for a correction under way. SQLite's own queue would let a backlog starve it."""
+        with self._correcting:
+            pass
+
     def close(self) -> None:
         for resource in filter(None, [*self._archives.values(), self._topics]):
             resource.close()

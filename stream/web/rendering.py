@@ -15,6 +15,7 @@ from classifier.results import CompanyTag, SectorTag
 from classifier.starter.tables import items, rows
 from stream.archive.keys import time_of
 from stream.archive.likeness import SALIENT
+from stream.records.event import Event
 
 FOLDER = Path(__file__).parent
 _HUES = 10
@@ -42,6 +43,12 @@ def address(base: str, pairs: Iterable[tuple[str, object]] = (), **more: object)
 def outside(url: str | None) -> str | None:
     """A publisher's address, if it is safe to link to."""
     return url if url and url.lower().startswith(("http://", "https://")) else None
+
+
+def source(event: Event) -> str:
+    """The publisher, unless it is a bare address that says less than the feed's name."""
+    named = event.publisher and not re.fullmatch(r"[\d.]+|.*:.*|localhost", event.publisher)
+    return (event.feed.name if event.feed and not named else event.publisher) or "Unknown source"
 
 
 def ago(moment: datetime) -> str:
@@ -108,7 +115,7 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    used = (ago, bar_path, country, families, hue, outside, plural, salient, time_of, words)
+    used = (ago, bar_path, country, families, hue, outside, plural, salient, source, time_of, words)
     environment.filters |= {function.__name__: function for function in used}
     environment.filters["number"] = "{:,}".format
     environment.globals |= {"address": address, "path": path}

@@ -1,6 +1,7 @@
 """The `serve` daemon: one thread keeps the archive current while the others answer requests."""
 
 import asyncio
+import gc
 import logging
 import sqlite3
 import sys
@@ -29,9 +30,12 @@ def run_console(daemon: Daemon) -> None:
 
     def go_on() -> bool:
         daemon.beat()
+        console.give_way()
         return not daemon.stopping
 
-    with Upkeep(daemon.settings, go_on) as upkeep, Console(daemon.settings) as console:
+    with Console(daemon.settings) as console, Upkeep(daemon.settings, go_on) as upkeep:
+        # Or every so often a page would wait while the collector walks the whole model.
+        gc.freeze()
         asyncio.run(_serve(daemon, console, upkeep, token))
 
 

@@ -14,7 +14,7 @@
     <title type="text">{{ parts.headline(event) }}</title>
     <link rel="alternate" href="{{ event.url|outside or own }}"/>
     <link rel="related" href="{{ own }}"/>
-    <author><name>{{ parts.source(event) }}</name></author>
+    <author><name>{{ event|source }}</name></author>
     <published>{{ (row.key|time_of).isoformat() }}</published>
     <updated>{{ (row.key|time_of).isoformat() }}</updated>
     {% for sector in event.sectors %}
