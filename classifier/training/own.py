@@ -20,6 +20,8 @@ from classifier.training.default import fit_default
 from classifier.training.parallel import Progress, no_progress
 
 FEWEST_ARTICLES = 10
+#: Articles times labels. Memory grows with it.
+MOST_CELLS = 10**9
 #: A label with fewer articles is reported as too rare.
 FEWEST_EXAMPLES = 5
 
@@ -50,6 +52,11 @@ def train_model(
         )
     starter = starter or starter_model()
     taxonomy = corpus_taxonomy(documents, taxonomy, starter.taxonomy)
+    if len(documents) * len(taxonomy) > MOST_CELLS:
+        raise InputError(
+            f"{len(documents):,} articles times {len(taxonomy):,} labels is over the limit of {MOST_CELLS:,}; "
+            "train on a sample, or merge labels"
+        )
     documents = respell(documents, taxonomy)
     counts = taxonomy.indicators([document.labels or () for document in documents]).sum(axis=0)
     if not ((counts > 0) & (counts < len(documents))).any():

@@ -8,6 +8,7 @@ from joblib import delayed
 from scipy import sparse
 
 from classifier.corpus.document import Document
+from classifier.errors import InputError
 from classifier.features.terms import TermCounts, TermSpec, Vocabulary, count_terms
 from classifier.model import Model
 from classifier.reading import Reader
@@ -52,6 +53,8 @@ def vectorise(
     counted = [article for articles, _ in first for article in articles]
     always = np.concatenate([name.keys for name in named[0]])
     vocabulary = Vocabulary.fit([*counted, *named[0]], spec, 2 if len(counted) < 20_000 else 3, always)
+    if not any(np.isin(article.keys, vocabulary.keys).any() for article in counted):
+        raise InputError("the articles share no words; check that the corpus's text is in 'title' and 'text'")
     del counted
 
     def matrix(chunk: _Chunk) -> sparse.csr_matrix:

@@ -86,6 +86,7 @@ def test_a_rare_label_is_kept_and_reported(starter):
     ("corpus", "taxonomy", "message"),
     [
         (articles(4), None, "at least 10"),
+        ([Document("", "", "17", (str(n % 2),)) for n in range(12)], None, "share no words"),
         ([replace(d, labels=("a",)) for d in articles(12)], None, "the same labels"),
         (articles(12), Taxonomy((Sector("Food", "Food"),)), "lacks these labels.*Energy"),
     ],
