@@ -77,7 +77,7 @@ def main() -> None:
                 f"{stage} {taken / sum(seconds.values()):.0%}" for stage, taken in seconds.items()
             )
             print(
-                f"  ours, {batch:2} at a time: {1000 * own:.2f} ms ({shares}), {theirs / own:.0f} times as fast"
+                f"  ours, {batch:2} at once: {1000 * own:.2f} ms ({shares}), {theirs / own:.0f} times faster"
             )
 
 
