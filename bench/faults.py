@@ -59,6 +59,7 @@ def main() -> None:
         report = Storm(plan, folder, cluster, cluster and cluster.servers(), say).run()
 
     print("faults:", ", ".join(f"{name} {count}" for name, count in sorted(report.faults.items())))
+    print(f"processes killed: {report.kills}")
     print(f"events: {report.events}; dead letters: {report.dead_letters}; breaches: {len(report.breaches)}")
     if report.aborted_events is not None:
         print(f"events in aborted transactions, which subscribers never see: {report.aborted_events}")

@@ -49,6 +49,7 @@ class Plan:
 class Report:
     breaches: list = field(default_factory=list)
     faults: Counter = field(default_factory=Counter)
+    kills: int = 0
     events: int = 0
     dead_letters: int = 0
     #: Events that Kafka holds in transactions that the faults cut short.
@@ -94,11 +95,17 @@ class Storm:
         self.settings = own_settings(self.homes / "home", servers, kafka_partitions=3, **limits)
         self.outside, self.report = Outside(self.settings), Report()
         self.exits = ExitStack()
-        self.pollers, self.workers = [], []
+        self.pollers, self.workers, self._kill_rounds = [], [], []
 
     def run(self):
         plan = self.plan
-        faults = [self.kill] * plan.kills + [self.freeze] * plan.freezes + [self.join_or_leave] * plan.joins
+        while left := plan.kills - sum(self._kill_rounds):
+            self._kill_rounds.append(min(left, self.chance.choice([1, 2, 3, 4, 4])))
+        faults = (
+            [self.kill] * len(self._kill_rounds)
+            + [self.freeze] * plan.freezes
+            + [self.join_or_leave] * plan.joins
+        )
         faults += [self.send_bad_records] + [self.fill_disk] * bool(plan.disk_full)
         if self.cluster:
             faults += [self.kill_broker] * bool(plan.broker_down) + [self.kill_cluster] * bool(
@@ -129,7 +136,7 @@ class Storm:
         if arguments[0] == "poll":
             with Subscriptions(home) as subscriptions:
                 for feed in self.news.feeds:
-                    subscriptions.add(feed, {"interval": 1.0})
+                    subscriptions.add(feed, {"interval": max(1, len(self.news.feeds) / 40)})
         settings, env = self.settings.model_copy(update={"home": home}), FAULTY_PARSER | {"no_proxy": "*"}
         return self.exits.enter_context(Running(settings, self.folder / f"{name}.log", *arguments, env=env))
 
@@ -154,11 +161,16 @@ class Storm:
                 time.sleep(0.002)
 
     def kill(self):
-        role, daemons = self.chance.choice([("relay", self.pollers), ("tag", self.workers)])
-        victim = self.chance.choice(daemons)
-        self.wait_for_a_bad_moment(role)
-        assert victim.stop(signal.SIGKILL) == -signal.SIGKILL, victim.log.read_text()
-        victim.start()
+        """One daemon, or several in quick succession."""
+        daemons = self.pollers + self.workers
+        victims = self.chance.sample(daemons, self._kill_rounds.pop())
+        self.wait_for_a_bad_moment("relay" if victims[0] in self.pollers else "tag")
+        for victim in victims:
+            assert victim.stop(signal.SIGKILL) == -signal.SIGKILL, victim.log.read_text()
+            time.sleep(self.chance.uniform(0, 0.5))
+        for victim in victims:
+            victim.start()
+        self.report.kills += len(victims)
 
     def freeze(self):
         victim = self.chance.choice(self.workers)
