@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from classifier.companies import cues
 from classifier.companies.finder import prominence
 from classifier.companies.mentions import has_title_case
+from classifier.places import place_words
 from classifier.reading import Reading
 from classifier.text.tokens import spell
 from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, STOP, Words
 
+_CUES, _PLACES = cues.cue_classes(), frozenset(place_words())
 _LEAD_TOKENS = 80
 _LONGEST_NAME = 4
 _MOST_NAMES = 3
@@ -37,6 +39,15 @@ def bare_names(reading: Reading) -> list[tuple[str, float, bool]]:
         if salience >= _LEAST_SALIENCE and _is_a_name(words, run, starts):
             found.append((spell(run), salience, _is_doubtful(words, run, starts)))
     return sorted(found, key=lambda name: -name[1])[:_MOST_NAMES]
+
+
+def stem_of(key: str) -> str:
+    """The distinctive start of a key: "zorvex" of "zorvex therapeutics", but all of "north sea oil"."""
+    words = key.split() or [key]
+    while len(words) > 1 and _CUES.get(words[-1], 0) & (cues.ENDING | cues.TRADE):
+        words.pop()
+    plain = _CUES.get(words[0], 0) & (_NO_NAME | _PERSON) or words[0] in _PLACES or len(words[0]) < 4
+    return key if plain or words[-1] == "&" else " ".join(words)
 
 
 def _runs(words: Words, taken: set[int]) -> Iterator[tuple[str, ...]]:

@@ -1,19 +1,21 @@
 """From evidence to a knowledge base. Predicted sectors never enter it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from classifier.companies.names import bare_key
 from classifier.knowledge import Company, Distribution, Knowledge
+from classifier.learning.bare_names import stem_of
 from classifier.learning.descriptors import bare_phrase, learn_descriptors
-from classifier.learning.dossier import Dossier, dossiers, main_sectors, weigh
+from classifier.learning.dossier import Dossier, Item, dossiers, main_sectors, weigh
 from classifier.learning.evidence import CONFIRMING, Observation
 from classifier.taxonomy import Taxonomy
 from classifier.text.tokens import slug
 
-_SHORTEST_SURE_NAME = 5
+_LONGEST_INITIALS = 4
 
 
 @dataclass(frozen=True)
@@ -23,46 +25,42 @@ class Lessons:
     taught: dict[str, Distribution]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class KnowledgeBuilder:
     base: Knowledge
     #: That of the knowledge base, and that of the model. They differ when the model has labels of its own.
     base_taxonomy: Taxonomy
     taxonomy: Taxonomy
-    #: P(S|d) in the model's own taxonomy.
-    translate: Callable[[str], Distribution]
+    #: Then this is P(S|d) in those labels.
+    own_descriptors: Mapping[str, Distribution]
     #: Words that are written in small letters, and so need context as names.
     ordinary: Collection[str]
+    #: By the key of each spelling, the id that a learned company already has.
+    ids: Mapping[str, str]
     half_life: float
 
     def build(self, observations: Sequence[Observation]) -> Lessons:
         lexicon, descriptors = learn_descriptors(
             observations, self.base, self.base_taxonomy, self.half_life, self._shared
         )
-        companies, taught = dict(self.base.by_id), {}
-        unknown = []
-        for (known, key), items in sorted(dossiers(observations).items()):
-            if known and key in companies:
-                companies[key], sectors = self._revise(companies[key], Dossier(items), descriptors)
-                taught[key] = sectors
-            elif not known and len(items) >= CONFIRMING and not self.base.names.spellings.get(key):
-                unknown.append((key, Dossier(items)))
+        known, unknown = self._gather(observations)
+        companies, taught, claimed = dict(self.base.by_id), {}, set[str]()
+
+        def enter(company: Company, dossier: Dossier) -> None:
+            company = self._respelled(company, dossier)
+            companies[company.id], taught[company.id] = self._revised(company, dossier, descriptors)
+            claimed.update(map(bare_key, company.aliases))
+
+        for id, items in sorted(known.items()):
+            enter(companies[id], Dossier(items))
         # Longer names first, so that a short form becomes an alias and no second company.
-        claimed = {
-            key
-            for company in companies.values()
-            if company is not self.base.by_id[company.id]
-            for key in map(bare_key, company.aliases)
-        }
-        for key, dossier in sorted(unknown, key=lambda pair: -len(pair[0])):
-            if key not in claimed and (new := self._confirm(key, dossier, descriptors)):
-                new = replace(new, id=f"{new.id}-unlisted") if new.id in companies else new
-                companies[new.id], taught[new.id] = self._revise(new, dossier, descriptors)
-                claimed.update(map(bare_key, companies[new.id].aliases))
+        for key in sorted(unknown, key=lambda key: (-len(key), key)):
+            if key not in claimed and len(unknown[key]) >= CONFIRMING:
+                dossier = Dossier(unknown[key])
+                if company := self._confirmed(key, dossier, descriptors, companies):
+                    enter(company, dossier)
         listed = list(companies.values())
-        if len(listed) == len(self.base.companies) and all(
-            new.aliases == old.aliases for new, old in zip(listed, self.base.companies, strict=True)
-        ):
+        if list(map(_spellings, listed)) == list(map(_spellings, self.base.companies)):
             knowledge = Knowledge(listed, self.base.names, lexicon, descriptors)
         else:
             knowledge = Knowledge.compile(listed, lexicon, descriptors)
@@ -72,58 +70,94 @@ class KnowledgeBuilder:
     def _shared(self) -> bool:
         return self.taxonomy is self.base_taxonomy
 
-    def _confirm(self, key: str, dossier: Dossier, descriptors: dict[str, Distribution]) -> Company | None:
-        name = dossier.name()
+    def _gather(
+        self, observations: Sequence[Observation]
+    ) -> tuple[dict[str, list[Item]], dict[str, list[Item]]]:
+        """The evidence by listed company, and by unknown name."""
+        known: dict[str, list[Item]] = defaultdict(list)
+        unknown: dict[str, list[Item]] = {}
+        for (is_known, key), items in dossiers(observations).items():
+            if is_known:
+                known[key] += items
+            elif not (spelling := self.base.names.spellings.get(key)):
+                unknown[key] = items
+            elif not spelling.brand and not self._is_ordinary(spelling.text):
+                # A listed name that lacked context here.
+                lessons = [item for item in items if item.seen.is_labelled and not item.sighting.doubted]
+                known[self.base.companies[spelling.company].id] += lessons
+        # "Zorvex" is "Zorvex Therapeutics", unless there is also a "Zorvex Capital".
+        longer: dict[str, list[str]] = defaultdict(list)
+        for key in unknown:
+            longer[stem_of(key)].append(key)
+        for stem, keys in longer.items():
+            if len(keys) == 2 and stem in keys and not self._is_ordinary(stem):
+                unknown[max(keys)] += unknown.pop(stem)
+        return {id: items for id, items in known.items() if items and id in self.base.by_id}, unknown
+
+    def _confirmed(
+        self, key: str, dossier: Dossier, descriptors: dict[str, Distribution], taken: Collection[str]
+    ) -> Company | None:
+        name = dossier.name(key)
         described = sum(any(bare_phrase(d) in descriptors for d in s.descriptors) for s in dossier.sightings)
-        if not slug(key) or not dossier.is_company(
-            described, dossier.is_taught(self.taxonomy), self._is_ordinary(name)
-        ):
+        taught = dossier.is_taught(self.taxonomy)
+        if not slug(key) or not dossier.is_company(described, taught, self._is_ordinary(name)):
             return None
-        doubtful = self._is_ordinary(name) or (len(name) < _SHORTEST_SURE_NAME and name.isupper())
+        choices = self.ids.get(key), self.ids.get(stem_of(key)), slug(key), f"{slug(key)}-unlisted"
+        if not (id := next((id for id in choices if id and id not in taken), None)):
+            return None
+        ambiguous = (name,) if self._needs_context(name) else ()
         return Company(
-            slug(key),
-            name,
-            ambiguous=(name,) if doubtful else (),
-            support=len(dossier.items),
-            prominent=True,
-            source="learned",
+            id, name, ambiguous=ambiguous, support=len(dossier.items), source="learned", prominent=True
         )
 
-    def _revise(
+    def _respelled(self, company: Company, dossier: Dossier) -> Company:
+        """With the aliases that evidence confirms, and less doubt about a name that labels do."""
+        is_new, key = company.id not in self.base.by_id, bare_key(company.name)
+        stem = " ".join(company.name.split()[: len(stem_of(key).split())])
+        # By itself, the short form of a listed name is as often a person or a place: Trump, Thames.
+        proposed = [alias for alias in dossier.aliases() if is_new or alias.isupper()]
+        proposed += [stem] if is_new and not self._is_ordinary(stem) else []
+        aliases = tuple(
+            alias
+            for alias in dict.fromkeys(proposed)
+            if bare_key(alias) != key and not self.base.names.spellings.get(bare_key(alias))
+        )
+        # A short form may be a surname or another firm's initials, unless it is the new name's own stem.
+        doubtful = tuple(a for a in aliases if not (is_new and a == stem) or self._needs_context(a))
+        company = replace(company, aliases=company.aliases + aliases, ambiguous=company.ambiguous + doubtful)
+        if company.prominent or not dossier.is_taught(self.taxonomy):
+            return company
+        return replace(
+            company, prominent=True, ambiguous=tuple(filter(self._needs_context, company.ambiguous))
+        )
+
+    def _revised(
         self, company: Company, dossier: Dossier, descriptors: dict[str, Distribution]
     ) -> tuple[Company, Distribution]:
-        """The company with its new aliases and sectors, and the sectors that evidence taught it, if any."""
+        """The company with its sectors and descriptors, and the sectors that evidence taught it, if any."""
         labelled = list(dossier.label_votes(self.taxonomy))
         stated = list(dossier.descriptor_votes(lambda key: descriptors.get(bare_phrase(key), {})))
         votes = labelled + stated if self._shared else stated
         sectors = weigh(votes, company.sectors, self.base_taxonomy, self.half_life)
-        aliases = tuple(
-            alias
-            for alias in dossier.aliases()
-            if not self.base.names.spellings.get(bare_key(alias))
-            and bare_key(alias) != bare_key(company.name)
-        )
-        # A short form may be a surname or another firm's initials, unless it was coined for this one.
-        sure = {a for a in aliases if not company.sectors and not self._is_ordinary(a) and not a.isupper()}
         shares = dossier.descriptor_shares(lambda key: bare_phrase(key) in descriptors)
-        revised = replace(
-            company,
-            aliases=company.aliases + aliases,
-            ambiguous=company.ambiguous + tuple(alias for alias in aliases if alias not in sure),
-            sectors=sectors,
-            descriptors={bare_phrase(key): share for key, share in shares.items()} or company.descriptors,
-        )
-        is_new = not company.sectors
-        if dossier.is_taught(self.taxonomy):
-            return revised, sectors if self._shared else weigh(labelled, {}, self.taxonomy, self.half_life)
-        if is_new and len(labelled) + len(stated) < 2:
+        described = {bare_phrase(key): share for key, share in shares.items()} or company.descriptors
+        revised, is_new = replace(company, sectors=sectors, descriptors=described), not company.sectors
+        is_taught = dossier.is_taught(self.taxonomy)
+        if not is_taught and len(labelled) + len(stated) < CONFIRMING:
             return revised, {}
         if self._shared:
             moved = set(main_sectors(sectors)) - set(company.sectors)
-            return revised, sectors if moved else {}
-        translated = dossier.descriptor_votes(lambda key: self.translate(bare_phrase(key))) if is_new else ()
-        votes = [*labelled, *translated] if is_new else []
+            return revised, sectors if is_taught or moved else {}
+        translated = dossier.descriptor_votes(lambda key: self.own_descriptors.get(key, {}))
+        votes = [*labelled, *translated] if is_new else labelled if is_taught else []
         return revised, weigh(votes, {}, self.taxonomy, self.half_life)
 
     def _is_ordinary(self, name: str) -> bool:
-        return " " not in name and name.lower() in self.ordinary
+        return name.lower() in self.ordinary
+
+    def _needs_context(self, name: str) -> bool:
+        return self._is_ordinary(name) or (len(name) <= _LONGEST_INITIALS and name.isupper())
+
+
+def _spellings(company: Company) -> tuple[tuple[str, ...], ...]:
+    return company.aliases, company.ambiguous

@@ -46,8 +46,9 @@ class Dossier:
         self.sightings = [item.sighting for item in self.items]
         self.lessons = [item for item in self.items if item.sighting.subject and item.seen.source != "stream"]
 
-    def name(self) -> str:
-        counts = Counter(sighting.spelling for sighting in self.sightings)
+    def name(self, key: str) -> str:
+        counts = Counter(sighting.spelling for sighting in self.sightings if sighting.company == key)
+        counts = counts or Counter(sighting.spelling for sighting in self.sightings)
         return min(counts, key=lambda spelling: (spelling.isupper(), -counts[spelling], spelling))
 
     def aliases(self) -> list[str]:
@@ -69,9 +70,12 @@ class Dossier:
         proposed = sum(sighting.cued or sighting.recognised for sighting in self.sightings)
         if taught and (proposed >= 2 or not ordinary):
             return True
-        if described >= CONFIRMING or (described and cued and proposed >= CONFIRMING and not ordinary):
+        if described >= CONFIRMING or sum(s.incorporated for s in self.sightings) >= CONFIRMING:
             return True
-        return cued >= max(CONFIRMING, total / 2) and not ordinary
+        # What is called a company only once may be a place or a product that stood beside the word.
+        return bool(described and cued and proposed >= CONFIRMING and not ordinary) and (
+            described > 1 or any(sighting.incorporated for sighting in self.sightings)
+        )
 
     def descriptor_shares(self, is_known: Callable[[str], bool]) -> Distribution:
         """P(d|c)."""

@@ -34,6 +34,8 @@ class Sighting(Struct, frozen=True, gc=False):
     subject: bool
     #: The words around the name say that it is a company.
     cued: bool = False
+    #: It has a legal form or a ticker.
+    incorporated: bool = False
     #: spaCy takes it for an organisation.
     recognised: bool = False
     #: It reads as a person, a place or a public body.
@@ -80,7 +82,7 @@ def sightings(reading: Reading) -> list[Sighting]:
     for name, salience, doubted in bare_names(reading):
         key = bare_key(name)
         found.setdefault(key, Sighting(key, False, name, is_subject(salience, top), doubted=doubted))
-    return list(found.values())
+    return [sighting for key, sighting in found.items() if key]
 
 
 def lead_descriptors(reading: Reading) -> tuple[str, ...]:
@@ -97,7 +99,8 @@ def _cued(reading: Reading) -> Iterator[Sighting]:
             company.name,
             is_subject(company.salience, reading.companies[0].salience),
             cued=True,
-            descriptors=tuple(sorted(keys or company.name_keys)),
+            incorporated=any(m.end > m.name_end or m.context.ticker for m in company.mentions),
+            descriptors=tuple(sorted(keys)),
             aliases=_aliases(company, reading.words),
         )
 

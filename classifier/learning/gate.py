@@ -9,14 +9,12 @@ from numpy.typing import NDArray
 from classifier.corpus.document import Document
 from classifier.corpus.labelling import known_cells
 from classifier.evaluation.measures import f1, label_counts
-from classifier.learning.candidates import Text, decisions, has_starter_sectors
+from classifier.learning.bases import Text, decisions
 from classifier.learning.evidence import Article
 from classifier.learning.verdict import Figures, Verdict
 from classifier.model import Model
 from classifier.stages.adapted import SubjectStage, is_subject
-from classifier.starter.sources import starter_briefs, with_overlaps
 from classifier.taxonomy import Taxonomy
-from classifier.training import carried
 
 #: Micro-F1 may lie this far below the best. A small set allows more, since one article moves it more.
 TOLERANCE = 0.015
@@ -29,13 +27,6 @@ COLLAPSE_SHARE, _FEWEST_OF_A_SECTOR, _SOUND_F1 = 0.6, 8, 0.4
 MOST_SWING, _FEWEST_RECENT = 0.3, 50
 
 Flags = NDArray[np.bool_]
-
-
-def anchor_set(base: Model) -> list[Document]:
-    if not has_starter_sectors(base):
-        return carried.anchors(base)
-    briefs = (Document(b.id, b.title, b.text, with_overlaps(b.labels or ())) for b in starter_briefs("test"))
-    return [brief for brief in briefs if all(label in base.taxonomy for label in brief.labels or ())]
 
 
 @dataclass(frozen=True)
@@ -143,7 +134,7 @@ class Gate:
         subjects = [stage for stage in model.stages.values() if isinstance(stage, SubjectStage)]
         results = (
             (row, reading)
-            for batch, decision in (decisions(model, waiting) if waiting else ())
+            for batch, decision in decisions(model, waiting)
             for row, reading in zip(decision.chosen, batch.readings, strict=True)
         )
         for text, (row, reading) in zip(waiting, results, strict=True):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Generic, TypeVar
 
-from classifier.learning.candidates import Choice
+from classifier.learning.material import Choice
 from classifier.learning.verdict import Verdict
 
 #: Each trial builds and scores a model. Batches that are still untried after this many wait for the next run.

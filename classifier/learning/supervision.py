@@ -47,13 +47,12 @@ class Targets:
     insisted: NDArray[np.bool_]
 
 
-def supervise(targets: Targets, labelled: int, thresholds: Vector) -> ShiftStage | None:
-    """The first `labelled` articles have labels."""
+def supervise(targets: Targets, thresholds: Vector) -> ShiftStage | None:
     # Rare words are what tells a corrected article from its neighbours.
     rare = [targets.terms[row].keys for row in np.flatnonzero(targets.insisted)[:500]]
     fewest = 2 if len(targets.terms) < 6_000 else 3
     vocabulary = Vocabulary.fit(targets.terms, SPEC, fewest, np.concatenate([np.empty(0, np.uint64), *rare]))
-    if not labelled or not len(vocabulary.keys):
+    if not len(vocabulary.keys):
         return None
     x = vocabulary.vectors(vocabulary.counts(targets.terms)).astype(np.float64)
     planes = [_fit_sector(x, targets, column, threshold) for column, threshold in enumerate(thresholds)]

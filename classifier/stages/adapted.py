@@ -20,7 +20,7 @@ from classifier.taxonomy import Taxonomy
 
 #: No base is so sure that labels cannot change its mind.
 _SUREST = 1e-4
-_LEAST_SALIENCE = 0.45
+_LEAST_SALIENCE = 0.4
 _SHARE_OF_TOP = 0.8
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from classifier.learning.bare_names import stem_of
 from classifier.learning.evidence import CONFIRMING, Article, Observation, Sighting
 from stream.database import transaction
 from stream.rebuild.batches import open_evidence
@@ -21,7 +22,9 @@ _DOCUMENT = """document, id, fingerprint, time, publisher, source, batch,
     (SELECT group_concat(sector, char(10)) FROM document_sectors s WHERE s.document = d.document)"""
 _DESCRIPTORS = """(SELECT group_concat(descriptor, char(10)) FROM company_descriptors x
     WHERE x.document = c.document AND x.company = c.company)"""
-_SIGHTING = f"company, known, spelling, subject, cued, recognised, doubted, {_DESCRIPTORS}, aliases"
+_SIGHTING = (
+    f"company, known, spelling, subject, cued, incorporated, recognised, doubted, {_DESCRIPTORS}, aliases"
+)
 
 
 class Evidence(Closing):
@@ -58,10 +61,10 @@ class Evidence(Closing):
             "INSERT INTO document_descriptors VALUES (?, ?)", ((document, d) for d in seen.descriptors)
         )
         for s in seen.sightings:
-            flags = s.subject, s.cued, s.recognised, s.doubted
+            flags = s.subject, s.cued, s.incorporated, s.recognised, s.doubted
             db.execute(
-                "INSERT INTO document_companies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (document, s.company, s.known, s.spelling, *flags, "\n".join(s.aliases)),
+                "INSERT INTO document_companies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (document, s.company, stem_of(s.company), s.known, s.spelling, *flags, "\n".join(s.aliases)),
             )
             db.executemany(
                 "INSERT INTO company_descriptors VALUES (?, ?, ?)",
@@ -93,9 +96,9 @@ class Evidence(Closing):
     def observations(self) -> Iterator[Observation]:
         """What the stream says of listed companies, and of the names that might be confirmed."""
         sql = f"""SELECT {_DOCUMENT}, {_SIGHTING} FROM document_companies c JOIN documents d USING (document)
-                  WHERE {_STREAMED} AND company IN (
-                      SELECT company FROM document_companies GROUP BY company
-                      HAVING max(known) OR (count(*) >= {CONFIRMING} AND (max(cued) OR max(subject)))
+                  WHERE {_STREAMED} AND stem IN (
+                      SELECT stem FROM document_companies GROUP BY stem
+                      HAVING max(known) OR (count(*) >= {CONFIRMING} AND max(cued))
                   ) ORDER BY document"""
         for head, rows in groupby(self.db.execute(sql), lambda row: row[:8]):
             yield _observation(head, tuple(_sighting(row[8:]) for row in rows))
@@ -168,6 +171,6 @@ def _observation(row: tuple[Any, ...], sightings: tuple[Sighting, ...]) -> Obser
 
 
 def _sighting(row: tuple[Any, ...]) -> Sighting:
-    company, known, spelling, subject, cued, recognised, doubted, descriptors, aliases = row
-    flags = bool(subject), bool(cued), bool(recognised), bool(doubted)
+    company, known, spelling, subject, cued, incorporated, recognised, doubted, descriptors, aliases = row
+    flags = bool(subject), bool(cued), bool(incorporated), bool(recognised), bool(doubted)
     return Sighting(company, bool(known), spelling, *flags, _lines(descriptors), _lines(aliases))

@@ -15,10 +15,12 @@ from msgspec.structs import replace
 
 from classifier.companies.names import bare_key
 from classifier.errors import InputError
-from classifier.learning.candidates import Builder, Choice, Material
+from classifier.learning.bases import anchor_set
+from classifier.learning.candidates import Builder
 from classifier.learning.changes import changes
-from classifier.learning.gate import Gate, anchor_set
+from classifier.learning.gate import Gate
 from classifier.learning.listings import Listing, read_companies
+from classifier.learning.material import Choice, Material
 from classifier.learning.selection import Selection, select
 from classifier.learning.verdict import SetAside, Verdict
 from classifier.model import Model
@@ -27,7 +29,7 @@ from stream.database import transaction
 from stream.rebuild.batches import Batch, batches, mark
 from stream.rebuild.evidence import Evidence
 from stream.rebuild.intake import Intake
-from stream.rebuild.material import gather
+from stream.rebuild.material import admit, gather
 from stream.rebuild.observer import Observer
 from stream.rebuild.outcome import Outcome, Result
 from stream.rebuild.store import Entry, ModelStore, Pointer
@@ -87,9 +89,9 @@ class _Rebuild:
         if evidence.state("recipe") == self._recipe(self.live_name):
             return self._outcome("unchanged", "there is no new evidence")
 
-        held = batches(evidence.db)
+        held = admit(batches(evidence.db))
         half_life = max(settings.evidence_half_life.total_seconds(), 1)
-        material = gather(evidence, self.archive, self.base, held, self.listings, half_life)
+        material = gather(evidence, self.archive, self.base, self.live, held, self.listings, half_life)
         selection = self._select(material, held)
         sizes = {batch.batch: batch.articles for batch in held}
         aside = tuple(SetAside(batch, sizes[batch], reason) for batch, reason in selection.harmful.items())
@@ -131,7 +133,7 @@ class _Rebuild:
 
         def trial(choice: Choice) -> tuple[Model, Verdict]:
             model = builder.build(choice)
-            return model, gate.judge(model, [a for a in material.labels(choice.batches) if a.held_out])
+            return model, gate.judge(model, material.held_out(choice.batches))
 
         # A feed keeps sending articles, so it is always on trial.
         feeds = [b.batch for b in held if b.source == "feed" and b.status != "set aside"]
@@ -198,7 +200,8 @@ class _Rebuild:
                     mark(db, batch.batch, "accepted")
             evidence.drop_superseded()
             companies = (selection.best or selection.whole)[0].knowledge.companies
-            evidence.confirm(bare_key(company.name) for company in companies if company.source != "starter")
+            own = (company for company in companies if company.source != "starter")
+            evidence.confirm(bare_key(text) for company in own for text in (company.name, *company.aliases))
             untried = selection.best and any(batch.status == "new" for batch in batches(db))
             evidence.set_state("recipe", "" if untried else self._recipe(outcome.live))
 

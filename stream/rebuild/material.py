@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from classifier.learning.candidates import Material
+from classifier.companies.names import bare_key
 from classifier.learning.evidence import Article, Observation
 from classifier.learning.listings import Listing
+from classifier.learning.material import Material
 from classifier.learning.spelling import SectorSpellings
 from classifier.model import Model
 from stream.archive import Archive
@@ -24,10 +25,22 @@ MOST_LABELS, MOST_HELD_OUT = 12_000, 1_500
 _MOST_CELLS = 10_000_000
 
 
+def admit(held: Sequence[Batch]) -> list[Batch]:
+    """The batches of this rebuild: the smallest new ones that fit, and all the others."""
+    room, late = MOST_LABELS, set()
+    for batch in sorted(held, key=lambda batch: batch.articles):
+        if batch.status == "new" and batch.source != "feed":
+            if batch.articles > room and room < MOST_LABELS:
+                late.add(batch.batch)
+            room -= batch.articles
+    return [batch for batch in held if batch.batch not in late]
+
+
 def gather(
     evidence: Evidence,
     archive: Archive,
     base: Model,
+    live: Model,
     batches: Sequence[Batch],
     listings: Sequence[Listing],
     half_life: float,
@@ -39,7 +52,7 @@ def gather(
         return replace(seen, sectors=tuple(ids)) if len(ids) == len(seen.sectors) else None
 
     def of_stream(seen: Observation) -> Observation:
-        return (seen.sectors and in_taxonomy(seen)) or replace(seen, source="stream", batch="", sectors=())
+        return in_taxonomy(seen) or replace(seen, source="stream", batch="", sectors=())
 
     most = min(MOST_LABELS, _MOST_CELLS // len(base.taxonomy))
     stored: list[tuple[int, Article]] = []
@@ -53,6 +66,12 @@ def gather(
 
     events = archive.articles(max(0, archive.sequence - RECENT_ARTICLES))
     recent = [replace(a, seen=of_stream(a.seen)) for _, e in events if (a := streamed(e, base.language))]
+    learned = [company for company in live.knowledge.companies if company.source == "learned"]
     return Material(
-        list(map(of_stream, evidence.observations())), recent[::-1], labelled, listings, half_life
+        half_life=half_life,
+        observations=list(map(of_stream, evidence.observations())),
+        recent=recent[::-1],
+        labelled=labelled,
+        listings=listings,
+        ids={bare_key(text): company.id for company in learned for text in (company.name, *company.aliases)},
     )

@@ -4,13 +4,15 @@ import contextlib
 import os
 import re
 import secrets
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
 from classifier.errors import InputError, SectorwireError
 
-PARTIAL = ".partial"
+_PARTIAL = re.compile(r"\.(\d+)\.partial$")
+_ABANDONED_SECONDS = 86_400
 
 
 class StoreError(SectorwireError):
@@ -32,7 +34,14 @@ def open_shelf(url: str) -> Shelf:
 
 
 def _partial(name: str) -> str:
-    return f"{name}.{secrets.token_hex(4)}{PARTIAL}"
+    return f"{name}.{secrets.token_hex(4)}.{int(time.time())}.partial"
+
+
+def sweep(shelf: Shelf) -> None:
+    """Remove what killed writers left behind."""
+    for name in shelf.names():
+        if (match := _PARTIAL.search(name)) and int(match[1]) < time.time() - _ABANDONED_SECONDS:
+            shelf.remove(name)
 
 
 class Folder:

@@ -17,7 +17,7 @@ from classifier.learning.verdict import Changes, SetAside, Verdict
 from classifier.model import Model
 from classifier.starter.cache import starter_model
 from classifier.tagger import Tagger
-from stream.rebuild.shelves import open_shelf
+from stream.rebuild.shelves import open_shelf, sweep
 
 FORMAT = 1
 STARTER = "starter"
@@ -157,6 +157,7 @@ class ModelStore:
         for version in removed:
             self.shelf.remove(f"{version}.model")
             self.shelf.remove(f"{version}.json")
+        sweep(self.shelf)
         return removed
 
     def _versions(self) -> Iterator[str]:

@@ -34,17 +34,21 @@ MIGRATIONS = (
     CREATE TABLE document_companies (
         document INTEGER REFERENCES documents ON DELETE CASCADE,
         company TEXT,
+        -- Names that share it are counted together.
+        stem TEXT NOT NULL,
         known INTEGER NOT NULL,
         spelling TEXT NOT NULL,
         subject INTEGER NOT NULL,
         cued INTEGER NOT NULL,
+        incorporated INTEGER NOT NULL,
         recognised INTEGER NOT NULL,
         doubted INTEGER NOT NULL,
         -- One a line.
         aliases TEXT NOT NULL,
         PRIMARY KEY (document, company)
     ) WITHOUT ROWID;
-    CREATE INDEX documents_by_company ON document_companies (company, known, cued, subject);
+    CREATE INDEX documents_by_company ON document_companies (company);
+    CREATE INDEX documents_by_stem ON document_companies (stem, known, cued);
 
     CREATE TABLE company_descriptors (
         document INTEGER, company TEXT, descriptor TEXT, PRIMARY KEY (document, company, descriptor),

@@ -1,0 +1,91 @@
+"""What learning needs to know of the model that it starts from: the starter, or one from `train`."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from classifier.corpus.document import Document
+from classifier.knowledge import Distribution, Knowledge
+from classifier.learning.evidence import MOST_CHARACTERS
+from classifier.model import Model
+from classifier.reading import Reader
+from classifier.stages.adapted import Adapted, ShiftStage, SubjectStage
+from classifier.stages.batch import Batch
+from classifier.stages.combine import Decision, Union
+from classifier.stages.learned import Learned
+from classifier.starter.sources import starter_briefs, with_overlaps
+from classifier.training import carried
+
+Text = tuple[str, str]
+Steps = Mapping[str, ShiftStage | SubjectStage | None]
+
+_BATCH = 128
+_BACKGROUND_ARTICLES = 2_500
+
+
+def decisions(model: Model, texts: Sequence[Text]) -> Iterator[tuple[Batch, Decision]]:
+    if texts:
+        reader = Reader(model.knowledge)
+        for start in range(0, len(texts), _BATCH):
+            part = texts[start : start + _BATCH]
+            batch = model.batch([reader.read(title, text[:MOST_CHARACTERS]) for title, text in part])
+            yield batch, model.decide(batch)
+
+
+def has_starter_sectors(model: Model) -> bool:
+    """Whether the knowledge base's sectors are the model's own. They are not after `train`."""
+    combination = model.combination
+    return isinstance(combination.base if isinstance(combination, Adapted) else combination, Learned)
+
+
+def thresholds_of(model: Model) -> NDArray[np.float64]:
+    combination = model.combination
+    if isinstance(combination, Adapted):
+        return combination.thresholds
+    if isinstance(combination, Learned):
+        return np.where(model.taxonomy.is_level_one, *combination.thresholds).astype(np.float64)
+    names = combination.members if isinstance(combination, Union) else combination.order
+    lowest = np.min([model.stages[name].thresholds for name in names], axis=0)
+    # A sector that the base never gives can still be taught.
+    return np.where((lowest > 0) & (lowest < 0.95), lowest, 0.5)
+
+
+def anchor_set(base: Model) -> list[Document]:
+    if not has_starter_sectors(base):
+        return carried.anchors(base)
+    briefs = (Document(b.id, b.title, b.text, with_overlaps(b.labels or ())) for b in starter_briefs("test"))
+    return [brief for brief in briefs if all(label in base.taxonomy for label in brief.labels or ())]
+
+
+def background(base: Model) -> list[Text]:
+    """Articles of every sector, none of them an anchor, on which the base should keep its mind."""
+    anchors = {(document.title, document.text) for document in carried.anchors(base)}
+    own = [text for d in carried.carried_corpus(base) if (text := (d.title, d.text)) not in anchors]
+    own = own[:: 1 + len(own) // _BACKGROUND_ARTICLES]
+    briefs = starter_briefs("train") if len(own) < _BACKGROUND_ARTICLES / 5 else []
+    return own + [(brief.title, brief.text) for brief in briefs]
+
+
+def read_descriptors(base: Model, keys: Collection[str]) -> dict[str, Distribution]:
+    """P(S|d) in labels of the user's own: what the model makes of the descriptor by itself."""
+    texts = [(f"{key} company", f"The {key} company is a {key} group.") for key in keys]
+    rows = (row for _, decision in decisions(base, texts) for row in decision.chosen)
+    ids = base.taxonomy.ids
+    return {key: {ids[c]: 1.0 for c in np.flatnonzero(row)} for key, row in zip(keys, rows, strict=True)}
+
+
+def adapted(base: Model, knowledge: Knowledge, steps: Steps) -> Model:
+    # A rebuilt model can be another home's base, and then has these names already.
+    stages = {
+        f"{name}-{len(base.stages)}" if name in base.stages else name: stage
+        for name, stage in steps.items()
+        if stage is not None
+    }
+    combination = base.combination
+    if isinstance(combination, Adapted):
+        combination = replace(combination, steps=(*combination.steps, *stages))
+    elif stages:
+        combination = Adapted(combination, thresholds_of(base), tuple(stages))
+    return replace(base, knowledge=knowledge, stages=base.stages | stages, combination=combination)

@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from scipy.sparse import csr_array
+
+from classifier import Tagger
+from classifier.corpus import Document
+from classifier.learning.bases import anchor_set
+from classifier.learning.candidates import Builder
+from classifier.learning.evidence import Article, Observation
+from classifier.learning.gate import Gate
+from classifier.learning.material import Choice, Material
+from classifier.learning.selection import MOST_TRIALS, select
+from classifier.learning.verdict import Verdict
+from classifier.model import Model
+from classifier.stages.adapted import Adapted, ShiftStage
+from classifier.starter.cache import starter_model
+from classifier.starter.sources import starter_briefs
+
+
+@pytest.fixture(scope="module")
+def base():
+    return starter_model()
+
+
+def shifted(base, shifts):
+    taxonomy, vocabulary = base.taxonomy, base.vocabulary
+    intercepts = np.array([shifts.get(id, 0) for id in taxonomy.ids], np.float32)
+    thresholds = np.where(taxonomy.is_level_one, *base.combination.thresholds)
+    stage = ShiftStage(thresholds, vocabulary, csr_array((len(vocabulary.keys), len(taxonomy))), intercepts)
+    combination = Adapted(base.combination, thresholds, ("shift",))
+    return replace(base, stages=base.stages | {"shift": stage}, combination=combination)
+
+
+def articles(briefs):
+    prints = np.random.default_rng(0).integers(2**63, size=len(briefs)).tolist()
+    return [
+        Article(Observation(id=b.id, fingerprint=number, time=0, sectors=b.labels), b.title, b.text)
+        for b, number in zip(briefs, prints, strict=True)
+    ]
+
+
+def test_no_shift_gives_the_bases_tags_after_saving(base):
+    texts = [(brief.title, brief.text) for brief in starter_briefs("dev")[::4]]
+    same = Model.from_bytes(shifted(base, {}).to_bytes())
+    ours, theirs = ([[s.id for s in t.sectors] for t in Tagger(m).tag_many(texts)] for m in (same, base))
+    assert list(map(set, ours)) == list(map(set, theirs))
+
+
+def test_a_candidate_is_measured_from_the_best_model_and_not_the_live_one(base):
+    worse = shifted(base, dict.fromkeys(base.taxonomy.ids, -2))
+    assert Gate({"live": worse}, "live", anchor_set(base), []).judge(worse, []).passed
+    verdict = Gate({"live": worse, "best": base}, "live", anchor_set(base), []).judge(worse, [])
+    assert (verdict.passed, verdict.champions) == (False, ("best",))
+    assert "anchor" in verdict.reason
+
+
+def test_held_out_labels_a_collapse_and_a_swing_each_refuse(base):
+    train = starter_briefs("train")
+    media = articles([brief for brief in train if brief.labels and brief.labels[0].startswith("media")])
+    silent = shifted(base, {"media": -20})
+
+    def reason(anchors, held_out, recent):
+        verdict = Gate({"live": base}, "live", anchors, recent).judge(silent, held_out)
+        return not verdict.passed and verdict.reason
+
+    others = [brief for brief in train if brief.labels and not brief.labels[0].startswith("media")][:700]
+    few = [brief for brief in train if brief.id in {article.seen.id for article in media[:8]}]
+    assert "held-out" in reason([], media, [])
+    assert "the F1 of media fell" in reason(others + few, [], [])
+    assert "of recent articles changed" in reason([], [], media)
+    assert not reason([], [], media[:5])
+
+
+def test_self_training_learns_a_word_that_goes_with_a_sector(base):
+    def with_word(brief):
+        is_bank = any(label.startswith("banking") for label in brief.labels)
+        return Document(brief.id, brief.title, "glimmox " * is_bank + brief.text, ())
+
+    recent = articles([with_word(brief) for brief in starter_briefs("train")[::2]])
+    model = Builder(base, Material(half_life=1, recent=recent)).build(Choice(frozenset()))
+    column = base.taxonomy.columns["banking"]
+    before, after = (
+        m.decide(m.batch(Tagger(m).read([("glimmox", "glimmox news")]))).scores[0] for m in (base, model)
+    )
+    assert after[column] > 2 * before[column]
+    assert (after / before).argmax() in np.flatnonzero(base.taxonomy.roots == column)
+
+
+def trials(fails):
+    tried = []
+
+    def trial(choice):
+        tried.append(choice)
+        return choice, Verdict(not fails(choice), "worse")
+
+    return trial, tried
+
+
+def test_the_harmful_batches_are_found_among_good_ones():
+    trial, _ = trials(lambda choice: choice.batches & {"c", "feed"})
+    selection = select(trial, ["old"], [["a", "b", "c", "d"], ["feed"]])
+    assert selection.harmful == {"c": "worse", "feed": "worse"}
+    assert selection.choice == Choice(frozenset({"old", "a", "b", "d"}))
+
+
+def test_labels_are_not_blamed_for_what_the_stream_does():
+    for fails in (
+        lambda c: c.self_training,
+        lambda c: c.stream_knowledge,
+        lambda c: c.self_training and c.batches,
+    ):
+        selection = select(trials(fails)[0], [], [["a"]])
+        assert (selection.harmful, selection.choice.batches, selection.choice.self_training) == (
+            {},
+            {"a"},
+            False,
+        )
+    nothing = select(trials(lambda _: True)[0], [], [["a"]])
+    assert (nothing.best, nothing.harmful) == (None, {})
+
+
+def test_the_search_is_bounded_and_makes_progress():
+    trial, tried = trials(lambda choice: choice.batches)
+    assert select(trial, [], [[str(number) for number in range(5000)]]).harmful
+    assert len(tried) <= 2 * MOST_TRIALS

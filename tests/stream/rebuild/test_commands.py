@@ -1,0 +1,152 @@
+"""`learn`, `rebuild`, `model` and `retag` as an operator runs them."""
+
+import json
+import subprocess
+import sys
+from datetime import UTC, datetime
+
+import pytest
+
+from classifier.errors import InputError
+from stream.archive import Archive, correct
+from stream.rebuild import job, promotion
+from stream.topics import open_topics
+from tests.support.command import COMMAND, json_lines, sectorwire
+from tests.support.faults_process import Running
+from tests.support.kafka import eventually
+from tests.support.learning import FIVE, NAME_ONLY, about, scrambled
+
+
+@pytest.fixture(autouse=True)
+def in_the_home(home, monkeypatch, own_environment):
+    monkeypatch.setenv("SECTORWIRE_HOME", str(home.settings.home))
+    monkeypatch.setenv("SECTORWIRE_REBUILD_SPACY", "none")
+
+
+def test_learn_rebuild_show_roll_back_and_lift_the_pin(home, tmp_path):
+    corpus = tmp_path / "lesson.csv"
+    rows = [f'{title};"{text}";Pharma and Biotech' for title, text in about("Zorvex", FIVE)]
+    corpus.write_text("\r\n".join(["Headline;Body;Sectors", *rows]), encoding="utf-8-sig")
+    assert "Published 5 labelled articles" in sectorwire("learn", corpus).stdout
+    assert "Zorvex: pharma-biotech" in sectorwire("rebuild").stdout
+    first = home.store.pointer().version
+    shown = sectorwire("model", "show").stdout
+    assert all(part in shown for part in (first, "passed", "anchor F1", "Zorvex"))
+
+    assert "pinned" in sectorwire("model", "use", "starter").stdout
+    home.teach_company("Quillon", "telecoms")
+    waiting = home.rebuild()
+    assert (waiting.result, waiting.live) == ("waiting", "starter")
+    listed = [(m["version"], m["live"], m["pinned"]) for m in json_lines("model", "list")]
+    assert listed == [(waiting.version, False, False), (first, False, False), ("starter", True, True)]
+    (pointer,) = json_lines("model", "use", "latest")
+    assert (pointer["version"], pointer["pinned"]) == (waiting.version, False)
+
+
+def test_a_refusal_exits_0_and_the_operator_may_overrule_it(home):
+    batch = home.teach("scrambled", scrambled(300))
+    (outcome,) = json_lines("rebuild")
+    assert (outcome["result"], outcome["live"]) == ("refused", "starter")
+    assert f"{batch} (300 articles)" in sectorwire("model", "show").stdout
+    assert [row["status"] for row in json_lines("model", "batches")] == ["set aside"]
+    assert [row["status"] for row in json_lines("model", "batches", "--restore", batch)] == ["new"]
+    # The gate now measures from the operator's choice.
+    promotion.use(home.store, outcome["version"], False)
+    home.teach_company("Zorvex", "pharma-biotech")
+    after = home.rebuild()
+    assert (after.result, after.set_aside) == ("promoted", ())
+
+
+def test_with_manual_promotion_a_model_waits(home):
+    home.change(promote="manual")
+    home.teach_company("Zorvex", "pharma-biotech")
+    assert home.rebuild().result == "waiting"
+    assert home.store.pointer().version == "starter"
+
+
+def test_an_unknown_sector_is_named_and_nothing_is_published(home):
+    with pytest.raises(InputError, match=r"article 1: there is no sector 'bankng'; did you mean banking"):
+        home.teach("typo", [("One", "Text", ["retail"]), ("Two", "Text two", ["bankng"])])
+    with Archive(home.settings.home) as archive:
+        assert archive.label_sequence == 0
+
+
+def test_files_that_number_their_rows_alike_do_not_overwrite_each_other(home):
+    for sector in ("retail", "media"):
+        home.teach_company("Zorvex", sector)
+        home.teach_company("Quillon", sector)
+    with Archive(home.settings.home) as archive:
+        assert [stored.label.sectors for stored in archive.labels()] == [("media",)] * 10
+
+
+@pytest.mark.parametrize("step", ["ModelStore.point_at", "Evidence.confirm"])
+def test_a_killed_rebuild_does_no_harm(home, step):
+    home.teach_company("Zorvex", "pharma-biotech")
+    script = f"""if True:
+        import os
+        from stream.rebuild.job import *
+        from stream.settings import Settings
+        {step} = lambda *_: os.kill(os.getpid(), 9)
+        rebuild(Settings())"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -9
+    assert (home.store.pointer().version == "starter") == (step == "ModelStore.point_at")
+    home.rebuild()
+    assert "pharma-biotech" in home.sectors_by_name("Zorvex")
+    assert len(home.store.entries()) == 1
+
+
+def test_two_rebuilds_at_once_publish_one_model(home):
+    home.teach_company("Zorvex", "pharma-biotech")
+    both = [subprocess.Popen([*COMMAND, "rebuild", "--json"], stdout=subprocess.PIPE) for _ in range(2)]
+    results = [json.loads(process.communicate()[0])["result"] for process in both]
+    assert sorted(results) == ["promoted", "unchanged"]
+    assert len(home.store.entries()) == 1
+
+
+def test_a_pin_set_during_a_rebuild_stands(home, monkeypatch):
+    def gather_and_pin(*arguments, gather=job.gather):
+        promotion.use(home.store, "starter", None)
+        return gather(*arguments)
+
+    monkeypatch.setattr(job, "gather", gather_and_pin)
+    home.teach_company("Zorvex", "pharma-biotech")
+    assert home.rebuild().result == "unchanged"
+    assert (home.store.pointer().version, home.store.pointer().pinned) == ("starter", True)
+
+
+def test_the_daemon_outlives_a_failure_and_exports_the_verdict(home, tmp_path):
+    home.teach_company("Zorvex", "pharma-biotech")
+    table = tmp_path / "companies.csv"
+    variables = {"SECTORWIRE_COMPANIES_FILE": str(table), "SECTORWIRE_REBUILD_SPACY": "none"}
+    with Running(home.settings, tmp_path / "log", "rebuild", "--every", "1s", env=variables) as daemon:
+        daemon.wait_until_ready()
+        eventually(lambda: daemon.metric("sectorwire_rebuilds_total", result="failed"))
+        (tmp_path / "new.csv").write_text("name,sector\nQuillon,media\n")
+        (tmp_path / "new.csv").rename(table)
+        eventually(lambda: daemon.metric("sectorwire_rebuilds_total", result="promoted"), 280)
+        assert daemon.metric("sectorwire_rebuild_gate_passed") == 1
+        assert daemon.metric("sectorwire_rebuild_gate_f1", articles="anchor", model="candidate") > 0.5
+        assert daemon.metric("sectorwire_rebuild_companies", change="new") == 2
+        assert daemon.stop() == 0
+    assert any("companies.csv" in line["message"] for line in daemon.lines() if line["level"] == "error")
+
+
+def test_retag_publishes_only_what_changed_and_keeps_corrections(home):
+    (old,) = home.stream(about("Zorvex", [NAME_ONLY]), first_seen=datetime(2020, 1, 1, tzinfo=UTC))
+    changed, corrected, _ = home.stream([*about("Zorvex", [NAME_ONLY, NAME_ONLY]), ("Rain", "It will rain.")])
+    home.stream(about("Zorvex", [NAME_ONLY]), text_policy="none")
+    home.teach_company("Zorvex", "pharma-biotech")
+    home.rebuild()
+    with Archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+        correct(archive, topics, home.model().taxonomy, corrected.id, ["retail"])
+        with topics.reader([topics.names.revisions]) as reader:
+            start = reader.end()
+            assert "+pharma-biotech" in sectorwire("retag", "--since", "2d", "--dry-run").stdout
+            assert reader.end() == start
+            (printed,) = json_lines("retag", "--since", "2d")
+            assert [json.loads(record.value) for record in reader.until_end(start)] == [printed]
+        assert (printed["id"], printed["revision"], printed["status"]) == (changed.id, 1, "tagged")
+        assert archive.get(changed.id).first_seen == changed.first_seen
+        assert archive.get(old.id).revision == 0
+        assert [sector.id for sector in archive.get(corrected.id).sectors] == ["retail"]
+    assert "0 of 4 articles changed" in sectorwire("retag", "--since", "2d").stderr

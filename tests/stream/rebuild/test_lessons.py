@@ -1,0 +1,209 @@
+"""What a rebuild learns, from the topics to the live model."""
+
+import time
+from datetime import timedelta
+from itertools import pairwise
+
+import pytest
+
+from classifier.companies.recogniser import load_pipeline
+from classifier.errors import SectorwireError
+from classifier.starter.sources import starter_briefs
+from stream.archive import Archive, correct
+from stream.archive.removal import purge
+from stream.demo import PATH as DEMO_PATH
+from stream.rebuild import intake, promotion
+from stream.rebuild.batches import review
+from stream.rebuild.evidence import MOST_FROM_A_PUBLISHER, UNCONFIRMED_SECONDS, Evidence
+from stream.records.event import FeedRef
+from stream.records.label import withdrawal_message
+from stream.topics import open_topics
+from tests.support import corpora
+from tests.support.learning import FIVE, NAME_ONLY, THREE, Home, about, scrambled
+
+
+def names_in_evidence(home):
+    with Evidence(home.settings.home) as evidence:
+        return [name for (name,) in evidence.db.execute("SELECT company FROM document_companies")]
+
+
+def test_five_labels_and_three_descriptions_teach_a_name(backend):
+    home = Home(backend)
+    assert home.sectors_by_name("Zorvex") == home.sectors_by_name("Tatravia") == set()
+    home.teach_company("Zorvex", "pharma-biotech")
+    home.stream(about("Tatravia", THREE))
+    outcome = home.rebuild()
+
+    assert outcome.result == "promoted"
+    assert {company.name for company in outcome.changes.new_companies} == {"Zorvex", "Tatravia"}
+    assert "pharma-biotech" in home.sectors_by_name("Zorvex")
+    assert "automotive" in home.sectors_by_name("Tatravia")
+    assert home.sectors_by_name("Quillon") == set()
+    (company,) = home.tag(*about("Tatravia", [NAME_ONLY])[0]).companies
+    assert (company.id, company.known) == ("tatravia", True)
+
+    assert home.rebuild().result == "unchanged"
+    assert [entry.version for entry in home.store.entries()] == [outcome.version]
+
+
+def test_spacy_finds_a_new_descriptor_and_spoils_no_lesson(home):
+    try:
+        load_pipeline("en_core_web_sm")
+    except SectorwireError as error:
+        pytest.skip(str(error))
+    home.change(rebuild_spacy="en_core_web_sm")
+    home.teach_company("Kestrel Vale", "insurance")
+    home.stream(about("Tatravia", THREE))
+    home.stream(
+        [
+            ("Prices rise", "On Monday the kvass maker Heineken said that prices would go up again."),
+            ("A new boss", "Carlsberg, the Danish kvass maker, has chosen a new chief executive."),
+            ("Talks end", "Investors were told by the kvass producer Heineken that the talks had ended."),
+        ]
+    )
+    outcome = home.rebuild()
+    assert outcome.counts["read_by_spacy"] == 11
+    assert outcome.changes.new_descriptors == ("kvass",)
+    assert "food-drink" in home.model().knowledge.descriptors["kvass"]
+    assert home.tag("", "The kvass maker Brodilo has a new home.").companies[0].descriptors == (
+        "kvass maker",
+    )
+    assert "insurance" in home.sectors_by_name("Kestrel Vale")
+    assert "automotive" in home.sectors_by_name("Tatravia")
+
+
+def test_a_missing_pipeline_is_a_warning(home, caplog, tmp_path):
+    home.change(rebuild_spacy=str(tmp_path / "absent"))
+    home.stream(about("Tatravia", THREE))
+    assert home.rebuild().result == "promoted"
+    assert "learning without spaCy" in caplog.text
+
+
+def test_one_correction_takes_effect_and_can_be_withdrawn(home):
+    sure, other = [b for b in starter_briefs("train") if b.labels and b.labels[0].startswith("banking")][:2]
+    (event,) = home.stream([(sure.title, sure.text)])
+    before = home.sectors(other.title, other.text)
+    assert "banking" in {sector.id for sector in event.sectors}
+    taxonomy = home.model().taxonomy
+    child = next(sector.id for sector in taxonomy.sectors if sector.parent == "chemicals")
+    with Archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+        correct(archive, topics, taxonomy, event.id, [child])
+    home.rebuild()
+    assert home.sectors(sure.title, sure.text) == {"chemicals", child}
+    assert home.sectors(other.title, other.text) == before
+
+    with open_topics(home.settings) as topics:
+        topics.publish([withdrawal_message(topics.names, event.id)])
+    home.rebuild()
+    assert home.sectors(sure.title, sure.text) == {sector.id for sector in event.sectors}
+
+
+def test_scrambled_labels_are_set_aside_and_later_lessons_are_learned(home):
+    home.teach_company("Zorvex", "pharma-biotech")
+    good = home.rebuild().version
+    # They also overwrite the labels of the first lesson.
+    batch = home.teach(
+        "scrambled", [(*article, ["retail"]) for article in about("Zorvex", FIVE)] + scrambled(600)
+    )
+    outcome = home.rebuild()
+    assert (outcome.result, outcome.live) == ("refused", good)
+    assert [(aside.batch, aside.articles) for aside in outcome.set_aside] == [(batch, 605)]
+    assert "anchor" in outcome.reason
+    assert home.rebuild().result == "unchanged"
+
+    home.teach_company("Quillon", "telecoms")
+    assert home.rebuild().result == "promoted"
+    assert "telecoms" in home.sectors_by_name("Quillon")
+    assert home.sectors_by_name("Zorvex") == {"pharma-biotech"}
+
+
+def test_held_out_labels_are_scored_and_never_trained_on(home):
+    briefs = starter_briefs("train")[::7]
+    home.teach("good", [(brief.title, brief.text, brief.labels) for brief in briefs])
+    outcome = home.rebuild()
+    assert outcome.verdict.figures.held_out_articles == outcome.counts["held_out"] > len(briefs) / 16
+    with Evidence(home.settings.home) as evidence:
+        sql = "SELECT title, text FROM labelled WHERE held_out AND length(text) > 300"
+        title, text = evidence.db.execute(sql).fetchone()
+    before = home.sectors(title, text)
+    (reprint,) = home.stream([(title, text)])
+    with Archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+        correct(archive, topics, home.model().taxonomy, reprint.id, {"chemicals"} ^ before)
+    assert home.rebuild().counts["labels"] == outcome.counts["labels"] + 1
+    assert home.sectors(title, text) == before
+
+
+def test_a_feeds_sector_teaches_its_companies_until_it_is_set_aside(home):
+    cued = [(title, text.replace("{}", "{} Ltd")) for title, text in FIVE]
+    home.stream(about("Marrow Point", cued), feed=FeedRef("f1", "Mining wire", "metals-mining"))
+    home.rebuild()
+    assert "metals-mining" in home.sectors_by_name("Marrow Point")
+    (batch,) = review(home.settings.home, [], [])
+    review(home.settings.home, [batch.batch], [])
+    home.rebuild()
+    assert home.sectors_by_name("Marrow Point") == set()
+
+
+def test_the_operators_table_outranks_labels_and_the_starter(home, tmp_path):
+    table = tmp_path / "ours.csv"
+    table.write_text(
+        "Company;Aliases;Sector\nZorvex;ZVX Group;Retail\nPfizer;;telecoms\nQuillon plc;;insurance\n"
+    )
+    home.change(companies_file=table)
+    home.teach_company("Zorvex", "pharma-biotech")
+    home.rebuild()
+    assert home.sectors_by_name("Zorvex") == home.sectors_by_name("ZVX Group") == {"retail"}
+    assert home.sectors_by_name("Pfizer") == {"telecoms"}
+    assert home.sectors_by_name("Quillon") == {"insurance"}
+
+    table.write_text("name,sector\nQuillon,media\n")
+    outcome = home.rebuild()
+    assert "Pfizer" in {company.name for company in outcome.changes.moved_companies}
+    assert home.sectors_by_name("Quillon") == {"media"}
+
+
+def test_a_model_of_own_labels_is_rebuilt_in_them(home, own_model, tmp_path):
+    home.teach_company("Quillon", "telecoms")
+    (path := tmp_path / "own.model").write_bytes(own_model.to_bytes())
+    promotion.use(home.store, str(path), None)
+    home.teach_company("Zorvex", "energy > wind")
+    mixed = corpora.articles(200, seed=1)
+    wrong = home.teach("wrong", [(a.title, a.text, b.labels) for a, b in pairwise(mixed)])
+    outcome = home.rebuild()
+
+    assert outcome.result == "promoted"
+    assert [aside.batch for aside in outcome.set_aside] == [wrong]
+    assert home.model().taxonomy.ids == own_model.taxonomy.ids
+    assert home.sectors_by_name("Zorvex") == {"Energy", "Energy > Wind"}
+    assert home.rebuild().reason == "there is no new evidence"
+
+
+def test_the_demo_teaches_nothing_and_a_purge_is_forgotten(home):
+    home.stream(about("Fictiva", THREE), site=f"http://127.0.0.1:1{DEMO_PATH}".rstrip("/"))
+    home.stream(about("Tatravia", THREE), site="https://spam.example")
+    assert [company.name for company in home.rebuild().changes.new_companies] == ["Tatravia"]
+    with Archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+        purge(archive, topics, "spam.example")
+    assert [company.name for company in home.rebuild().changes.dropped_companies] == ["Tatravia"]
+    assert home.store.pointer().version == "starter"
+
+
+def test_unconfirmed_names_expire_and_a_flood_is_thinned(home):
+    home.stream(about("Tatravia", THREE) + about("Passerby", THREE[:2]))
+    briefs = starter_briefs("train")[:40]
+    home.stream([("", f"The Slovak carmaker Floodex spoke. {brief.text}") for brief in briefs])
+    home.rebuild()
+    assert names_in_evidence(home).count("floodex") == MOST_FROM_A_PUBLISHER
+    assert "passerby" in names_in_evidence(home)
+    with Evidence(home.settings.home) as evidence:
+        evidence.expire(time.time() + UNCONFIRMED_SECONDS + 60, timedelta(days=1000).total_seconds())
+    assert "passerby" not in names_in_evidence(home)
+    assert names_in_evidence(home).count("tatravia") == 3
+
+
+def test_a_backlog_is_read_newest_first_over_several_rebuilds(home, monkeypatch):
+    monkeypatch.setattr(intake, "MOST_ARTICLES", 3)
+    monkeypatch.setattr(intake, "_CHUNK", 3)
+    home.stream(about("Olderon", THREE) + about("Tatravia", THREE))
+    learned = [[company.name for company in home.rebuild().changes.new_companies] for _ in range(3)]
+    assert learned == [["Tatravia"], ["Olderon"], []]
