@@ -7,6 +7,7 @@ import signal
 import socket
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from datetime import timedelta
@@ -61,7 +62,8 @@ class Supervisor:
         self._settings, self._voice = settings, Voice(settings)
         self._signals = 0
         self._model: str | None = None
-        arguments = {"poll": list, "tag": list, "serve": self._console_arguments}
+        arguments: dict[str, Callable[[], list[str]]] = {"poll": list, "tag": list}
+        arguments["serve"] = self._console_arguments
         if learns:
             arguments["rebuild"] = lambda: ["--every", _spelt(settings.rebuild_every), "--wait"]
         self._children = [

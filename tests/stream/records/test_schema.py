@@ -19,7 +19,8 @@ def example():
 
 
 def test_the_published_schema_is_the_derived_one():
-    assert event_schema() == PUBLISHED, "run: python -m stream.records.schema > docs/event.schema.json"
+    derived = json.loads(json.dumps(event_schema()))
+    assert derived == PUBLISHED, "run: python -m stream.records.schema > docs/event.schema.json"
 
 
 def test_fields_may_be_added_at_any_depth():
