@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from classifier.companies.cues import HEAD, MODIFIER, PLACE
 from classifier.knowledge import Lexicon
 from classifier.text.tokens import fold, spell, tokenise
-from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, Words
+from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, STOP, Words
 
 _LONGEST_PHRASE = 5
 #: Domains that are ordinary words unless they are in capitals.
 _ACRONYMS = frozenset({"it", "ev", "ai", "pr", "hr", "vc"})
+_MAKERS = frozenset({"maker", "manufacturer", "producer", "supplier", "provider", "operator", "distributor"})
 _PLACE_OPENERS = frozenset({"South", "North", "New", "Hong", "Sri", "Latin", "San", "Los", "Abu", "Costa"})
 
 
@@ -101,8 +102,11 @@ class DescriptorFinder:
                     keys, start = ((other, domain), before) if other else (keys, start)
         if not keys and head not in self._types:
             return None
+        end = last + 1
+        if not keys and head in _MAKERS and tokens[end] == "of":
+            keys, end = self._goods_after(words, end)
         single = form == head and (head in self._agents or head in self._types)
-        return Descriptor(_with_modifiers(words, start), last + 1, keys, single)
+        return Descriptor(_with_modifiers(words, start), end, keys, single)
 
     def keys_in_name(self, words: Words, start: int, end: int) -> tuple[str, ...]:
         """What a name says of its own business, as "Airlines" does."""
@@ -112,6 +116,16 @@ class DescriptorFinder:
                 if form and (phrases is self._domains or phrases.singular[form] in self._agents):
                     return (phrases.singular[form],)
         return ()
+
+    def _goods_after(self, words: Words, of: int) -> tuple[tuple[str, ...], int]:
+        """As in "maker of industrial robots": the domain, and where the descriptor then ends."""
+        found: tuple[tuple[str, ...], int] = (), of
+        for last in range(of + 1, of + _LONGEST_PHRASE):
+            if words.classes[last] & (STOP | PUNCTUATION | CAPITAL) and words.tokens[last] != "-":
+                break
+            if form := self._domains.ending_at(words.tokens, last)[0]:
+                found = (self._domains.singular[form],), last + 1
+        return found
 
     def _domain_before(self, words: Words, start: int) -> tuple[str | None, int]:
         last = start - (2 if words.tokens[start - 1] == "-" else 1)

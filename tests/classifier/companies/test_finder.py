@@ -97,6 +97,12 @@ def test_a_quoted_analysts_bank_makes_no_banking_story(tagger):
     assert [sector.id for sector in tagging.sectors if sector.level == 1] == ["retail"]
 
 
+def test_a_descriptor_may_name_its_goods_after_of(tagger):
+    tagging = tagger.tag("", "Velmora, a Japanese maker of industrial robots, raised its profit forecast.")
+    assert tagging.companies[0].descriptors == ("Japanese maker of industrial robots",)
+    assert tagging.sectors[0].id == "machinery"
+
+
 def test_descriptors_stand_alone(tagger):
     tagging = tagger.tag(
         "", "Indian IT companies are hiring, though its companies are not. The central bank agreed."
