@@ -38,6 +38,8 @@ def back_up(settings: "Settings", target: Path) -> tuple[Path, Manifest]:
         copies = Path(scratch)
         _copy_databases(settings.home, copies)
         _copy_models(ModelStore(settings.model_store_url), copies / MODELS)
+        for copy in copies.glob("*.db"):
+            _refuse_damaged(copy, settings.home)
         paths = sorted(path for path in copies.rglob("*") if path.is_file())
         manifest = Manifest(taken=taken, members={str(p.relative_to(copies)): describe(p) for p in paths})
         (copies / MANIFEST).write_bytes(msgspec.json.encode(manifest))
@@ -77,6 +79,17 @@ def _copy_databases(home: Path, copies: Path) -> None:
             with _connect(copies / path.name) as copy:
                 source.backup(copy)
             source.rollback()
+
+
+def _refuse_damaged(copy: Path, home: Path) -> None:
+    """Damage must not replace the backup that could mend it."""
+    with _connect(copy) as db:
+        try:
+            (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+        except sqlite3.DatabaseError as error:
+            verdict = str(error)
+    if verdict != "ok":
+        raise InputError(f"{home / copy.name} is damaged, so no backup was made: {verdict.splitlines()[-1]}")
 
 
 def _connect(path: Path) -> closing[sqlite3.Connection]:

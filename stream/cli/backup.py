@@ -1,5 +1,6 @@
 """`backup` and `restore`."""
 
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,13 +19,17 @@ app = typer.Typer()
 @with_settings
 def backup(
     settings: "Settings",
-    file: Annotated[Path, typer.Argument(help="The file to write, or a folder for a dated one.")],
+    file: Annotated[str, typer.Argument(help="The file to write, or a folder for a dated one.")],
     json: Json = False,
 ) -> None:
     """Copy the feeds, log, archive and models into one file. The daemons may keep running."""
     from stream.backup.taking import back_up
 
-    path, manifest = back_up(settings, file)
+    _tidy_up_on_sigterm()
+    target = Path(file).expanduser()
+    if file.endswith("/"):
+        target.mkdir(parents=True, exist_ok=True)
+    path, manifest = back_up(settings, target)
     size = path.stat().st_size
     if json:
         print_json({"file": str(path), "bytes": size, "taken": manifest.taken})
@@ -43,6 +48,7 @@ def restore(
     """Put a backup into a new home. A home that is in use is never overwritten."""
     from stream.backup.restoring import check_backup, restore_backup
 
+    _tidy_up_on_sigterm()
     manifest = check_backup(file) if check else restore_backup(settings, file)
     taken = f"{manifest.taken:%Y-%m-%d %H:%M} UTC"
     if json:
@@ -51,3 +57,8 @@ def restore(
         typer.echo(f"{file} is a whole backup of {taken}.")
     else:
         typer.echo(f"Restored the backup of {taken} into {settings.home}.")
+
+
+def _tidy_up_on_sigterm() -> None:
+    """Like Ctrl-C, so that a half-made copy is removed."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -59,7 +59,7 @@ def staged_demo(settings: "Settings", *, home_given: bool, all_at_once: bool) ->
         exits.callback(_unsubscribe, home)
         place = f"in {home}" + (", which is removed at the end" if is_temporary else "")
         topics = f" Its topics are {settings.topic_prefix}.* on Kafka." if settings.kafka else ""
-        description = f"This is a demo: every firm, person and event in it is invented. It runs {place}."
+        description = f"This is a demo of {len(newsroom.links)} invented articles. It runs {place}."
         yield Stage(settings, newsroom.feeds, is_temporary, description + topics)
 
 

@@ -81,7 +81,7 @@ class Supervisor:
             for child in self._children if self._model else self._children[:2]:
                 child.tend()
             if not self._model and slow_at and time.monotonic() > slow_at:
-                self._voice.say("Preparing the model. The first start takes a few seconds more.")
+                self._voice.say("Preparing the model, which takes longest the first time.")
                 slow_at = None
             if printing.done():
                 printing.result()

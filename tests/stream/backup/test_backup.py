@@ -113,6 +113,19 @@ def test_a_backup_replaces_only_a_backup(file, settings, fresh):
         back_up(fresh, file)
 
 
+def test_a_damaged_home_does_not_replace_a_sound_backup(file, settings):
+    before, archive = file.read_bytes(), settings.home / "archive.db"
+    with Archive(settings.home) as opened:
+        page = opened.scalar("SELECT rootpage FROM sqlite_schema WHERE name = 'events'")
+        size = opened.scalar("PRAGMA page_size")
+    with archive.open("r+b") as database:
+        database.seek((page - 1) * size)
+        database.write(bytes(size))
+    with pytest.raises(InputError, match=r"archive\.db is damaged"):
+        back_up(settings, file)
+    assert file.read_bytes() == before
+
+
 def test_a_backup_that_a_browser_has_unzipped_restores(file, fresh):
     file.write_bytes(gzip.decompress(file.read_bytes()))
     restore_backup(fresh, file)

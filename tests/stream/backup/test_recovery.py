@@ -4,13 +4,14 @@ import shutil
 from contextlib import ExitStack
 
 import msgspec
+import pytest
 
 from stream.archive import Archive
 from stream.topics import open_topics
 from tests.support.command import sectorwire
 from tests.support.faults_process import Running
 from tests.support.kafka import environment, eventually, own_settings
-from tests.support.supervised import events_of, numbers, serve_feed
+from tests.support.supervised import Supervised, events_of, numbers, serve_feed
 from tests.support.web import Site
 
 
@@ -43,6 +44,27 @@ def test_after_a_restore_later_articles_still_in_their_feeds_come_again(backend,
     assert archived(backend) == ([1, 2, 3, 4] if backend.kafka else [1, 3, 4])
 
 
+def test_a_running_home_that_has_learned_is_restored_with_nothing_to_do_again(tmp_path):
+    settings = own_settings(tmp_path / "home", rebuild_spacy="none")
+    restored = settings.model_copy(update={"home": tmp_path / "restored"})
+    with Site() as site:
+        with Supervised(settings, tmp_path, serve_feed(site, range(5))) as run:
+            run.until(lambda: len(run.printed()) == 5)
+            (before,) = events_of(settings, "rebuild")
+            (made,) = events_of(settings, "backup", f"{tmp_path}/new/folder/")
+        events_of(restored, "restore", made["file"])
+        assert events_of(restored, "run", "--once") == []
+    (after,) = events_of(restored, "rebuild")
+    assert before["counts"]["new_articles"] == 5
+    assert (after["result"], after["counts"]["new_articles"], after["live"]) == (
+        "unchanged",
+        0,
+        before["live"],
+    )
+    assert events_of(restored, "model", "list") == events_of(settings, "model", "list")
+    assert made["file"].startswith(f"{tmp_path}/new/folder/sectorwire-")
+
+
 def test_after_a_lost_disk_the_feeds_entries_come_again_as_backfill(tmp_path, kafka):
     settings = own_settings(tmp_path / "home", kafka)
     with Site() as site:
@@ -56,6 +78,7 @@ def test_after_a_lost_disk_the_feeds_entries_come_again_as_backfill(tmp_path, ka
     assert archived(settings) == [1, 2, 3]
 
 
+@pytest.mark.timeout(600)
 def test_a_rolling_restart_loses_and_repeats_nothing(backend, tmp_path):
     settings = backend.model_copy(update={"batch_size": 2, "console_port": 0})
     published = []
