@@ -51,6 +51,8 @@ def curve_pictures(curves: Sequence[Curve]) -> list[Picture]:
             axes.set(ylabel=title, xlabel="training rows" if kind == "learning" else "rows seen")
             axes.set(xscale="log" if kind == "learning" else "linear")
             axes.set(yscale="log" if key == "seconds" else "linear")
+            if kind == "online":
+                axes.locator_params("x", nbins=5)
             axes.xaxis.set_major_formatter("{x:,.0f}")
             axes.yaxis.set_major_formatter("{x:g}")
             names = [curve.method[:32].replace("$", r"\$") for curve in own]

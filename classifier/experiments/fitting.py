@@ -140,7 +140,7 @@ class Fitter:
             return self.features(method, first)[0](np.arange(len(self.dataset.y)))
         features = method.features
         runs = self._read_runs(features.spacy if features.terms == "lemmas" else None)
-        return hashed_vectors([count_stems(*run, TermSpec(bigrams=features.bigrams)) for run in runs])
+        return hashed_vectors([count_stems(*run, TermSpec(bigrams=features.bigrams)) for run in runs], first)
 
     def _fit_estimator(self, method: Method, rows: Rows, wanted: NDArray[np.bool_], decides: bool) -> Fitted:
         vectors, index = self.features(method, rows)

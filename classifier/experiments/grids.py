@@ -1,10 +1,27 @@
 """Methods by data sets, with published figures beside the measured ones."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from classifier.evaluation.curves import Curve
 from classifier.evaluation.report import Grid
 from classifier.evaluation.scorecard import Scorecard
 from classifier.experiments.recipe import Recipe
+
+
+def online_grids(curves: Sequence[Curve]) -> list[Grid]:
+    """The last point of each test-then-train curve."""
+    rows = [
+        [
+            f"{curve.data}: {curve.method}" if curve.data else curve.method,
+            f"{p.jaccard:.3f}",
+            f"{p.micro_f1:.3f}",
+            f"{p.seconds:.1f}",
+        ]
+        for curve in curves
+        if curve.kind == "online"
+        for p in curve.points[-1:]
+    ]
+    return [Grid("Test-then-train", ["", "Jaccard", "micro-F1", "seconds"], rows)] if rows else []
 
 
 def grids(recipe: Recipe, cards: Mapping[tuple[str, str], Scorecard]) -> list[Grid]:

@@ -12,14 +12,16 @@ from classifier.evaluation.measures import measure
 from classifier.evaluation.report import Report
 from classifier.evaluation.sampling import permuted_set, random_pool
 from classifier.evaluation.scorecard import Outcome, score
-from classifier.experiments.catalogue import estimator_names
+from classifier.experiments.catalogue import build_estimator, estimator_names
 from classifier.experiments.curves import learning_curve, online_curve
 from classifier.experiments.datasets import Dataset, load_dataset
 from classifier.experiments.fitting import Fitter
-from classifier.experiments.grids import grids
+from classifier.experiments.grids import grids, online_grids
 from classifier.experiments.recipe import Data, Method, Recipe
 from classifier.experiments.trials import Trials
 from classifier.model import Model
+from classifier.multilabel.catalogue import METHODS
+from classifier.taxonomy import Taxonomy
 from classifier.training.own import FEWEST_EXAMPLES
 from classifier.training.parallel import Progress, no_progress
 
@@ -43,6 +45,10 @@ def run_recipe(
             raise InputError(
                 f"{method.name}: there is no estimator {method.estimator!r}; choose from {names}"
             )
+        if method.estimator in METHODS:
+            # A misspelt option should not wait for the methods before it.
+            with _naming(method):
+                build_estimator(method, Taxonomy(()), 0, n_jobs)
     report, model = Report(recipe.title, notes=list(recipe.notes)), None
     plan = [(data, [m for m in methods if not m.data or data.name in m.data]) for data in recipe.data]
     cards = {}
@@ -73,7 +79,7 @@ def run_recipe(
             report.pictures.append(
                 pca_scatter(x, dataset.y[dataset.training], dataset.taxonomy.ids, data.name)
             )
-    report.grids = grids(recipe, cards)
+    report.grids = grids(recipe, cards) + online_grids(report.curves)
     return report, model
 
 

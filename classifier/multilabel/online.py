@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.preprocessing import normalize
+from sklearn.feature_extraction.text import TfidfTransformer
 
 from classifier.evaluation.measures import Flags
+from classifier.evaluation.sampling import Rows
 from classifier.features.terms import TermCounts
 from classifier.multilabel.base import Matrix
 
@@ -31,11 +32,11 @@ def predict_then_learn(estimator: Any, x: Matrix, y: Flags, batches: int) -> Ite
         yield model.predict(x[middle:end]), seconds
 
 
-def hashed_vectors(articles: list[TermCounts]) -> Matrix:
-    """Unit rows that need no vocabulary, so a word first met in a late batch has a column waiting."""
+def hashed_vectors(articles: list[TermCounts], first: Rows) -> Matrix:
+    """TF-IDF with no vocabulary, so a word met late has a column waiting. The IDF is the `first` rows'."""
     starts = np.cumsum([0, *(len(article.keys) for article in articles)])
     columns = (np.concatenate([article.keys for article in articles]) % _HASHED_COLUMNS).astype(np.int32)
     values = 1 + np.log(np.concatenate([article.counts for article in articles]))
     x = sparse.csr_matrix((values, columns, starts), shape=(len(articles), _HASHED_COLUMNS))
     x.sum_duplicates()
-    return sparse.csr_matrix(normalize(x))
+    return sparse.csr_matrix(TfidfTransformer().fit(x[first]).transform(x))

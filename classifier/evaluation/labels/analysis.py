@@ -96,7 +96,7 @@ class Analysis:
     def report(self, title: str, notes: list[str]) -> Report:
         source = self.source
         pictures = [dendrogram(self.linkage, source.labels, self.groups)] if len(self.linkage) else []
-        pictures.append(pca_scatter(source.x, source.y, source.labels))
+        pictures += [pca_scatter(source.x, source.y, source.labels)] if source.x.nnz else []
         return Report(title, notes=notes, pictures=pictures, grids=self.grids())
 
 
@@ -116,18 +116,20 @@ def analyse(
         )
     if len(labels) < 2:
         return Analysis(source)
-    vectors = label_vectors(x, y)
-    linkage = label_linkage(vectors)
     links, pairs = [*merges.same_name(labels), *merges.always_together(y, labels)], []
-    if len(y) >= FEWEST_ARTICLES:
+    linkage, group_of = np.empty((0, 4)), list[int]()
+    if x.nnz:
+        vectors = label_vectors(x, y)
+        linkage = label_linkage(vectors)
+        group_of = merges.cut_into_groups(linkage, vectors, groups)
+        links += merges.closer_than(merge_below, linkage, labels) if merge_below is not None else []
+    if x.nnz and len(y) >= FEWEST_ARTICLES:
         fit = fit_linear(x, y, n_jobs=n_jobs, progress=progress)
         truth = y[fit.held_out_rows]
         pairs = confusable_pairs(truth, fit.held_out >= fit.thresholds, labels)
         links += merges.inseparable(pairs, truth, fit.held_out, labels)
-    if merge_below is not None:
-        links += merges.closer_than(merge_below, linkage, labels)
     links = [(a, b, why) for a, b, why in links if source.parents.get(a) != b and source.parents.get(b) != a]
     merged = merges.choose_merges(links, counts)
     if not merged:
         notes.append("No labels are alike enough to suggest a merge.")
-    return Analysis(source, pairs, merged, linkage, merges.cut_into_groups(linkage, vectors, groups))
+    return Analysis(source, pairs, merged, linkage, group_of)

@@ -61,10 +61,15 @@ def _from_articles(
     sets = [document.labels or () for document in documents]
     statistics = label_statistics(sets)
     labels, rows, y = _sample(sets, statistics, notes)
-    # The one name keeps the vocabulary from being empty when no two articles share a word.
-    vectors = vectorise([documents[row] for row in rows], ["label"], TERMS, None, len(rows), None, progress)
+    try:
+        x = vectorise(
+            [documents[row] for row in rows], labels, TERMS, None, len(rows), None, progress
+        ).articles
+    except InputError as error:
+        notes.append(f"Only the labels were analysed, as {error}.")
+        x = sparse.csr_matrix((len(rows), 1))
     parents = {sector.id: sector.parent for sector in taxonomy.sectors if sector.parent}
-    return Labelled(statistics, labels, parents, vectors.articles, y)
+    return Labelled(statistics, labels, parents, x, y)
 
 
 def _sample(

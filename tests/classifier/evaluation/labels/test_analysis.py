@@ -70,7 +70,8 @@ def test_related_labels_share_a_branch_and_a_level_one_group(tmp_path):
 @pytest.mark.parametrize(
     "sets", [[("a",)], [("a",), ("b",), ()], [("a", "b")] * 12, [("a",), ("b", "c")] * 6]
 )
-def test_a_tiny_corpus_with_no_words_still_gets_its_report(tmp_path, sets):
-    analysis = analysed(tmp_path, [Document(str(n), "", "the", labels) for n, labels in enumerate(sets)])
+@pytest.mark.parametrize("text", ["the", "oil price"])
+def test_a_tiny_corpus_with_few_words_still_gets_its_report(tmp_path, sets, text):
+    analysis = analysed(tmp_path, [Document(str(n), "", text, labels) for n, labels in enumerate(sets)])
     assert analysis.record()["dl"] == len(set(sets))
     assert "LCard" in analysis.report("", []).html()
