@@ -1,6 +1,7 @@
 """What learning needs to know of the model that it starts from: the starter, or one from `train`."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 
 import numpy as np
 from msgspec.structs import replace
@@ -8,13 +9,14 @@ from numpy.typing import NDArray
 
 from classifier.corpus.document import Document
 from classifier.knowledge import Distribution, Knowledge
-from classifier.learning.evidence import MOST_CHARACTERS
+from classifier.learning.evidence import MOST_CHARACTERS, Article
 from classifier.model import Model
 from classifier.reading import Reader
 from classifier.stages.adapted import Adapted, ShiftStage, SubjectStage
 from classifier.stages.batch import Batch
 from classifier.stages.combine import Decision, Union
 from classifier.stages.learned import Learned
+from classifier.stages.trained import TrainedStage
 from classifier.starter.sources import starter_briefs, with_overlaps
 from classifier.training import carried
 
@@ -23,6 +25,7 @@ Steps = Mapping[str, ShiftStage | SubjectStage | None]
 
 _BATCH = 128
 _BACKGROUND_ARTICLES = 2_500
+_FEWEST_TO_REFIT, _MOST_TO_REFIT, _CORPUS_TO_LABELS = 30, 20_000, 20
 
 
 def decisions(model: Model, texts: Sequence[Text]) -> Iterator[tuple[Batch, Decision]]:
@@ -74,6 +77,27 @@ def read_descriptors(base: Model, keys: Collection[str]) -> dict[str, Distributi
     rows = (row for _, decision in decisions(base, texts) for row in decision.chosen)
     ids = base.taxonomy.ids
     return {key: {ids[c]: 1.0 for c in np.flatnonzero(row)} for key, row in zip(keys, rows, strict=True)}
+
+
+def refitted(base: Model, labels: Sequence[Article]) -> Model:
+    """A model from `train`, trained again on its corpus and the labels, if they are enough to matter."""
+    stage, corpus = (
+        base.stages.get("svm"),
+        carried.carried_corpus(base) if len(labels) >= _FEWEST_TO_REFIT else [],
+    )
+    worthwhile = 0 < len(corpus) <= min(_MOST_TO_REFIT, _CORPUS_TO_LABELS * len(labels))
+    if not (worthwhile and isinstance(stage, TrainedStage) and len(base.stages) == 1):
+        return base
+    from classifier.training.default import fit_default
+
+    new = [
+        Document(a.seen.id, a.title, a.text, a.seen.sectors, datetime.fromtimestamp(a.seen.time, UTC))
+        for a in labels
+    ]
+    relabelled = {(document.title, document.text) for document in new}
+    documents = [d for d in corpus if (d.title, d.text[:MOST_CHARACTERS]) not in relabelled] + new
+    starter = replace(stage.background.model, knowledge=base.knowledge) if stage.background else None
+    return replace(base, stages={"svm": fit_default(documents, base.taxonomy, starter, n_jobs=1).stage})
 
 
 def adapted(base: Model, knowledge: Knowledge, steps: Steps) -> Model:

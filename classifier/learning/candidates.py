@@ -7,8 +7,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from classifier.corpus.labelling import known_cells
-from classifier.features.terms import TermCounts, count_terms
-from classifier.knowledge import Distribution, Knowledge
+from classifier.evaluation.measures import Flags
+from classifier.features.terms import Keys, TermCounts, count_terms
+from classifier.knowledge import Company, Distribution, Knowledge
 from classifier.learning import bases, self_training, supervision
 from classifier.learning.companies import KnowledgeBuilder, Lessons
 from classifier.learning.dossier import main_sectors
@@ -21,6 +22,7 @@ from classifier.stages.adapted import ShiftStage, SubjectStage, conditional_logi
 from classifier.stages.batch import Scores, sigmoid
 from classifier.stages.learned import Learned
 from classifier.starter.sources import starter_taxonomy
+from classifier.text.words import WordTable
 
 _WEIGHTS = {"correction": 2.0, "import": 1.0, "feed": 0.2}
 _STEADYING_ARTICLES, _STEADYING_WEIGHT = 1_000, 0.3
@@ -31,7 +33,7 @@ _TAUGHT, _GIVEN = 0.85, 0.99
 class Builder:
     def __init__(self, base: Model, material: Material) -> None:
         self.base, self.material, self.taxonomy = base, material, base.taxonomy
-        self._shared, self._thresholds = bases.has_starter_sectors(base), bases.thresholds_of(base)
+        self._shared = bases.has_starter_sectors(base)
         self._lessons = cache(self._learn_knowledge)
         self._stream_stage = cache(self._self_train)
 
@@ -39,11 +41,28 @@ class Builder:
         stream = self._stream_stage(choice.stream_knowledge) if choice.self_training else None
         lessons = self._lessons(choice.batches, choice.stream_knowledge)
         knowledge, given = self._overruled(lessons.knowledge)
+        examples = self.material.examples(choice.batches)
+        base = bases.refitted(self.base, [article for article in examples if article.seen.is_labelled])
+        if base is not self.base:
+            examples = [article for article in examples if article.seen.source != "import"]
         taught = {id: sectors for id, sectors in lessons.taught.items() if id not in given}
-        steps = {"stream": stream, "subject": self._subject_stage(taught, _TAUGHT)}
-        steps["labels"] = self._supervise(bases.adapted(self.base, knowledge, steps), choice.batches)
-        steps["operator"] = self._subject_stage(given, _GIVEN)
-        return bases.adapted(self.base, knowledge, steps)
+        steps = {"stream": stream, "subject": _subject_stage(base, taught, _TAUGHT)}
+        labels = self._supervise(bases.adapted(base, knowledge, steps), examples)
+        # Else the terms would bring back the sectors that the operator has taken from a company.
+        names = self._names_of([knowledge.by_id[id] for id in given])
+        steps |= {"stream": stream and stream.without(names), "labels": labels and labels.without(names)}
+        return bases.adapted(base, knowledge, steps | {"operator": _subject_stage(base, given, _GIVEN)})
+
+    def _names_of(self, companies: list[Company]) -> Keys:
+        """The stems of their names' distinctive words."""
+        words = {
+            word
+            for company in companies
+            for text in (company.name, *company.aliases)
+            for word in text.split()
+        }
+        rare = (word for word in words if word.lower() not in self.material.ordinary_words)
+        return np.setdiff1d(WordTable({}).read("", " ".join(rare)).stems, np.zeros(1, np.uint64))
 
     def _learn_knowledge(self, batches: frozenset[str], stream: bool) -> Lessons:
         builder = KnowledgeBuilder(
@@ -61,17 +80,6 @@ class Builder:
         material = self.material
         return overrule(knowledge, material.listings, self.taxonomy, self._shared, material.ordinary_words)
 
-    def _subject_stage(self, companies: dict[str, Distribution], surest: float) -> SubjectStage | None:
-        def floor(sector: str, share: float) -> float:
-            threshold = float(self._thresholds[self.taxonomy.columns[sector]])
-            return round(max(surest * share, threshold + 0.02), 3)
-
-        floors = {
-            id: {sector: floor(sector, shares[sector]) for sector in main_sectors(shares)}
-            for id, shares in sorted(companies.items())
-        }
-        return SubjectStage(self._thresholds, floors) if floors else None
-
     def _self_train(self, stream_knowledge: bool) -> ShiftStage | None:
         """The teacher has seen no label, so a bad batch cannot reach this stage."""
         stories = self.material.stories
@@ -84,13 +92,13 @@ class Builder:
             terms += [count_terms(reading.words, self_training.SPEC) for reading in batch.readings]
             scores.append(decision.scores)
             rote.append(teacher.stages["rote"].scores(batch))
-        margins = logit(np.vstack(scores)) - logit(self._thresholds)
+        margins = logit(np.vstack(scores)) - logit(bases.thresholds_of(self.base))
         return self_training.self_train(
             self_training.Verdicts(terms, margins, np.vstack(rote)), self.taxonomy
         )
 
-    def _supervise(self, model: Model, batches: frozenset[str]) -> ShiftStage | None:
-        if not (examples := self.material.examples(batches)):
+    def _supervise(self, model: Model, examples: list[Article]) -> ShiftStage | None:
+        if not examples:
             return None
         others = self.material.stories[: 2 * _STEADYING_ARTICLES]
         copies = reprinted([a.seen for a in others], [a.seen for a in examples])
@@ -101,16 +109,17 @@ class Builder:
         for batch, decision in bases.decisions(model, texts):
             terms += [count_terms(reading.words, supervision.SPEC) for reading in batch.readings]
             scores.append(decision.scores)
-        return supervision.supervise(self._targets(examples, terms, np.vstack(scores)), self._thresholds)
+        thresholds, all_scores = bases.thresholds_of(model), np.vstack(scores)
+        targets = self._targets(examples, terms, all_scores, likely=all_scores >= thresholds / 2)
+        return supervision.supervise(targets, thresholds)
 
     def _targets(
-        self, examples: list[Article], terms: list[TermCounts], scores: Scores
+        self, examples: list[Article], terms: list[TermCounts], scores: Scores, likely: Flags
     ) -> supervision.Targets:
         """The examples come first, and the other articles only hold the model steady."""
         taxonomy, count = self.taxonomy, len(examples)
         offsets = conditional_logits(scores, taxonomy)
         wanted, weights = sigmoid(offsets), np.full(scores.shape, _STEADYING_WEIGHT)
-        likely = scores >= self._thresholds / 2
         weights *= taxonomy.is_level_one | likely[:, taxonomy.roots]
         truth = taxonomy.indicators([article.seen.sectors for article in examples])
         known = known_cells(truth, taxonomy) & (taxonomy.is_level_one | truth[:, taxonomy.roots])
@@ -133,6 +142,19 @@ class Builder:
         seen = (*self.material.observations, *(article.seen for article in self.material.labelled))
         stated = {key for one in seen for s in one.sightings if not s.known for key in s.descriptors}
         return bases.read_descriptors(self.base, sorted(stated & self.base.knowledge.descriptors.keys()))
+
+
+def _subject_stage(base: Model, companies: dict[str, Distribution], surest: float) -> SubjectStage | None:
+    thresholds = bases.thresholds_of(base)
+
+    def floor(sector: str, share: float) -> float:
+        return round(max(surest * share, float(thresholds[base.taxonomy.columns[sector]]) + 0.02), 3)
+
+    floors = {
+        id: {sector: floor(sector, shares[sector]) for sector in main_sectors(shares)}
+        for id, shares in sorted(companies.items())
+    }
+    return SubjectStage(thresholds, floors) if floors else None
 
 
 def _texts(articles: Sequence[Article]) -> list[bases.Text]:

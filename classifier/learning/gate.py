@@ -1,171 +1,150 @@
 """The gate: a candidate goes live only if it is about as good as the best model so far, and no wilder."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from classifier.corpus.document import Document
-from classifier.corpus.labelling import known_cells
-from classifier.evaluation.measures import f1, label_counts
-from classifier.learning.bases import Text, decisions
+from classifier.evaluation.measures import f1
+from classifier.learning.bases import Text, has_starter_sectors
 from classifier.learning.evidence import Article
+from classifier.learning.exams import Examiner, Marks, micro_f1
 from classifier.learning.verdict import Figures, Verdict
 from classifier.model import Model
-from classifier.stages.adapted import SubjectStage, is_subject
-from classifier.taxonomy import Taxonomy
 
 #: Micro-F1 may lie this far below the best. A small set allows more, since one article moves it more.
-TOLERANCE = 0.015
-_TOLERATED_ARTICLES = 2.5
+TOLERANCE, _TOLERATED_ARTICLES = 0.015, 2.5
+FEWEST_HELD_OUT, _TELLING_HELD_OUT = 20, 50
 #: The operator's held-out labels outrank the anchors, so a gain there pays for a loss here, up to this.
 _MOST_TRADED = 0.03
-FEWEST_HELD_OUT = 20
+#: A model from `train` has learned its anchors by heart, and a better one remembers less of them.
+_FORGETTING, _FORGETTING_WITH_HELD_OUT = 0.015, 0.085
 #: A level-I sector with enough articles has collapsed when its F1 keeps less than this share.
 COLLAPSE_SHARE, _FEWEST_OF_A_SECTOR, _SOUND_F1 = 0.6, 8, 0.4
 MOST_SWING, _FEWEST_RECENT = 0.3, 50
-
-Flags = NDArray[np.bool_]
-
-
-@dataclass(frozen=True)
-class _Tags:
-    chosen: Flags
-    #: Articles about a company of the operator's table, and about one that evidence taught.
-    overruled: Flags
-    taught: Flags
-
-
-class _Exam:
-    """Articles that each model tags once."""
-
-    def __init__(self, texts: list[Text], labels: Sequence[Sequence[str]], taxonomy: Taxonomy) -> None:
-        self.texts, self.truth = texts, taxonomy.indicators(labels)
-        self._known = known_cells(self.truth, taxonomy)
-
-    def counts(self, tags: _Tags, rows: Flags) -> NDArray[np.integer]:
-        return label_counts(self.truth[rows], (tags.chosen & self._known)[rows])
+#: Labels are noise if a model gets less than this share of the way from chance to agreeing with them.
+_LEAST_SKILL, _MOST_CHANCE = 0.15, 0.5
 
 
 class Gate:
     def __init__(
         self,
         references: Mapping[str, Model],
-        live: str,
         anchors: Sequence[Document],
-        recent: Sequence[Article],
+        recent: Sequence[Article] = (),
+        on_trial: Collection[str] = (),
     ) -> None:
-        """`references` holds the `live` model and the best before it, by version."""
-        self._references, self._live = references, live
-        self._taxonomy = references[live].taxonomy
-        self._anchors = _Exam(
-            [(a.title, a.text) for a in anchors], [a.labels or () for a in anchors], self._taxonomy
-        )
-        self._recent = [(article.title, article.text) for article in recent]
-        self._tagged: dict[tuple[str, Text], tuple[Flags, bool, bool]] = {}
+        """`references` holds the live model and then the best before it. `on_trial` names the new batches."""
+        self._examiner, self._live = Examiner(references), next(iter(references.values()))
+        self._anchors, self._recent, self._on_trial = anchors, _texts(recent), on_trial
 
-    def judge(self, candidate: Model, held_out: Sequence[Article]) -> Verdict:
-        held = _Exam(
-            [(a.title, a.text) for a in held_out], [a.seen.sectors for a in held_out], self._taxonomy
+    def judge(self, candidate: Model, labels: Sequence[Article] = ()) -> Verdict:
+        """`labels` are those of the candidate's batches, held out or not."""
+        anchor = self._examiner.mark(
+            candidate, _texts(self._anchors), [a.labels or () for a in self._anchors]
         )
-        anchor_counts, anchor_articles = self._sit(self._anchors, candidate)
-        held_counts, held_articles = self._sit(held, candidate)
-        anchor, best_anchor, anchor_champion = _standing(anchor_counts, anchor_articles > 0)
-        kept, best_kept, held_champion = _standing(held_counts, held_articles >= FEWEST_HELD_OUT)
-        swing, recent_articles = self._swing(candidate)
-        gain = kept - _micro(held_counts[anchor_champion or self._live]) if kept is not None else 0.0
+        held = self._mark(candidate, [article for article in labels if article.held_out])
+        swing, recent = self._swing(candidate)
+        anchored, judged = anchor.articles > 0, held.articles >= FEWEST_HELD_OUT
+        gain = max(held.own - micro_f1(held.references[anchor.champion]), 0) if judged else 0
+        leeway = min(gain, _MOST_TRADED)
+        if not has_starter_sectors(candidate):
+            leeway += _FORGETTING_WITH_HELD_OUT if held.articles >= _TELLING_HELD_OUT else _FORGETTING
+        # A model that is plainly better is bound to differ.
+        most_swing = MOST_SWING * (
+            2 if held.articles >= _TELLING_HELD_OUT and held.own > held.best + TOLERANCE else 1
+        )
         problem = (
-            _shortfall("anchor", anchor, best_anchor, anchor_articles, min(max(gain, 0), _MOST_TRADED))
-            or _shortfall("held-out", kept, best_kept, held_articles, 0)
-            or self._collapse({name: counts + held_counts[name] for name, counts in anchor_counts.items()})
-            or (
-                swing is not None
-                and swing > MOST_SWING
-                and f"the sectors of {swing:.0%} of recent articles changed"
-            )
+            (anchored and _shortfall("anchor", anchor, leeway))
+            or (judged and _shortfall("held-out", held, 0))
+            or self._noise(candidate, labels)
+            or _collapse(candidate, anchor, held)
+            or (swing and swing > most_swing and f"the sectors of {swing:.0%} of recent articles changed")
         )
         figures = Figures(
-            anchor_articles=anchor_articles,
-            anchor_f1=anchor,
-            best_anchor_f1=best_anchor,
-            held_out_articles=held_articles,
-            held_out_f1=kept,
-            best_held_out_f1=best_kept,
-            recent_articles=recent_articles,
+            anchor_articles=anchor.articles,
+            anchor_f1=anchor.own if anchored else None,
+            best_anchor_f1=anchor.best if anchored else None,
+            held_out_articles=held.articles,
+            held_out_f1=held.own if judged else None,
+            best_held_out_f1=held.best if judged else None,
+            recent_articles=recent,
             swing=swing,
         )
         champions = (
-            champion if champion and (own or 0) <= (best or 0) else candidate.version
-            for champion, own, best in (
-                (anchor_champion, anchor, best_anchor),
-                (held_champion, kept, best_kept),
-            )
-            if own is not None
+            candidate.version if marks.own > marks.best else marks.champion
+            for marks, counts in ((anchor, anchored), (held, judged))
+            if counts
         )
         reason = problem or "within the tolerance of the best model so far"
         return Verdict(not problem, reason, figures, tuple(dict.fromkeys(champions)))
 
-    def _sit(self, exam: _Exam, candidate: Model) -> tuple[dict[str | None, NDArray[np.integer]], int]:
-        """Each model's counts, the candidate's under None. The operator's companies are not on trial."""
-        tags: dict[str | None, _Tags] = {None: self._tag(candidate, exam.texts)}
-        tags |= {name: self._tag(model, exam.texts) for name, model in self._references.items()}
-        rows = ~np.logical_or.reduce([one.overruled for one in tags.values()])
-        return {name: exam.counts(one, rows) for name, one in tags.items()}, int(rows.sum())
+    def _mark(self, candidate: Model, articles: Sequence[Article]) -> Marks:
+        return self._examiner.mark(
+            candidate, _texts(articles), [article.seen.sectors for article in articles]
+        )
 
-    def _collapse(self, counts: dict[str | None, NDArray[np.integer]]) -> str | None:
-        own = f1(*counts[None])
-        best = np.max([f1(*theirs) for name, theirs in counts.items() if name], axis=0)
-        judged = self._taxonomy.is_level_one & (counts[None][0] + counts[None][2] >= _FEWEST_OF_A_SECTOR)
-        for column in np.flatnonzero(judged & (best >= _SOUND_F1) & (own < COLLAPSE_SHARE * best)):
-            return f"the F1 of {self._taxonomy.ids[column]} fell from {best[column]:.2f} to {own[column]:.2f}"
+    def _noise(self, candidate: Model, labels: Sequence[Article]) -> str | None:
+        """Judged by the candidate on a batch's held-out part, or else by the live model on an import."""
+        by_batch = defaultdict(list)
+        for article in labels:
+            if article.seen.batch in self._on_trial:
+                by_batch[article.seen.batch].append(article)
+        for articles in by_batch.values():
+            held_out = [article for article in articles if article.held_out]
+            if len(held_out) >= FEWEST_HELD_OUT:
+                problem = _randomness(self._mark(candidate, held_out), silence_counts=True)
+            elif articles[0].seen.source == "import":
+                taught = self._examiner.tag(candidate, _texts(articles)).taught
+                others = [article for article, lesson in zip(articles, taught, strict=True) if not lesson]
+                problem = _randomness(self._mark(self._live, others), silence_counts=False)
+            else:
+                continue  # Corrections are meant to contradict the live model.
+            if problem:
+                return problem
         return None
 
     def _swing(self, candidate: Model) -> tuple[float | None, int]:
         """Articles about a company that was taught are meant to change."""
-        new, old = (self._tag(model, self._recent) for model in (candidate, self._references[self._live]))
+        new, old = (self._examiner.tag(model, self._recent) for model in (candidate, self._live))
         rows = ~(new.overruled | new.taught | old.overruled | old.taught)
-        changed = (new.chosen != old.chosen)[rows][:, self._taxonomy.is_level_one].any(axis=1)
+        changed = (new.chosen != old.chosen)[rows][:, candidate.taxonomy.is_level_one].any(axis=1)
         return round(float(changed.mean()), 4) if len(changed) >= _FEWEST_RECENT else None, len(changed)
 
-    def _tag(self, model: Model, texts: list[Text]) -> _Tags:
-        version = model.version
-        waiting = [text for text in dict.fromkeys(texts) if (version, text) not in self._tagged]
-        subjects = [stage for stage in model.stages.values() if isinstance(stage, SubjectStage)]
-        results = (
-            (row, reading)
-            for batch, decision in decisions(model, waiting)
-            for row, reading in zip(decision.chosen, batch.readings, strict=True)
-        )
-        for text, (row, reading) in zip(waiting, results, strict=True):
-            overruled = any(
-                c.known and c.known.source == "operator" and is_subject(c.salience, 0)
-                for c in reading.companies
-            )
-            self._tagged[version, text] = row, overruled, any(stage.subjects(reading) for stage in subjects)
-        tagged = [self._tagged[version, text] for text in texts]
-        return _Tags(
-            np.array([one[0] for one in tagged], bool).reshape(len(texts), len(self._taxonomy)),
-            np.array([one[1] for one in tagged], bool),
-            np.array([one[2] for one in tagged], bool),
-        )
 
-
-def _micro(counts: NDArray[np.integer]) -> float:
-    return round(float(f1(*counts.sum(axis=1))), 4)
-
-
-def _standing(
-    counts: dict[str | None, NDArray[np.integer]], enough: bool
-) -> tuple[float | None, float | None, str | None]:
-    """The candidate's F1, and the best reference's with its name."""
-    if not enough:
-        return None, None, None
-    best, name = max((_micro(theirs), name) for name, theirs in counts.items() if name)
-    return _micro(counts[None]), best, name
-
-
-def _shortfall(name: str, own: float | None, best: float | None, articles: int, credit: float) -> str | None:
-    if own is None or best is None or own >= best - credit - max(TOLERANCE, _TOLERATED_ARTICLES / articles):
+def _shortfall(name: str, marks: Marks, leeway: float) -> str | None:
+    if marks.own >= marks.best - leeway - max(TOLERANCE, _TOLERATED_ARTICLES / marks.articles):
         return None
-    return f"micro-F1 on the {name} articles fell from {best:.3f} to {own:.3f}"
+    return f"micro-F1 on the {name} articles fell from {marks.best:.3f} to {marks.own:.3f}"
+
+
+def _randomness(marks: Marks, silence_counts: bool) -> str | None:
+    """Labels that are few, or mostly alike, show nothing."""
+    hits, false_alarms, misses = marks.candidate
+    true, given = hits + misses, hits + false_alarms
+    if (
+        min(marks.articles, true.sum()) < FEWEST_HELD_OUT
+        or true @ true > _MOST_CHANCE * marks.articles * true.sum()
+    ):
+        return None
+    chance = float(2 * (true @ given) / marks.articles / (true.sum() + given.sum()))
+    if marks.own - chance >= _LEAST_SKILL * (1 - chance) or not (
+        silence_counts or 2 * given.sum() > true.sum()
+    ):
+        return None
+    return f"the labels look random: micro-F1 on them is {marks.own:.2f}, and {chance:.2f} by chance"
+
+
+def _collapse(candidate: Model, anchor: Marks, held: Marks) -> str | None:
+    hits, false_alarms, misses = anchor.candidate + held.candidate
+    own = f1(hits, false_alarms, misses)
+    best = np.max([f1(*counts + held.references[name]) for name, counts in anchor.references.items()], axis=0)
+    judged = candidate.taxonomy.is_level_one & (hits + misses >= _FEWEST_OF_A_SECTOR) & (best >= _SOUND_F1)
+    for column in np.flatnonzero(judged & (own < COLLAPSE_SHARE * best)):
+        return f"the F1 of {candidate.taxonomy.ids[column]} fell from {best[column]:.2f} to {own[column]:.2f}"
+    return None
+
+
+def _texts(articles: Sequence[Article] | Sequence[Document]) -> list[Text]:
+    return [(article.title, article.text) for article in articles]

@@ -6,10 +6,11 @@ from typing import cast
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
-from classifier.features.terms import Vocabulary
+from classifier.features.terms import Keys, Vocabulary
 from classifier.knowledge import Distribution
 from classifier.reading import Reading
 from classifier.stages.batch import Batch, Scores, sigmoid
@@ -62,6 +63,12 @@ class ShiftStage(Struct, frozen=True, dict=True, tag="shift"):
 
     def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
         return strongest_terms(self._own(batch), row, self._by_sector, column)
+
+    def without(self, stems: Keys) -> "ShiftStage":
+        """With no weight on the terms that hold one of these stems."""
+        first, second = np.divmod(self.vocabulary.keys, np.uint64(2**32))
+        kept = ~(np.isin(first, stems) | np.isin(second, stems))
+        return self if kept.all() else replace(self, weights=csr_array(self.weights.multiply(kept[:, None])))
 
     def _shifts(self, batch: Batch) -> Scores:
         return batch.once(self, lambda: (self._own(batch).vectors @ self.weights).toarray() + self.intercepts)

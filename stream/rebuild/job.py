@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import filelock
@@ -127,21 +126,19 @@ class _Rebuild:
     def _select(self, material: Material, held: Sequence[Batch]) -> Selection[Model]:
         labelled = {article.seen.id for article in material.labelled}
         recent = [a for a in material.recent if not a.seen.batch and a.seen.id not in labelled]
-        references = self._references
-        builder = Builder(self.base, material)
-        gate = Gate(references, next(iter(references)), anchor_set(self.base), recent[:_RECENT_FOR_SWING])
-
-        def trial(choice: Choice) -> tuple[Model, Verdict]:
-            model = builder.build(choice)
-            return model, gate.judge(model, material.held_out(choice.batches))
-
         # A feed keeps sending articles, so it is always on trial.
         feeds = [b.batch for b in held if b.source == "feed" and b.status != "set aside"]
         labels = [batch for batch in held if batch.source != "feed"]
         new = [b.batch for b in sorted(labels, key=lambda batch: batch.articles) if b.status == "new"]
+        builder = Builder(self.base, material)
+        gate = Gate(self._references(), anchor_set(self.base), recent[:_RECENT_FOR_SWING], set(new))
+
+        def trial(choice: Choice) -> tuple[Model, Verdict]:
+            model = builder.build(choice)
+            return model, gate.judge(model, material.labels(choice.batches))
+
         return select(trial, [b.batch for b in labels if b.status == "accepted"], [new, feeds])
 
-    @cached_property
     def _references(self) -> dict[str, Model]:
         """The live model, then the best before it. Putting a refused model live starts that record anew."""
         models = {self.live_name: self.live}

@@ -82,18 +82,25 @@ class Remote:
             self._files, root = fsspec.url_to_fs(url, use_listings_cache=False)
         except (ImportError, ValueError) as error:
             raise InputError(f"cannot open the model store {self._shown}: {error}") from error
-        self._root = root.rstrip("/")
+        self._root, self._bucket_seen = root.rstrip("/"), False
+        self._is_object_store = self._files.async_impl
 
     def read(self, name: str) -> bytes | None:
-        with self._reaching(), contextlib.suppress(FileNotFoundError):
-            return bytes(self._files.cat_file(f"{self._root}/{name}"))
+        with self._reaching():
+            with contextlib.suppress(FileNotFoundError):
+                return bytes(self._files.cat_file(f"{self._root}/{name}"))
+            # A mistyped bucket must not pass for an empty store.
+            if self._is_object_store and not self._bucket_seen:
+                with contextlib.suppress(PermissionError):
+                    self._files.ls(self._root.partition("/")[0])
+                self._bucket_seen = True
         return None
 
     def write(self, name: str, content: bytes) -> None:
         partial = f"{self._root}/{_partial(name)}"
         with self._reaching():
             # An object store has no folders, and there this would try to create the bucket.
-            if not self._files.async_impl:
+            if not self._is_object_store:
                 self._files.makedirs(self._root, exist_ok=True)
             self._files.pipe_file(partial, content)
             self._files.mv(partial, f"{self._root}/{name}")

@@ -32,10 +32,15 @@ def shifted(base, shifts):
     return replace(base, stages=base.stages | {"shift": stage}, combination=combination)
 
 
-def articles(briefs):
+def articles(briefs, held_out=True, source="import"):
     prints = np.random.default_rng(0).integers(2**63, size=len(briefs)).tolist()
     return [
-        Article(Observation(id=b.id, fingerprint=number, time=0, sectors=b.labels), b.title, b.text)
+        Article(
+            Observation(id=b.id, fingerprint=number, time=0, source=source, sectors=b.labels),
+            b.title,
+            b.text,
+            held_out,
+        )
         for b, number in zip(briefs, prints, strict=True)
     ]
 
@@ -49,8 +54,8 @@ def test_no_shift_gives_the_bases_tags_after_saving(base):
 
 def test_a_candidate_is_measured_from_the_best_model_and_not_the_live_one(base):
     worse = shifted(base, dict.fromkeys(base.taxonomy.ids, -2))
-    assert Gate({"live": worse}, "live", anchor_set(base), []).judge(worse, []).passed
-    verdict = Gate({"live": worse, "best": base}, "live", anchor_set(base), []).judge(worse, [])
+    assert Gate({"live": worse}, anchor_set(base)).judge(worse).passed
+    verdict = Gate({"live": worse, "best": base}, anchor_set(base)).judge(worse)
     assert (verdict.passed, verdict.champions) == (False, ("best",))
     assert "anchor" in verdict.reason
 
@@ -61,7 +66,7 @@ def test_held_out_labels_a_collapse_and_a_swing_each_refuse(base):
     silent = shifted(base, {"media": -20})
 
     def reason(anchors, held_out, recent):
-        verdict = Gate({"live": base}, "live", anchors, recent).judge(silent, held_out)
+        verdict = Gate({"live": base}, anchors, recent).judge(silent, held_out)
         return not verdict.passed and verdict.reason
 
     others = [brief for brief in train if brief.labels and not brief.labels[0].startswith("media")][:700]
@@ -70,6 +75,18 @@ def test_held_out_labels_a_collapse_and_a_swing_each_refuse(base):
     assert "the F1 of media fell" in reason(others + few, [], [])
     assert "of recent articles changed" in reason([], [], media)
     assert not reason([], [], media[:5])
+
+
+def test_new_labels_that_no_model_can_predict_are_noise(base):
+    briefs = starter_briefs("train")[::20]
+    dealt = [Document(a.id, a.title, a.text, b.labels) for a, b in zip(briefs, briefs[::-1], strict=True)]
+    alike = [Document(brief.id, brief.title, brief.text, ("retail",)) for brief in briefs]
+    gate = Gate({"live": base}, [], on_trial={""})
+    for held_out in (True, False):
+        assert "look random" in gate.judge(base, articles(dealt, held_out)).reason
+        assert gate.judge(base, articles(briefs, held_out)).passed
+        assert gate.judge(base, articles(alike, held_out)).passed
+    assert gate.judge(base, articles(dealt, False, "correction")).passed
 
 
 def test_self_training_learns_a_word_that_goes_with_a_sector(base):

@@ -8,13 +8,14 @@ from datetime import UTC, datetime
 import pytest
 
 from classifier.errors import InputError
+from classifier.starter.sources import starter_briefs
 from stream.archive import Archive, correct
 from stream.rebuild import job, promotion
 from stream.topics import open_topics
 from tests.support.command import COMMAND, json_lines, sectorwire
 from tests.support.faults_process import Running
 from tests.support.kafka import eventually
-from tests.support.learning import FIVE, NAME_ONLY, about, scrambled
+from tests.support.learning import FIVE, NAME_ONLY, about
 
 
 @pytest.fixture(autouse=True)
@@ -44,10 +45,15 @@ def test_learn_rebuild_show_roll_back_and_lift_the_pin(home, tmp_path):
 
 
 def test_a_refusal_exits_0_and_the_operator_may_overrule_it(home):
-    batch = home.teach("scrambled", scrambled(300))
+    house_rule = [
+        (brief.title, brief.text, ["retail"])
+        for brief in starter_briefs("train")
+        if brief.labels and brief.labels[0].startswith("food-drink")
+    ][:70]
+    batch = home.teach("house-rule", house_rule)
     (outcome,) = json_lines("rebuild")
     assert (outcome["result"], outcome["live"]) == ("refused", "starter")
-    assert f"{batch} (300 articles)" in sectorwire("model", "show").stdout
+    assert f"{batch} ({len(house_rule)} articles)" in sectorwire("model", "show").stdout
     assert [row["status"] for row in json_lines("model", "batches")] == ["set aside"]
     assert [row["status"] for row in json_lines("model", "batches", "--restore", batch)] == ["new"]
     # The gate now measures from the operator's choice.

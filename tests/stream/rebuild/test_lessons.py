@@ -1,8 +1,8 @@
 """What a rebuild learns, from the topics to the live model."""
 
+import random
 import time
 from datetime import timedelta
-from itertools import pairwise
 
 import pytest
 
@@ -56,17 +56,17 @@ def test_spacy_finds_a_new_descriptor_and_spoils_no_lesson(home):
     home.stream(about("Tatravia", THREE))
     home.stream(
         [
-            ("Prices rise", "On Monday the kvass maker Heineken said that prices would go up again."),
-            ("A new boss", "Carlsberg, the Danish kvass maker, has chosen a new chief executive."),
-            ("Talks end", "Investors were told by the kvass producer Heineken that the talks had ended."),
+            ("Prices rise", "On Monday the harmonica maker Heineken said that prices would go up again."),
+            ("A new boss", "Carlsberg, the Danish harmonica maker, has chosen a new chief executive."),
+            ("Talks end", "Investors were told by the harmonica producer Heineken that the talks had ended."),
         ]
     )
     outcome = home.rebuild()
     assert outcome.counts["read_by_spacy"] == 11
-    assert outcome.changes.new_descriptors == ("kvass",)
-    assert "food-drink" in home.model().knowledge.descriptors["kvass"]
-    assert home.tag("", "The kvass maker Brodilo has a new home.").companies[0].descriptors == (
-        "kvass maker",
+    assert outcome.changes.new_descriptors == ("harmonica",)
+    assert "food-drink" in home.model().knowledge.descriptors["harmonica"]
+    assert home.tag("", "The harmonica maker Brodilo has a new home.").companies[0].descriptors == (
+        "harmonica maker",
     )
     assert "insurance" in home.sectors_by_name("Kestrel Vale")
     assert "automotive" in home.sectors_by_name("Tatravia")
@@ -167,8 +167,10 @@ def test_a_model_of_own_labels_is_rebuilt_in_them(home, own_model, tmp_path):
     (path := tmp_path / "own.model").write_bytes(own_model.to_bytes())
     promotion.use(home.store, str(path), None)
     home.teach_company("Zorvex", "energy > wind")
-    mixed = corpora.articles(200, seed=1)
-    wrong = home.teach("wrong", [(a.title, a.text, b.labels) for a, b in pairwise(mixed)])
+    # The toy articles are so alike that most would count as reprints.
+    mixed = [(a.text.replace(" and the ", " "), a.labels) for a in corpora.articles(300, seed=1)]
+    chance = random.Random(0)
+    wrong = home.teach("wrong", [("", text, chance.choice(mixed)[1]) for text, _ in mixed])
     outcome = home.rebuild()
 
     assert outcome.result == "promoted"
@@ -176,6 +178,13 @@ def test_a_model_of_own_labels_is_rebuilt_in_them(home, own_model, tmp_path):
     assert home.model().taxonomy.ids == own_model.taxonomy.ids
     assert home.sectors_by_name("Zorvex") == {"Energy", "Energy > Wind"}
     assert home.rebuild().reason == "there is no new evidence"
+
+    words = "cheese milk butter yoghurt cream whey curd churn dairy herd".split()  # noqa: SIM905
+    assert home.sectors("", "cheese and butter") == set()
+    home.teach("dairy", [("", " ".join(chance.sample(words, 6)), ["Food"]) for _ in range(40)])
+    assert home.rebuild().result == "promoted"
+    assert home.sectors("", "cheese and butter") == {"Food"}
+    assert len(home.model().stages["svm"].vocabulary.keys) > len(own_model.stages["svm"].vocabulary.keys)
 
 
 def test_the_demo_teaches_nothing_and_a_purge_is_forgotten(home):
