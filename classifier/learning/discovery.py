@@ -99,7 +99,7 @@ class Discoverer:
             if head.tag_ != "NN" or not self._is_trade_word(head.text):
                 continue
             before = document[head.i - 1] if head.i else None
-            noun = before.text if before is not None and before.tag_ in ("NN", "NNS") else ""
+            noun = before.text if before is not None and before.tag_.startswith("NN") else ""
             if phrase_key(f"{noun} {head.text}") in self._ignored or head.lower_ in self._ignored:
                 continue
             if head.lower_ not in self._types:

@@ -44,7 +44,7 @@ class Listing:
 
 
 def read_companies(path: Path, taxonomy: Taxonomy) -> list[Listing]:
-    spellings, listings = SectorSpellings(taxonomy), []
+    spellings, listings = SectorSpellings(taxonomy), list[Listing]()
     for row in read_table(path, _COLUMNS, required=["name"]):
         if not slug(row.get("name")):
             raise row.error("the company has no name")

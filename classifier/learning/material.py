@@ -47,7 +47,7 @@ class Material:
 
     @cached_property
     def ordinary_words(self) -> frozenset[str]:
-        texts = [one.text for one in (*starter_briefs("train"), *self.stories[:_READ_FOR_WORDS])]
+        texts = [b.text for b in starter_briefs("train")] + [a.text for a in self.stories[:_READ_FOR_WORDS]]
         counts = Counter(word for text in texts for word in set(_SMALL_WORD.findall(text)))
         return frozenset(word for word, count in counts.items() if count > 1)
 

@@ -19,12 +19,14 @@ from classifier.training.svm import Examples, Hyperplane, fit_hyperplane
 SPEC = TermSpec(bigrams=False)
 FEWEST_ARTICLES = 200
 #: In log-odds from the threshold: a positive with rote evidence, a positive without, and a negative.
-BACKED, UNBACKED, NEGATIVE = -0.5, 1.0, -2.5
+BACKED, UNBACKED, NEGATIVE = -0.3, 0.5, -3.5
 COST = 0.2
 #: From an SVM's margin to a shift of the log-odds.
-SLOPE, INTERCEPT = 2.0, 0.7
+SLOPE, INTERCEPT = 2.5, -0.2
 #: The number of examples at which a sector's SVM has half of its say.
 HALF_TRUST = 15
+#: A brief has too few words for their absence to mean anything.
+HALF_TERMS = 70
 _FEWEST_EXAMPLES = 10
 _BACKING_SHIFT = 0.75
 
@@ -74,4 +76,5 @@ def self_train(verdicts: Verdicts, taxonomy: Taxonomy) -> ShiftStage | None:
         vocabulary,
         csr_array(weight_matrix(planes, len(vocabulary.keys))),
         np.array([plane.intercept for plane in planes], np.float32),
+        HALF_TERMS,
     )

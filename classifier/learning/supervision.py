@@ -5,6 +5,7 @@ moves only the articles that are like it, and many labels outweigh the base.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -112,7 +113,5 @@ def _solve(x: csr_array, offsets: Vector, wanted: Vector, weights: Vector, start
             at, curvature = w, weights * p * (1 - p)
         return np.asarray(direction + (curvature * (x @ direction)) @ x)
 
-    options = {"gtol": 0.05 * np.sqrt(len(wanted)) ** 0.5, "maxiter": 25, "initial_trust_radius": 20.0}
-    return np.asarray(
-        minimize(loss, start, jac=True, hessp=hessian_times, method="trust-ncg", options=options).x
-    )  # type: ignore[call-overload]
+    options: Any = {"gtol": 0.05 * len(wanted) ** 0.25, "maxiter": 25, "initial_trust_radius": 20.0}
+    return minimize(loss, start, jac=True, hessp=hessian_times, method="trust-ncg", options=options).x

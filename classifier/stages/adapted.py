@@ -27,7 +27,7 @@ _SHARE_OF_TOP = 0.8
 
 def logit(probabilities: Scores) -> Scores:
     clipped = probabilities.clip(_SUREST, 1 - _SUREST)
-    return np.log(clipped / (1 - clipped))
+    return np.asarray(np.log(clipped / (1 - clipped)))
 
 
 def conditional_logits(scores: Scores, taxonomy: Taxonomy) -> Scores:
@@ -54,6 +54,8 @@ class ShiftStage(Struct, frozen=True, dict=True, tag="shift"):
     #: Terms by sectors.
     weights: csr_array
     intercepts: NDArray[np.float32]
+    #: An article with this many terms gets half of the shift, and a shorter one next to none.
+    half_terms: int = 0
 
     def adjust(self, batch: Batch, logits: Scores) -> Scores:
         return logits + self._shifts(batch)
@@ -71,7 +73,13 @@ class ShiftStage(Struct, frozen=True, dict=True, tag="shift"):
         return self if kept.all() else replace(self, weights=csr_array(self.weights.multiply(kept[:, None])))
 
     def _shifts(self, batch: Batch) -> Scores:
-        return batch.once(self, lambda: (self._own(batch).vectors @ self.weights).toarray() + self.intercepts)
+        def compute() -> Scores:
+            vectors = self._own(batch).vectors
+            squares = np.diff(vectors.indptr).astype(float)[:, None] ** 2
+            shifts: Scores = (vectors @ self.weights).toarray() + self.intercepts
+            return np.asarray(shifts * squares / np.maximum(squares + self.half_terms**2, 1))
+
+        return batch.once(self, compute)
 
     def _own(self, batch: Batch) -> Batch:
         return batch.once(

@@ -96,12 +96,13 @@ def test_self_training_learns_a_word_that_goes_with_a_sector(base):
 
     recent = articles([with_word(brief) for brief in starter_briefs("train")[::2]])
     model = Builder(base, Material(half_life=1, recent=recent)).build(Choice(frozenset()))
-    column = base.taxonomy.columns["banking"]
-    before, after = (
-        m.decide(m.batch(Tagger(m).read([("glimmox", "glimmox news")]))).scores[0] for m in (base, model)
-    )
-    assert after[column] > 2 * before[column]
-    assert (after / before).argmax() in np.flatnonzero(base.taxonomy.roots == column)
+    text = " ".join(brief.text for brief in starter_briefs("dev") if not brief.labels)[:1500]
+    tagger, first = Tagger(model), base.taxonomy.is_level_one
+    without, with_it = model.decide(model.batch(tagger.read([("", text), ("glimmox", text)]))).scores[
+        :, first
+    ]
+    assert (with_it / without).max() > 1.2
+    assert np.array(base.taxonomy.ids)[first][(with_it / without).argmax()] == "banking"
 
 
 def trials(fails):
