@@ -54,7 +54,7 @@ def train_model(
     taxonomy = corpus_taxonomy(documents, taxonomy, starter.taxonomy)
     if len(documents) * len(taxonomy) > MOST_CELLS:
         raise InputError(
-            f"{len(documents):,} articles times {len(taxonomy):,} labels is over the limit of {MOST_CELLS:,}; "
+            f"{len(documents):,} articles times {len(taxonomy):,} labels exceeds {MOST_CELLS:,}; "
             "train on a sample, or merge labels"
         )
     documents = respell(documents, taxonomy)
