@@ -24,7 +24,6 @@ def poll(
     json: Json = False,
 ) -> None:
     """Poll the feeds, download new articles and publish their pages."""
-    from classifier.errors import SectorwireError
     from stream.daemon import Daemon, configure_logging
     from stream.feeds.daemon import poll_once, run_poller
     from stream.feeds.poller import Shard
@@ -44,7 +43,4 @@ def poll(
         typer.echo(
             f"Feeds polled: {sweep.polled}, failed: {len(sweep.failed)}. New articles: {sweep.published}."
         )
-    if sweep.cut_short:
-        raise SectorwireError(f"polling stopped early: {sweep.cut_short}")
-    if sweep.failed and len(sweep.failed) >= sweep.polled + sum(f.health == "gone" for f in sweep.failed):
-        raise SectorwireError("no feed could be read")
+    sweep.raise_if_unsuccessful()

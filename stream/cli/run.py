@@ -80,7 +80,6 @@ def _subscribe(settings: "Settings", sources: list[str]) -> int:
 
 
 def _run_once(settings: "Settings", json: bool) -> None:
-    from classifier.errors import SectorwireError
     from stream.supervisor.once import run_once
 
     sweep, events = run_once(settings, _print_record if json else _print_line)
@@ -90,10 +89,7 @@ def _run_once(settings: "Settings", json: bool) -> None:
         _say(settings, f"{feed.name} ({feed.id}) failed: {feed.last_error}", "warning")
     failed = f", {len(sweep.failed)} failed" if sweep.failed else ""
     _say(settings, f"Polled {_count(sweep.polled, 'feed')}{failed}. {_count(events, 'new event')}.")
-    if sweep.cut_short:
-        raise SectorwireError(f"polling stopped early: {sweep.cut_short}")
-    if sweep.failed and len(sweep.failed) >= sweep.polled + sum(f.health == "gone" for f in sweep.failed):
-        raise SectorwireError("no feed could be read")
+    sweep.raise_if_unsuccessful()
 
 
 def _say(settings: "Settings", text: str, level: str = "info") -> None:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, get_args
 
 from msgspec import Struct
 
+from classifier.errors import SectorwireError
 from stream.daemon import Daemon
 from stream.feeds.addresses import host_of
 from stream.feeds.client import Client
@@ -35,6 +36,15 @@ class Sweep(Struct, frozen=True):
     failed: list[FeedListing]
     #: Why the sweep stopped early. What it left is taken up by the next.
     cut_short: str | None = None
+
+    def raise_if_unsuccessful(self) -> None:
+        """Some feeds may fail. A sweep has failed when it stopped early or read none."""
+        if self.cut_short:
+            raise SectorwireError(f"polling stopped early: {self.cut_short}")
+        # Gone feeds are listed as failed without being polled.
+        gone = sum(feed.health == "gone" for feed in self.failed)
+        if self.failed and len(self.failed) >= self.polled + gone:
+            raise SectorwireError("no feed could be read")
 
 
 def poll_once(settings: Settings, shard: Shard = _ALL, clock: Callable[[], float] = time.time) -> Sweep:
