@@ -12,7 +12,7 @@ from classifier.features.terms import Keys, TermCounts, count_terms
 from classifier.knowledge import Company, Distribution, Knowledge
 from classifier.learning import bases, self_training, supervision
 from classifier.learning.companies import KnowledgeBuilder, Lessons
-from classifier.learning.dossier import main_sectors
+from classifier.learning.dossier import fading, main_sectors
 from classifier.learning.evidence import Article
 from classifier.learning.listings import overrule
 from classifier.learning.material import Choice, Material
@@ -25,6 +25,7 @@ from classifier.starter.sources import starter_taxonomy
 from classifier.text.words import WordTable
 
 _WEIGHTS = {"correction": 2.0, "import": 1.0, "feed": 0.2}
+_OLDEST_WEIGHT = 0.25
 _STEADYING_ARTICLES, _STEADYING_WEIGHT = 1_000, 0.3
 #: The probability of a company's only sector in an article about it, by evidence and by the operator's word.
 _TAUGHT, _GIVEN = 0.85, 0.99
@@ -126,7 +127,8 @@ class Builder:
         # A feed's sector is one of an article's, and maybe not the only one.
         complete = np.array([[article.seen.is_labelled] for article in examples])
         known &= complete | truth
-        trust = np.array([[_WEIGHTS[article.seen.source]] for article in examples])
+        kept = np.maximum(fading([a.seen.time for a in examples], self.material.half_life), _OLDEST_WEIGHT)
+        trust = (kept * [_WEIGHTS[article.seen.source] for article in examples])[:, None]
         wanted[:count] = np.where(known, truth, wanted[:count])
         weights[:count] = np.where(known, trust, weights[:count] * ~complete)
         insisted = np.zeros(len(terms), bool)

@@ -15,7 +15,7 @@ from classifier.learning.evidence import CONFIRMING, Observation
 from classifier.taxonomy import Taxonomy
 from classifier.text.tokens import slug
 
-_LONGEST_INITIALS = 4
+_LONGEST_INITIALS = 2
 
 
 @dataclass(frozen=True)
@@ -141,13 +141,18 @@ class KnowledgeBuilder:
         sectors = weigh(votes, company.sectors, self.base_taxonomy, self.half_life)
         shares = dossier.descriptor_shares(lambda key: bare_phrase(key) in descriptors)
         described = {bare_phrase(key): share for key, share in shares.items()} or company.descriptors
-        revised, is_new = replace(company, sectors=sectors, descriptors=described), not company.sectors
+        revised, is_new = (
+            replace(company, sectors=sectors, descriptors=described),
+            company.id not in self.base.by_id,
+        )
         is_taught = dossier.is_taught(self.taxonomy)
         if not is_taught and len(labelled) + len(stated) < CONFIRMING:
             return revised, {}
         if self._shared:
+            # The base already weighs a well-known name well, unless its sector is news to it.
             moved = set(main_sectors(sectors)) - set(company.sectors)
-            return revised, sectors if is_taught or moved else {}
+            obscure = is_new or not self.base.by_id[company.id].prominent
+            return revised, sectors if moved or (is_taught and obscure) else {}
         translated = dossier.descriptor_votes(lambda key: self.own_descriptors.get(key, {}))
         votes = [*labelled, *translated] if is_new else labelled if is_taught else []
         return revised, weigh(votes, {}, self.taxonomy, self.half_life)

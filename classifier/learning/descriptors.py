@@ -14,7 +14,7 @@ from classifier.taxonomy import Taxonomy
 _CLEAR_SHARE = 0.75
 _FEWEST_COMPANIES = 2
 #: A descriptor is in many articles that are about something else, so labels move it slowly.
-_LABEL_WEIGHT = 0.2
+_LABEL_WEIGHT = 0.1
 
 
 def learn_descriptors(

@@ -1,7 +1,7 @@
 """All the evidence about one company, and what follows from it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from classifier.knowledge import Distribution
@@ -12,7 +12,7 @@ from classifier.taxonomy import Taxonomy
 #: The weight of an article's word on the company that it is about. A stated descriptor weighs 1.
 TRUST: dict[Source, float] = {"correction": 5.0, "import": 3.0, "feed": 1.5, "stream": 0.0}
 #: The weight of the sectors that a listed company starts with.
-LISTED_WEIGHT = 8.0
+LISTED_WEIGHT, _LISTED_KEEPS = 8.0, 0.5
 MOST_FOR_A_PUBLISHER = 3.0
 #: A sector with this share of a company's evidence is one of its main ones.
 MAIN_SHARE = 0.6
@@ -112,15 +112,17 @@ def site_of(seen: Observation) -> str:
 
 
 def weigh(votes: list[Vote], listed: Distribution, taxonomy: Taxonomy, half_life: float) -> Distribution:
-    """P(S|c). Evidence fades beside newer evidence, and the `listed` sectors are as old as the oldest."""
+    """P(S|c), from the votes and the sectors that the company is `listed` with."""
     votes = _seconded(votes, bool(listed), taxonomy)
     if not votes:
         return listed
+    shares_kept = fading([vote.time for vote in votes], half_life)
+    weights = [vote.weight * kept for vote, kept in zip(votes, shares_kept, strict=True)]
     if listed:
-        votes = [*votes, Vote(LISTED_WEIGHT, min(vote.time for vote in votes), listed)]
-    newest = max(vote.time for vote in votes)
+        # The list is as old as the oldest evidence, but an import from long ago must not erase it.
+        votes = [*votes, Vote(LISTED_WEIGHT, 0, listed)]
+        weights.append(LISTED_WEIGHT * max(min(shares_kept), _LISTED_KEEPS))
     by_site: dict[str | None, float] = defaultdict(float)
-    weights = [vote.weight * 0.5 ** ((newest - vote.time) / half_life) for vote in votes]
     for vote, weight in zip(votes, weights, strict=True):
         by_site[vote.site] += weight
     mass: Distribution = defaultdict(float)
@@ -143,6 +145,12 @@ def weigh(votes: list[Vote], listed: Distribution, taxonomy: Taxonomy, half_life
         if share >= _FAINTEST_SHARE:
             shares[sector] = round(min(share, 1.0), 3)
     return shares
+
+
+def fading(times: Sequence[float], half_life: float) -> list[float]:
+    """Evidence fades only beside newer evidence, and it takes three articles to make the rest look old."""
+    present = sorted(times)[-CONFIRMING:][0]
+    return [0.5 ** (max(present - time, 0) / half_life) for time in times]
 
 
 def _seconded(votes: list[Vote], listed: bool, taxonomy: Taxonomy) -> list[Vote]:

@@ -19,9 +19,7 @@ from classifier.training.linear import weight_matrix
 from classifier.training.svm import Hyperplane
 
 SPEC = TermSpec()
-COST = 12.0
-#: Thresholds lie below one half, and labels are more often incomplete than wrong.
-POSITIVE_WEIGHT = 1.5
+COST = 25.0
 _SMALLEST_WEIGHT = 0.01
 #: A row whose probability is this close to its target does not shape the fit.
 _IDLE_ERROR = 0.01
@@ -71,7 +69,7 @@ def _fit_sector(x: csr_array, targets: Targets, column: int, threshold: float) -
     """Fit on the rows that are in error, then take in those that the fit has disturbed."""
     rows = np.flatnonzero(targets.weights[:, column])
     offsets, wanted = targets.offsets[rows, column], targets.wanted[rows, column]
-    weights = COST * targets.weights[rows, column] * np.where(wanted == 1, POSITIVE_WEIGHT, 1)
+    weights = COST * targets.weights[rows, column]
     floor, ceiling = logit(np.array([max(_SURE, (1 + threshold) / 2), threshold / 2]))
     solution, shifts, active = np.zeros(x.shape[1]), np.zeros(len(rows)), np.zeros(len(rows), bool)
     for number in range(_PASSES):

@@ -64,7 +64,10 @@ class ModelStore:
         self.shelf = open_shelf(url)
 
     def pointer(self) -> Pointer:
-        return self._record(_POINTER, Pointer) or Pointer()
+        return self.written_pointer() or Pointer()
+
+    def written_pointer(self) -> Pointer | None:
+        return self._record(_POINTER, Pointer)
 
     def entry(self, version: str) -> Entry | None:
         return self._record(f"{version}.json", Entry)
@@ -218,7 +221,8 @@ class ModelFollower:
 
     def _follow(self) -> None:
         try:
-            pointer = self._store.pointer()
+            # A store that has vanished, as an unmounted one does, is no order to go back to the starter.
+            pointer = self._store.written_pointer() or Pointer(version=self._version)
             resting = pointer.version == self._refused and time.monotonic() < self._retry_due
             if pointer.version != self._version and not resting:
                 self._refused, self._retry_due = pointer.version, time.monotonic() + _RETRY_SECONDS

@@ -93,6 +93,12 @@ def test_a_company_that_changes_business_changes_sector():
     assert sectors(told("carmaker", 0) + told("bank", 3), "volvo") == ("banks",)
 
 
+def test_one_new_label_does_not_outweigh_the_list_and_old_labels():
+    old = [seen("Volvo", n, source="import", sectors=("cars",)) for n in range(4)]
+    lessons = learn([*old, seen("Volvo", 9, year=6, source="import", sectors=("food",))])
+    assert main_sectors(lessons.knowledge.by_id["volvo"].sectors) == ("cars", "cars.makers")
+
+
 def test_corrections_outweigh_the_list_and_a_parent_label_keeps_the_child():
     def corrected(sector):
         return [seen("Volvo", n, source="correction", sectors=(sector,)) for n in range(3)]

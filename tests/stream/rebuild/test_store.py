@@ -101,10 +101,12 @@ def test_an_unsound_model_is_refused_and_the_old_one_serves(tmp_path, add, caplo
     assert follower.created == models.entry(new).created
 
 
-def test_a_damaged_pointer_changes_nothing_until_use_writes_it_anew(tmp_path, add):
+def test_a_lost_or_damaged_pointer_changes_nothing_until_use_writes_it_anew(tmp_path, add):
     models = ModelStore(str(tmp_path))
     models.point_at(version := add(models, 1))
     follower = ModelFollower(str(tmp_path))
+    (tmp_path / "live.json").unlink()
+    assert following(follower) == version
     (tmp_path / "live.json").write_text("{")
     assert following(follower) == version
     with pytest.raises(InputError, match="model use"):
