@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import leaves_list
+from sklearn.preprocessing import normalize
 
 from classifier.evaluation.charts import GREY, Picture, new_axes, picture
 from classifier.evaluation.measures import Flags
@@ -53,7 +54,9 @@ def pca_scatter(x: Matrix, y: Flags, labels: Sequence[str], title: str = "") -> 
     rows = np.unique(np.concatenate([np.empty(0, np.intp), *samples]))
     axes = new_axes(9, 5)
     if len(rows):
-        points, drawn_as = Projection().fit(x[rows], 2).transform(x[rows]), y[rows][:, shown].argmax(axis=1)
+        # Without unit rows, the first component is only an article's length.
+        x = normalize(x[rows])
+        points, drawn_as = Projection().fit(x, 2).transform(x), y[rows][:, shown].argmax(axis=1)
         dots = [
             axes.scatter(
                 points[drawn_as == n, 0],
