@@ -20,6 +20,12 @@ _any_case = BeforeValidator(lambda value: value.upper() if isinstance(value, str
 _lower_case = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
+def _folder(path: Path) -> Path:
+    if path.is_file():
+        raise ValueError(f"{path} is a file, and must be a folder")
+    return path
+
+
 def _setting(default: Any, description: str, **limits: Any) -> Any:
     return Field(default, description=description, validate_default=True, **limits)
 
@@ -27,7 +33,9 @@ def _setting(default: Any, description: str, **limits: Any) -> Any:
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SECTORWIRE_", env_ignore_empty=True, frozen=True)
 
-    home: UserPath = _setting(platformdirs.user_data_path("sectorwire"), "Folder of all local state.")
+    home: Annotated[UserPath, AfterValidator(_folder)] = _setting(
+        platformdirs.user_data_path("sectorwire"), "Folder of all local state."
+    )
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], _any_case] = _setting(
         "INFO", "Least severe log level shown."
     )

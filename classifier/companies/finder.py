@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from classifier.companies import cues
 from classifier.companies.context import CONVINCING
@@ -19,6 +20,7 @@ _CITED_WEIGHT = 0.1
 _PROPOSED_POINTS = 1.5
 #: The token at which a mention counts half as much as one in the first words.
 _HALF_WEIGHT_AT = 120
+_IS_SURE = attrgetter("sure")
 _LIST_MARKS = frozenset({",", "and"})
 _NO_SHORT_FORM = cues.VAGUE | cues.PLACE | cues.GIVEN_NAME | cues.HEAD | cues.ENDING | STOP
 
@@ -97,7 +99,7 @@ class CompanyFinder:
         for key, mentions in sorted(
             groups.items(), key=lambda group: group[1][0].start - group[1][0].name_end
         ):
-            if not any(mention.sure for mention in mentions):
+            if not any(map(_IS_SURE, mentions)):
                 doubtful.append((key, mentions))
             elif isinstance(key, str) and key in short_forms:
                 short_forms[key].mentions += mentions
@@ -113,6 +115,8 @@ class CompanyFinder:
                 continue
             if isinstance(key, str):
                 if first.misfit or key in people:
+                    continue
+                if len(mentions) == 1 and not (first.context.points or _is_beside(first, edges)):
                     continue
                 points = _points(mentions) + (_PROPOSED_POINTS if key in proposed else 0)
                 points += 0.25 * min(sum(mention.free for mention in mentions) - 1, 3)
@@ -172,7 +176,9 @@ class CompanyFinder:
 
 
 def _key(words: Words, start: int, end: int) -> str:
-    return fold(words.tokens[start] if end == start + 1 else " ".join(words.tokens[start:end]))
+    return fold(
+        words.tokens[start] if end == start + 1 else " ".join(words.tokens[start:end]).replace(" - ", " ")
+    )
 
 
 def _points(mentions: list[Mention]) -> float:
@@ -181,6 +187,10 @@ def _points(mentions: list[Mention]) -> float:
         return mentions[0].context.points
     points = [mention.context.points for mention in mentions]
     return (sum(points) + max(points)) / 2
+
+
+def _is_beside(mention: Mention, edges: set[int]) -> bool:
+    return mention.end + 1 in edges or 1 - mention.start in edges or 2 - mention.start in edges
 
 
 def _list_points(words: Words, mention: Mention, edges: set[int]) -> float:

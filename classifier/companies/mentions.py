@@ -191,7 +191,7 @@ class MentionScanner:
                 return None
             if len(run) > _LONGEST_BARE_NAME:
                 return None
-            if all(bits & _GENERIC for bits in run):
+            if run[0] & _GENERIC and all(bits & _GENERIC for bits in run):
                 if len(run) == 1 or not shape:
                     return None
                 # "Capital Economics" needs its context; "Wealth Management" has none.
@@ -225,7 +225,7 @@ def _shape_points(first: str, run: list[int]) -> float:
     """How much the name itself looks like a company's: "Nordavia Airlines", "Atlas Iron", "ZipCo"."""
     if len(run) > 1 and run[-1] & (cues.ENDING | cues.TRADE):
         return CONVINCING if run[-1] & cues.ENDING else 1.5
-    return 1.25 if _BRANDED.search(first) else 0.0
+    return 1.25 if not first.istitle() and _BRANDED.search(first) else 0.0
 
 
 def _abbreviates(initials: str, name: list[str]) -> bool:

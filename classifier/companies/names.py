@@ -56,7 +56,7 @@ class NameIndex(Struct, frozen=True):
 
 
 def _part(token: str) -> str:
-    return "&" if token == "and" else fold(token).replace(".", "")
+    return "&" if token == "and" else (token.lower() if token.isascii() else fold(token)).replace(".", "")
 
 
 def name_key(name: str) -> str:

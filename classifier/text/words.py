@@ -1,5 +1,6 @@
 """One lookup per token gives its stem and its word classes, for every later step to share."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from zlib import crc32
@@ -37,7 +38,8 @@ STOP_WORDS = frozenset(
     april june july august september october november december jan feb aug sept sep oct nov dec
     """.split()  # noqa: SIM905
 )
-_SENTENCE_ENDS = frozenset(f'.?!:"“‘–—|•{PARAGRAPH}')
+_SENTENCE_ENDS = frozenset([*'.?!:"“‘–—|•', "...", PARAGRAPH])
+_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,37 +60,38 @@ class Words:
 
 
 def stem_hash(stem: str) -> int:
-    return crc32(stem.encode(errors="replace")) or 1
+    return crc32(stem.encode(errors="replace"))
 
 
 class WordTable(dict[str, int]):
     """Token to stem hash and class bits, worked out on first sight. `classes` is keyed by folded word."""
 
     def __init__(self, classes: Mapping[str, int]) -> None:
-        self._classes = classes
+        self._classes = dict(classes)
+        for bit, words in ((STOP, STOP_WORDS), (SENTENCE_END, _SENTENCE_ENDS)):
+            for word in words:
+                self._classes[word] = self._classes.get(word, 0) | bit
         self._stem = Stemmer.Stemmer("english", 0).stemWord
 
     def __missing__(self, token: str) -> int:
-        word = fold(token)
-        code = self._classes.get(word, 0) | self._classes.get(word.replace(".", ""), 0)
-        if word in STOP_WORDS and token != "IT":
-            code |= STOP
-        if token.isupper() or not token.islower():
-            if token.lower() != token:
-                code |= CAPITAL
-            elif word in _SENTENCE_ENDS or token == "…":
-                code |= SENTENCE_END
+        small = token.lower()
+        word = small if small.isascii() else fold(small)
+        code = self._classes.get(word, 0)
+        if "." in word:
+            code |= self._classes.get(word.replace(".", ""), 0) & ~STOP
+        if small != token:
+            code = (code & ~STOP if token == "IT" else code) | CAPITAL
         if word[:1].isalpha() or (code & CAPITAL and word[0].isalnum()):
-            code |= stem_hash(self._stem(word.encode(errors="replace")).decode()) << _CLASS_BITS
+            code |= crc32(self._stem(word.encode(errors="replace"))) << _CLASS_BITS
         else:
-            code |= NUMBER if any(map(str.isdigit, word)) else PUNCTUATION
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
+            code |= NUMBER if _DIGIT.search(word) else PUNCTUATION
         if len(token) <= _LONGEST_REMEMBERED:
             self[token] = code
         return code
 
     def read(self, title: str, text: str) -> Words:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
         tokens = tokenise(title)
         tokens.append(PARAGRAPH)
         body = len(tokens)

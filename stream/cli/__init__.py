@@ -3,10 +3,11 @@
 import importlib
 import sqlite3
 import sys
+from typing import Annotated
 
 import typer
 
-from classifier.errors import SectorwireError
+from classifier.errors import InputError, SectorwireError
 
 #: Each module has a Typer `app` that holds these commands.
 _MODULES = {
@@ -38,7 +39,11 @@ def build_app(command: str | None = None) -> typer.Typer:
     )
 
     @app.callback()
-    def sectorwire() -> None:
+    def sectorwire(
+        version: Annotated[
+            bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the release.")
+        ] = False,
+    ) -> None:
         """Feeds in, sector-tagged news events out."""
 
     for module in [module for module, commands in _MODULES.items() if command in commands] or _MODULES:
@@ -47,8 +52,22 @@ def build_app(command: str | None = None) -> typer.Typer:
 
 
 def main() -> None:
+    first = next(iter(sys.argv[1:]), "")
     try:
-        build_app(next(iter(sys.argv[1:]), None))(prog_name="sectorwire")
+        if (option := first.partition("=")[0]) in ("--home", "--kafka", "--config"):
+            raise InputError(f"{option} goes after the command, as in `sectorwire run {option} ...`")
+        build_app(first)(prog_name="sectorwire")
     except (SectorwireError, OSError, sqlite3.Error) as error:
-        print(f"sectorwire: {error}", file=sys.stderr)
+        cause = str(error)
+        if isinstance(error, OSError) and error.filename:
+            cause = f"cannot use {error.filename}: {error.strerror}"
+        print(f"sectorwire: {cause}", file=sys.stderr)
         sys.exit(1)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"sectorwire {version('sectorwire')}")
+        raise typer.Exit

@@ -45,6 +45,11 @@ def test_unknown_firms_are_recognised_by_their_cues(tagger, text, name):
     assert not companies(tagger, text)[name].known
 
 
+def test_a_hyphen_makes_no_second_company(tagger):
+    (company,) = tagger.tag("", "Velm-Ora Ltd grew, and then Velm Ora Ltd shrank.").companies
+    assert company.mentions == ("Velm-Ora Ltd", "Velm Ora Ltd")
+
+
 def test_an_unknown_firm_keeps_its_short_form_descriptor_and_ticker(tagger):
     text = "Swedish battery maker Velmora Cells AB (NYSE: VLM) lost money. Few expected Velmora to recover."
     (company,) = companies(tagger, text).values()

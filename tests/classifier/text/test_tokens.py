@@ -40,5 +40,6 @@ def test_any_text_gives_a_stem_and_classes_for_each_token(title, text):
 
 def test_the_word_table_does_not_grow_without_end():
     table = WordTable({})
-    table.read("", " ".join(f"w{number}" for number in range(250_000)))
-    assert len(table) <= 200_000
+    for article in range(250):
+        table.read("", " ".join(f"w{article}x{number}" for number in range(1000)))
+    assert len(table) < 201_000
