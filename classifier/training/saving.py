@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from classifier.errors import InputError
+from classifier.files import replacing
 from classifier.model import Model
 
 
@@ -23,9 +24,5 @@ def check_destination(path: Path) -> None:
 
 def save_model(model: Model, path: Path) -> None:
     """A worker that reads the path sees the old model or the new, never a part."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_bytes(model.to_bytes())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(path) as file:
+        file.write(model.to_bytes())

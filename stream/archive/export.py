@@ -5,6 +5,7 @@ import gzip
 import io
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from datetime import datetime
 from itertools import chain, count, islice
 from pathlib import Path
@@ -14,6 +15,7 @@ import msgspec
 from msgspec import inspect
 
 from classifier.errors import InputError
+from classifier.files import replacing
 from stream.records.event import Event
 
 _ROW_GROUP = 5000
@@ -127,11 +129,10 @@ def export_events(events: Iterable[Event], path: Path | None, format: str | None
     elif not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent}")
     else:
-        partial = path.with_name(f"{path.name}.partial")
-        try:
-            with gzip.open(partial, "wb") if name.endswith(".gz") else partial.open("wb") as file:
-                _WRITERS[format](counted, cast(BinaryIO, file))
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        packed = name.endswith(".gz")
+        with (
+            replacing(path) as file,
+            gzip.GzipFile(path, "wb", fileobj=file) if packed else nullcontext(file) as out,
+        ):
+            _WRITERS[format](counted, cast(BinaryIO, out))
     return next(numbers)
