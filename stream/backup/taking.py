@@ -28,7 +28,7 @@ POINTER = "live.json"
 def back_up(settings: "Settings", target: Path) -> tuple[Path, Manifest]:
     """The file appears whole or not at all, and replaces nothing but an earlier backup."""
     taken = datetime.now(UTC)
-    if not any(settings.home.glob("*.db")):
+    if not _databases(settings.home):
         raise InputError(f"there is nothing to back up in {settings.home}; is --home right?")
     if target.is_dir():
         target /= f"sectorwire-{taken:%Y%m%d-%H%M%S}.tar.gz"
@@ -61,12 +61,16 @@ def _refuse_to_replace_other_file(target: Path) -> None:
             raise InputError(f"{target} exists and is not a backup; give another name") from None
 
 
+def _databases(home: Path) -> list[Path]:
+    """Each is filled from the next. Other files in the home, such as a copy of one, are not ours."""
+    return [path for path in (home / "evidence.db", archive_path(home), log_path(home)) if path.exists()]
+
+
 def _copy_databases(home: Path, copies: Path) -> None:
-    """Each is filled from the next, so none may be pinned later than its source."""
-    archive, log = archive_path(home), log_path(home)
-    paths = sorted(home.glob("*.db"), key=lambda path: (path == log, path == archive))
+    """None may be pinned later than its source."""
+    archive = archive_path(home)
     with ExitStack() as exits:
-        sources = {path: exits.enter_context(_connect(path)) for path in paths}
+        sources = {path: exits.enter_context(_connect(path)) for path in _databases(home)}
         with ExitStack() as moment:
             # While the archive cannot move on, the log trims nothing that the archive's copy lacks.
             if archive in sources:

@@ -13,6 +13,7 @@ from stream.archive import Archive, catch_up
 from stream.backup.manifest import MANIFEST
 from stream.backup.restoring import check_backup, restore_backup
 from stream.backup.taking import back_up
+from stream.rebuild.evidence import Evidence
 from stream.rebuild.store import ModelStore
 from stream.settings import load_settings
 from stream.topics import open_topics
@@ -111,6 +112,14 @@ def test_a_backup_replaces_only_a_backup(file, settings, fresh):
         back_up(settings, settings.home / "log.db")
     with pytest.raises(InputError, match="nothing to back up"):
         back_up(fresh, file)
+
+
+def test_other_databases_in_the_home_do_not_spoil_a_backup(settings, file, fresh):
+    (settings.home / "archive.old.db").write_bytes((settings.home / "archive.db").read_bytes())
+    (settings.home / "Thumbs.db").write_bytes(b"not SQLite" * 100)
+    Evidence(settings.home).close()
+    restore_backup(fresh, back_up(settings, file)[0])
+    assert sorted(path.name for path in fresh.home.glob("*.db")) == ["archive.db", "evidence.db", "log.db"]
 
 
 def test_a_damaged_home_does_not_replace_a_sound_backup(file, settings):
