@@ -1,5 +1,7 @@
 """Retention, and removing a publisher on purpose."""
 
+import json
+import time
 from datetime import datetime
 from urllib.parse import urlsplit
 
@@ -61,4 +63,5 @@ def purge(archive: Archive, topics: Topics, name: str, *, dry_run: bool = False)
                 writer.put_label(id, None)
             for key, _, _ in rows:
                 writer.remove(key)
+            archive.set_state("purges", json.dumps(archive.purges() | {publisher: time.time()}))
     return Purged(publisher, articles, labels)

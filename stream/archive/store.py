@@ -96,6 +96,10 @@ class Archive(Closing):
         sql = "SELECT event FROM articles JOIN events USING (key) ORDER BY seq DESC LIMIT ?"
         return [self.unpack(blob) for (blob,) in self.db.execute(sql, (limit,))]
 
+    def purges(self) -> dict[str, float]:
+        """When each purged publisher was last purged, in Unix seconds."""
+        return msgspec.json.decode(self.state("purges", "{}"), type=dict[str, float])
+
     def label(self, id: str) -> Label | None:
         record = self.scalar("SELECT record FROM labels WHERE id = ?", id)
         return decode_label(record) if record else None

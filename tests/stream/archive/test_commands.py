@@ -50,12 +50,14 @@ def test_purge_removes_one_publisher_and_its_labels(settings, archive, topics, t
     env = environment(settings)
     assert "it has bad.example, notbad.example" in sectorwire("purge", "bad", check=False, env=env).stderr
     assert "Would remove" in sectorwire("purge", "bad.example", "--dry-run", env=env).stdout
+    assert archive.purges() == {}
     assert json_lines("purge", "https://www.BAD.example/x", env=env) == [
         {"publisher": "bad.example", "articles": 2, "labels": 1}
     ]
     keep_up(settings, taxonomy)
     assert [e.id for _, e in archive.articles()] == ["c"]
     assert archive.label("a") is None
+    assert archive.purges().keys() == {"bad.example"}
     assert [record.value for record in read(topics.names.labels)] == [None]
 
 
@@ -66,6 +68,14 @@ def test_export_catches_up_and_filters(settings, topics, tmp_path):
     done = sectorwire("export", tmp_path / "out.CSV", "--sector", "banks", "--since", "2d", env=env)
     assert done.stderr == "Exported 1 article.\n"
     assert [(d.id, d.title) for d in read_corpus(tmp_path / "out.CSV")] == [("b", "Article b")]
+
+
+def test_export_says_which_filter_matches_nothing(settings, topics):
+    publish(topics, event("a", sectors=["oil-gas"], activities=["layoff"]), event("b", sectors=["oil-gas"]))
+    env = environment(settings)
+    found = json_lines("export", "--sector", "Oil & Gas", "--activity", "layoff", env=env)
+    assert [row["id"] for row in found] == ["a"]
+    assert "has the company Tesko.\nExported 0" in sectorwire("export", "--company", "Tesko", env=env).stderr
 
 
 def test_every_format_holds_the_event(tmp_path):
