@@ -46,9 +46,10 @@ def label_thresholds(scores: Floats, truth: Flags, objective: Objective, min_pos
             union = wanted + trial_given - trial_hits
             values = np.where(union > 0, trial_hits / np.maximum(union, 1), 1).mean(axis=1)
         elif objective == "micro-f1":
-            values = 2 * trial_hits.sum(axis=1) / (wanted.sum() + trial_given.sum(axis=1))
+            found = trial_hits.sum(axis=1)
+            values = f1(found, trial_given.sum(axis=1) - found, wanted.sum() - found)
         else:
-            values = 2 * (trials & own).sum(axis=1) / (own.sum() + trials.sum(axis=1))
+            values = f1(*label_counts(own[:, None], trials.T))
         thresholds[label] = _best(np.sort(candidates), values.tolist())
         chosen = scores[:, label] >= thresholds[label]
         hits += own & chosen
