@@ -2,7 +2,7 @@
 
 import json
 import time
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
 from msgspec import Struct
@@ -24,14 +24,21 @@ class Purged(Struct, frozen=True):
     labels: int
 
 
-def expire(archive: Archive, before: datetime, limit: int = _BATCH) -> int:
-    """Remove up to `limit` unlabelled articles that were first seen before this time."""
+def expire(archive: Archive, retention: timedelta) -> int:
+    """Remove one batch of the unlabelled articles that were first seen longer ago, and say how many."""
+    now = datetime.now(UTC)
+    before = now - min(retention, now - datetime.fromtimestamp(0, UTC))
     sql = "SELECT key FROM articles WHERE key < ? AND first_seen < ? AND NOT labelled LIMIT ?"
     with writing(archive) as writer:
-        rows = archive.db.execute(sql, (key_at(before), seconds(before), limit)).fetchall()
+        rows = archive.db.execute(sql, (key_at(before), seconds(before), _BATCH)).fetchall()
         for (key,) in rows:
             writer.remove(key)
     return len(rows)
+
+
+def expire_all(archive: Archive, retention: timedelta) -> None:
+    while expire(archive, retention):
+        pass
 
 
 def publisher_named(text: str) -> str:

@@ -55,8 +55,7 @@ class Upkeep(Closing):
     def _expire(self) -> int:
         if (now := datetime.now(UTC)) < self._next_expiry:
             return 0
-        kept = min(self._retention, now - datetime.fromtimestamp(0, UTC))
-        if not (removed := expire(self.archive, now - kept)):
+        if not (removed := expire(self.archive, self._retention)):
             self._next_expiry = now + _EXPIRE_EVERY
         return removed
 

@@ -14,6 +14,7 @@ from classifier.errors import InputError
 from classifier.results import Ticker
 from stream.archive import correct
 from stream.archive.export import export_events
+from stream.archive.removal import expire_all
 from stream.archive.search import Filter, search_all
 from stream.archive.trends import totals
 from stream.archive.upkeep import keep_up
@@ -38,6 +39,14 @@ def test_retention_keeps_the_labelled_and_the_newly_seen(settings, archive, topi
     assert (archive.count(), totals(archive, "company", 9)) == (2, [])
     store(event("next"))
     assert [(seq, e.id) for seq, e in archive.articles(after=2)] == [(4, "next")]
+
+
+def test_a_backlog_expires_in_one_call(archive, store):
+    store(*(event(f"old{number}", hours_ago=48) for number in range(501)), event("new"))
+    expire_all(archive, timedelta.max)
+    assert archive.count() == 502
+    expire_all(archive, timedelta(days=1))
+    assert [e.id for _, e in archive.articles()] == ["new"]
 
 
 def test_purge_removes_one_publisher_and_its_labels(settings, archive, topics, taxonomy, store, read):
