@@ -35,6 +35,8 @@ def decode(data: bytes, source: str) -> str:
 
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{source} is a workbook or a zip archive; save the sheet as CSV, or unpack it")
+    if data.startswith(b"%PDF-"):
+        raise InputError(f"{source} is a PDF; save its text as a text file")
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if text[:100].count("\0") > 10:
         raise InputError(f"{source} is not text in a known encoding; save it as UTF-8")

@@ -48,7 +48,7 @@ def classify(
 
 
 def _explain(event: "Event") -> None:
-    typer.secho(printable(event.title or event.text[:80] or event.id), bold=True)
+    typer.secho(printable(event.title or event.text[:80] or event.url or event.id), bold=True)
     lines = []
     for sector in sorted(event.sectors, key=lambda sector: sector.id):
         name = f"{'  ' * (sector.level - 1)}{sector.name} ({sector.id})"
@@ -57,7 +57,7 @@ def _explain(event: "Event") -> None:
     if not event.sectors:
         reason = {
             "other_language": f"the text is in another language ({event.language})",
-            "no_text": "no text was found",
+            "no_text": "no text was found, or it is behind a paywall or a bot check",
         }
         lines.append(("sector", f"none: {reason.get(event.status, 'no sector is likely enough')}"))
     for company in event.companies:

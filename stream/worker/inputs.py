@@ -14,6 +14,7 @@ from classifier.corpus.files import decode, read_bytes
 from classifier.corpus.records import documents
 from classifier.errors import InputError
 from stream.extract import detect_language
+from stream.extract.plain import split_plain_text
 from stream.feeds.addresses import article_id, public_link
 from stream.records.article import Article
 from stream.records.event import Event
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 Item = tuple[Article, Content]
 _BATCH = 64
-_LONGEST_HEADLINE = 200
+_FEED = re.compile(rb"[^<\w]*(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF)[\s>]")
 _MARKUP = re.compile(rb"<(?:!doctype|html|head|body|title|meta|article|div|h1|p)[\s>]", re.IGNORECASE)
 _CORPUS_START = re.compile(
     r"""\s*(?:\[?\s*\{\s*"|"?(?:id|title|text)"?[,;\t]"?(?:title|text|labels?)\b)""", re.I
@@ -58,11 +59,13 @@ def _from_address(url: str, settings: "Settings") -> Item:
     from stream.feeds.fetch import fetch_page
 
     response = fetch_page(settings, url)
+    _refuse_feed(response.body, public_link(url))
     article = Article(id=article_id(url), url=public_link(url), content_type=response.content_type)
     return article, read_content(article, response.body)
 
 
 def _from_bytes(data: bytes, source: str) -> Iterator[Item]:
+    _refuse_feed(data, source)
     article = Article(id=hashlib.sha256(data).hexdigest()[:32])
     # Without its zero bytes, UTF-16 markup reads as ASCII.
     opening = data[:50_000].replace(b"\0", b"")
@@ -76,10 +79,13 @@ def _from_bytes(data: bytes, source: str) -> Iterator[Item]:
     if _CORPUS_START.match(text):
         yield from map(_from_document, documents(text, source))
         return
-    first, *rest = [line.strip() for line in text.splitlines() if line.strip()] or [""]
-    is_headline = rest and len(first) <= _LONGEST_HEADLINE and not first.endswith((".", ","))
-    title, lines = (first, rest) if is_headline else ("", [first, *rest])
-    yield _from_document(Document(article.id, title, "\n".join(lines)))
+    yield _from_document(Document(article.id, *split_plain_text(text)))
+
+
+def _refuse_feed(data: bytes, source: str) -> None:
+    """Its entries would be tagged together, as one article."""
+    if _FEED.match(data[:5000].replace(b"\0", b"")):
+        raise InputError(f"{source} is a feed, not an article; `sectorwire run --once ADDRESS` tags a feed")
 
 
 def _from_document(document: Document) -> Item:

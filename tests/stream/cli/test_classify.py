@@ -41,6 +41,19 @@ def test_a_missing_file_is_named_and_the_others_are_explained(tmp_path):
     assert "\x1b" not in done.stdout
 
 
+def test_a_feed_or_a_pdf_is_not_tagged_as_an_article(tmp_path):
+    feed = f'<?xml version="1.0"?>\n<rss><channel><item><title>{STORY}</title></item></channel></rss>'
+    (tmp_path / "saved.rss").write_text(feed, "utf-8-sig")
+    (tmp_path / "paper.pdf").write_text("%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>")
+    with Site() as site:
+        done = sectorwire(
+            "classify", "saved.rss", site.serve("/rss", feed), "paper.pdf", cwd=tmp_path, check=False
+        )
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.count("is a feed, not an article") == 2
+    assert "paper.pdf is a PDF" in done.stderr
+
+
 def test_a_company_is_shown_by_any_of_its_names():
     (company,) = json_lines("company", "m&s")
     assert company["name"] == "Marks & Spencer"
