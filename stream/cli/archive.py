@@ -27,6 +27,9 @@ def export(
     search: Annotated[str, typer.Option(metavar="WORDS", help="As in the console.")] = "",
     sector: Annotated[_Values, typer.Option(metavar="ID")] = None,
     company: Annotated[_Values, typer.Option(metavar="ID or NAME")] = None,
+    activity: Annotated[_Values, typer.Option(metavar="TYPE", help="Such as layoff.")] = None,
+    country: Annotated[_Values, typer.Option(metavar="CODE", help="Such as SE.")] = None,
+    feed: Annotated[_Values, typer.Option(metavar="ID or NAME")] = None,
     publisher: Annotated[str, typer.Option(metavar="HOST")] = "",
     since: Annotated[str, typer.Option(metavar="TIME", help="Such as 2026-05-04, or 7d for ago.")] = "",
     until: Annotated[str, typer.Option(metavar="TIME", help="A date includes its whole day.")] = "",
@@ -37,13 +40,24 @@ def export(
     from stream.archive.export import export_events
     from stream.archive.filters import read_filter
     from stream.archive.search import search_all
+    from stream.archive.trends import total
+    from stream.feeds.sectors import SectorNames
     from stream.topics import open_topics
 
     given = [("q", search), ("since", since), ("until", until), ("publisher", publisher)]
-    given += [("sector", id) for id in sector or ()] + [("company", id) for id in company or ()]
+    repeated = {"company": company, "activity": activity, "country": country, "feed": feed}
+    given += [(kind, value) for kind, values in repeated.items() for value in values or ()]
     with Archive(settings.home) as archive, open_topics(settings) as topics:
         catch_up(archive, topics)
-        events = (found.event for found in search_all(archive, read_filter(archive, given)))
+        # The archive comes first, since it may hold the sectors of an earlier model.
+        for facet in read_filter(archive, [("sector", typed) for typed in sector or ()]).facets:
+            given.append(
+                facet if total(archive, facet) else ("sector", SectorNames(settings).id_of(facet[1]))
+            )
+        wanted = read_filter(archive, given)
+        for kind, value in (facet for facet in wanted.facets if not total(archive, facet)):
+            print(printable(f"No article in {settings.home} has the {kind} {value}."), file=sys.stderr)
+        events = (found.event for found in search_all(archive, wanted))
         count = export_events(events, out or file, "jsonl" if json else format)
     print(f"Exported {count:,} article{'s' * (count != 1)}.", file=sys.stderr)
 

@@ -139,6 +139,8 @@ def export(
         typer.echo(opml, nl=False)
     else:
         file.touch(mode=0o600 if secrets else 0o666)
+        if secrets and file.is_file():
+            file.chmod(0o600)  # It may be an earlier export, which anyone could read.
         file.write_bytes(opml)
     if not secrets and (private := sum(feed.has_secrets for feed in feeds)):
         typer.echo(f"Feeds whose secrets were left out: {private}. --secrets includes them.", err=True)
