@@ -62,11 +62,14 @@ class Home:
             path.write_text("".join(json.dumps(article) + "\n" for article in articles))
             learn(self.settings, [path], self.tagger().model.taxonomy)
 
+    def predict(self) -> list[list[str]]:
+        taggings = self.tagger().tag_many((article["title"], article["text"]) for article in self.later)
+        return [[sector.id for sector in tagging.sectors] for tagging in taggings]
+
     def step(self, name: str) -> float:
         """Rebuild, and score whatever is live afterwards."""
         outcome = rebuild(self.settings)
-        taggings = self.tagger().tag_many((article["title"], article["text"]) for article in self.later)
-        score = guardian.score(self.later, [[sector.id for sector in t.sectors] for t in taggings])
+        score = guardian.score(self.later, self.predict())
         figures = outcome.verdict.figures if outcome.verdict else None
         notes = (
             [f"anchors {figures.anchor_f1:.3f}, {len(outcome.changes.new_companies)} new companies"]
@@ -105,6 +108,16 @@ def in_sectors(articles: list[dict]) -> list[dict]:
     return converted
 
 
+def gain_interval(articles: list[dict], before: list[list[str]], after: list[list[str]]) -> np.ndarray:
+    """A paired bootstrap over the articles."""
+
+    def f1(predictions: list[list[str]], rows: np.ndarray) -> float:
+        return guardian.score([articles[row] for row in rows], [predictions[row] for row in rows])["micro_f1"]
+
+    draws = np.random.default_rng(0).integers(len(articles), size=(300, len(articles)))
+    return np.quantile([f1(after, rows) - f1(before, rows) for rows in draws], [0.025, 0.975])
+
+
 def label_curve(home: Home, labelled: list[dict], start: float) -> dict[int, float]:
     curve = {0: start}
     for count in (*LABEL_COUNTS, len(labelled)):
@@ -135,15 +148,16 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=ROUNDS)
     parser.add_argument("--spacy", default=Settings().rebuild_spacy, help="a pipeline, or none")
     parser.add_argument("--only-stream", action="store_true")
+    parser.add_argument("--no-split", action="store_true", help="stream and score all dates; teach no labels")
     parser.add_argument("--plot", type=Path, metavar="FILE.png")
     options = parser.parse_args()
 
-    later = [article for article in guardian.load_articles(options.part) if article["published"] >= SPLIT]
-    stream = sorted(
-        (article for article in guardian.load_articles("all", "unlabelled") if article["published"] < SPLIT),
-        key=lambda article: article["published"],
-    )
-    print(f"{len(stream):,} unlabelled articles before {SPLIT}; {len(later)} later ones are scored")
+    later = [a for a in guardian.load_articles(options.part) if options.no_split or a["published"] >= SPLIT]
+    stream = [
+        a for a in guardian.load_articles("all", "unlabelled") if options.no_split or a["published"] < SPLIT
+    ]
+    stream.sort(key=lambda article: article["published"])
+    print(f"{len(stream):,} unlabelled articles are streamed, and {len(later):,} labelled ones scored")
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder) / "streamed", later, options.spacy)
         rounds = [home.step("starter")]
@@ -151,8 +165,10 @@ def main() -> None:
         for number, part in enumerate(np.array_split(np.array(stream), options.rounds), 1):
             home.stream(list(part))
             rounds.append(home.step(f"stream, round {number}"))
-        print(f"gain {rounds[-1] - rounds[0]:+.4f}; lowest round {min(rounds[1:]) - rounds[0]:+.4f}")
-        if options.only_stream:
+        low, high = gain_interval(later, fresh.predict(), home.predict())
+        print(f"gain {rounds[-1] - rounds[0]:+.4f} (95% from {low:+.4f} to {high:+.4f})", end="; ")
+        print(f"lowest round {min(rounds[1:]) - rounds[0]:+.4f}")
+        if options.only_stream or options.no_split:
             return
 
         shuffler = random.Random(0)

@@ -34,9 +34,9 @@ def retag(
     events = (event for _, event in archive.articles(since=since))
     while batch := list(islice(events, _BATCH)):
         free = [e for e in batch if not ((label := archive.label(e.id)) and label.source == "correction")]
-        whole = [event for event in free if not _is_abridged(event)]
-        pairs = zip(whole, _tag_again(tagger, whole), strict=True)
-        changed = [(old, new) for old, new in pairs if _substance(old) != _substance(new)]
+        tagged = zip(free, _tag_again(tagger, free), strict=True)
+        whole = [(old, new) for old, new in tagged if not _is_abridged(old, new)]
+        changed = [(old, new) for old, new in whole if _substance(old) != _substance(new)]
         if not dry_run:
             olds = {old.id: old for old, _ in changed}
             changed = [
@@ -45,15 +45,9 @@ def retag(
         yield Retagged(len(batch), changed, len(batch) - len(free), len(free) - len(whole))
 
 
-def _is_abridged(event: Event) -> bool:
+def _is_abridged(old: Event, new: Event) -> bool:
     """Its feed lets events carry a snippet or no text, so it was tagged on more than is stored."""
-    if not event.text:
-        return event.text_source == "page" and event.status != "no_text"
-    return (
-        event.text_source != "summary"
-        and event.text.endswith("…")
-        and len(event.text) <= SNIPPET_CHARACTERS + 1
-    )
+    return len(old.text) <= SNIPPET_CHARACTERS + 1 and old.fingerprint not in ("", new.fingerprint)
 
 
 def _tag_again(tagger: Tagger, events: list[Event]) -> list[Event]:
