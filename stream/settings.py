@@ -1,6 +1,7 @@
 """Every setting. The command line outranks `SECTORWIRE_*` variables, which outrank the TOML file."""
 
 import difflib
+import os
 import re
 import tomllib
 from datetime import timedelta
@@ -14,7 +15,16 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from classifier.errors import InputError
 from stream.durations import parse_duration
 
-Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
+
+def _not_zero(time: timedelta) -> timedelta:
+    # Elsewhere zero often means "for ever". Here it would empty the archive, or poll without a pause.
+    if not time:
+        raise ValueError("it cannot be zero. For no limit, give a long time, such as 3650d")
+    return time
+
+
+DurationOrZero = Annotated[timedelta, BeforeValidator(parse_duration)]
+Duration = Annotated[DurationOrZero, AfterValidator(_not_zero)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 _any_case = BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value)
 _lower_case = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
@@ -77,7 +87,7 @@ class Settings(BaseSettings):
     poll_concurrency: int = _setting(
         256, "Requests under way at once. Slow ones stop counting, up to eight times as many.", ge=1
     )
-    host_delay: Duration = _setting("1s", "Least time between requests to one host, loopback excepted.")
+    host_delay: DurationOrZero = _setting("1s", "Least time between requests to one host, loopback excepted.")
     request_timeout: Duration = _setting("30s", "Longest time for a whole request, redirects included.")
     contact: str | None = _setting(None, "Your address or page, added to the User-Agent.")
 
@@ -93,7 +103,7 @@ class Settings(BaseSettings):
     rebuild_spacy: str = _setting(
         "en_core_web_sm", "Pipeline that discovers names: a name, a path or `none`."
     )
-    rebuild_spacy_budget: Duration = _setting("4m", "Longest time that spaCy reads in one rebuild.")
+    rebuild_spacy_budget: DurationOrZero = _setting("4m", "Longest time that spaCy reads in one rebuild.")
     promote: Annotated[Literal["auto", "manual"], _lower_case] = _setting(
         "auto", "With `manual`, a model that passes the gate waits for `model use`."
     )
@@ -113,6 +123,7 @@ class Settings(BaseSettings):
 
 def load_settings(config: Path | None = None, **overrides: object) -> Settings:
     """Merge the command line's values, the environment and the file."""
+    _refuse_misspelt_variables()
     values = _read_file(config) if config else {}
     values |= EnvSettingsSource(Settings)()
     values |= {name: value for name, value in overrides.items() if value is not None}
@@ -122,6 +133,16 @@ def load_settings(config: Path | None = None, **overrides: object) -> Settings:
         # Pydantic's own text repeats the value, which may be a password.
         causes = (f"setting {e['loc'][0]}: {e['msg'].removeprefix('Value error, ')}" for e in error.errors())
         raise InputError("; ".join(causes)) from None
+
+
+def _refuse_misspelt_variables() -> None:
+    """Only near misses, since Kubernetes and scripts set variables of their own with this prefix."""
+    for variable in os.environ:
+        before, _, name = variable.lower().partition("sectorwire_")
+        if before or name in Settings.model_fields:
+            continue
+        for near in difflib.get_close_matches(name, Settings.model_fields, 1, 0.8):
+            raise InputError(f"there is no setting {variable}; did you mean SECTORWIRE_{near.upper()}?")
 
 
 def _read_file(path: Path) -> dict[str, Any]:

@@ -25,6 +25,8 @@ def test_the_command_line_outranks_the_environment_which_outranks_the_file(tmp_p
         ('kafak = "x"', "did you mean kafka"),
         ('poll_interval = "soon"', "poll_interval: 'soon' is not a length of time"),
         ("batch_size = 0", "batch_size"),
+        ("archive_retention = 0", "archive_retention: it cannot be zero"),
+        ('poll_interval = "0s"', "poll_interval: it cannot be zero"),
         ("kafka = localhost", "line 1"),
     ],
 )
@@ -32,6 +34,15 @@ def test_a_bad_setting_is_named(tmp_path, text, cause):
     (file := tmp_path / "s.toml").write_text(text)
     with pytest.raises(InputError, match=cause):
         load_settings(file)
+
+
+def test_a_misspelt_variable_is_refused_and_a_strangers_is_not(monkeypatch):
+    for name in "SERVICE_HOST", "SERVICE_PORT", "PORT", "PORT_8080_TCP", "SHARD", "CONFIG", "HOST_DELAY":
+        monkeypatch.setenv(f"SECTORWIRE_{name}", "0")
+    assert load_settings().host_delay == timedelta()
+    monkeypatch.setenv("SECTORWIRE_KAFAK", "localhost:9092")
+    with pytest.raises(InputError, match="did you mean SECTORWIRE_KAFKA"):
+        load_settings()
 
 
 @given(st.integers(0, 999), st.integers(0, 999), st.sampled_from(["{}h{}m", "{} hours, {} min", "{}H {}M"]))
