@@ -1,6 +1,7 @@
 """The short storm. `python -m bench.faults` is the long one."""
 
 import shutil
+import signal
 import sys
 
 import pytest
@@ -8,10 +9,11 @@ import pytest
 from deploy.dev_kafka import Cluster, missing_java
 from stream.topics import Message, open_topics
 from stream.worker.loop import drain
+from tests.support.command import sectorwire
 from tests.support.faults import Plan, Storm
 from tests.support.faults_audit import Outside
-from tests.support.faults_pages import article_message
-from tests.support.kafka import own_settings, require
+from tests.support.faults_pages import FAULTY_PARSER, article_message
+from tests.support.kafka import environment, own_settings, require
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size"),
@@ -32,6 +34,19 @@ def test_nothing_is_lost_or_doubled_on_kafka(tmp_path):
         report = Storm(plan, tmp_path, cluster, cluster.servers()).run()
     assert report.breaches == []
     assert (report.events, report.dead_letters) == (397, 9)
+
+
+def test_events_of_a_worker_that_dies_before_its_commit_are_never_seen(kafka, tmp_path):
+    require(not shutil.which("kcat") and "kcat is not installed")
+    settings = own_settings(tmp_path, kafka)
+    with open_topics(settings) as topics:
+        topics.publish([article_message(topics.names, number) for number in range(20)])
+    env = environment(settings) | FAULTY_PARSER | {"FAULTS_AT_COMMIT": "die"}
+    assert sectorwire("tag", env=env, check=False).returncode == -signal.SIGKILL
+    assert drain(settings) == 20
+    outside = Outside(settings)
+    assert outside.audit([f"article-{number}" for number in range(20)], []) == []
+    assert len(outside.records(topics.names.tagged, "read_uncommitted")) > 20
 
 
 def test_the_audit_notices_each_kind_of_breach(tmp_path):

@@ -138,6 +138,9 @@ class Storm:
                 for feed in self.news.feeds:
                     subscriptions.add(feed, {"interval": max(1, len(self.news.feeds) / 40)})
         settings, env = self.settings.model_copy(update={"home": home}), FAULTY_PARSER | {"no_proxy": "*"}
+        if self.settings.kafka:
+            # The moments around a commit are otherwise too brief for a kill to find.
+            env["FAULTS_AT_COMMIT"] = "dawdle"
         return self.exits.enter_context(Running(settings, self.folder / f"{name}.log", *arguments, env=env))
 
     def wait_for_a_bad_moment(self, role):
@@ -158,7 +161,8 @@ class Storm:
 
             deadline = time.monotonic() + 3
             while time.monotonic() < deadline and not busy():
-                time.sleep(0.002)
+                time.sleep(0.01 if self.settings.kafka else 0.002)
+        time.sleep(pause / 4 if self.settings.kafka else 0)
 
     def kill(self):
         """One daemon, or several in quick succession."""

@@ -1,5 +1,9 @@
-"""Put on PYTHONPATH, this makes marked pages hang, crash or upset the parser of a real worker."""
+"""Put on PYTHONPATH, this makes marked pages hang, crash or upset the parser of a real worker.
 
+FAULTS_AT_COMMIT makes a daemon `dawdle` on both sides of each Kafka commit, or `die` just before one.
+"""
+
+import os
 import sys
 
 if any("stream.worker.child" in argument for argument in sys.orig_argv):
@@ -22,3 +26,20 @@ if any("stream.worker.child" in argument for argument in sys.orig_argv):
         return real_extract_page(html, **options)
 
     stream.worker.events.extract_page = extract_page
+
+elif at_commit := os.environ.get("FAULTS_AT_COMMIT"):
+    import signal
+    import time
+
+    from kafka import KafkaProducer
+
+    real_commit = KafkaProducer.commit_transaction
+
+    def commit_transaction(producer):
+        if at_commit == "die":
+            os.kill(os.getpid(), signal.SIGKILL)
+        time.sleep(0.6)
+        real_commit(producer)
+        time.sleep(0.3)
+
+    KafkaProducer.commit_transaction = commit_transaction
