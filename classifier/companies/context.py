@@ -43,6 +43,8 @@ _EXAMPLE_MARKS = frozenset({"as", "including", "like", "include"})
 _LINKS = frozenset({",", "is", "–", "—"})
 _ARTICLES = frozenset({"a", "an", "the"})
 _CITING = frozenset({"at", "from", "of", "with", "for", "by"})
+_PLATFORMS = frozenset({"X", "Twitter", "Facebook", "Instagram", "TikTok", "YouTube", "LinkedIn", "Reddit"})
+_SPEAKING = frozenset({"posted", "post", "wrote", "said", "us", "him", "her", "video", "shared"})
 _LONGEST_GAP = 6
 
 
@@ -168,17 +170,7 @@ class Surroundings:
         if before == "(" and tokens[end] == ")":
             return True
         if before == "on":
-            return tokens[start - 2] in (
-                "posted",
-                "post",
-                "wrote",
-                "said",
-                "us",
-                "him",
-                "her",
-                "video",
-                "shared",
-            )
+            return tokens[start] in _PLATFORMS or tokens[start - 2] in _SPEAKING
         for position in range(start - 1, start - 7, -1):
             if classes[position] & SENTENCE_END:
                 break

@@ -52,8 +52,9 @@ class Mention:
 
 
 def has_title_case(words: Words) -> bool:
-    content = [bits for bits in words.classes[: words.body] if not bits & (STOP | PUNCTUATION | NUMBER)]
-    return len(content) > 2 and sum(bits & CAPITAL for bits in content) >= 0.8 * len(content)
+    content = [n for n in range(words.body) if not words.classes[n] & (STOP | PUNCTUATION | NUMBER)]
+    small = (n for n in content if not words.classes[n] & CAPITAL and words.tokens[n - 1] != "-")
+    return len(content) > 2 and not any(len(words.tokens[n]) > 2 for n in small)
 
 
 class MentionScanner:

@@ -2,12 +2,12 @@
 
 import contextlib
 import hashlib
-import os
 from pathlib import Path
 
 import platformdirs
 
 from classifier.errors import InputError
+from classifier.files import replacing
 from classifier.model import Model
 from classifier.starter.tables import FOLDER
 
@@ -38,8 +38,7 @@ def _source_digest() -> str:
 
 def _store(content: bytes, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    with replacing(path) as file:
+        file.write(content)
     for old in sorted(path.parent.glob("starter-*.model"), key=lambda old: old.stat().st_mtime)[:-_KEPT]:
         old.unlink()

@@ -24,7 +24,7 @@ def term_bags() -> dict[str, TermCounts]:
 
 
 def _bag(terms: dict[str, float], table: WordTable) -> TermCounts:
-    words = table.read("", "\n".join(terms))
+    words = table.read("", f" {PARAGRAPH} ".join(terms))
     positions = content_positions(words)
     ends = np.flatnonzero([words.tokens[position] == PARAGRAPH for position in positions])
     strengths: dict[int, float] = {}

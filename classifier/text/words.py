@@ -10,6 +10,7 @@ import Stemmer
 from numpy.typing import NDArray
 
 from classifier.text.tokens import PARAGRAPH, fold, tokenise
+from classifier.text.wrapping import unwrap
 
 CAPITAL, STOP, PUNCTUATION, NUMBER, SENTENCE_END = (1 << bit for bit in range(5))
 #: Other modules give their own word classes the bits from here to 30.
@@ -95,7 +96,7 @@ class WordTable(dict[str, int]):
         tokens = tokenise(title)
         tokens.append(PARAGRAPH)
         body = len(tokens)
-        tokens += tokenise(text)
+        tokens += tokenise(unwrap(text))
         # The closing marks let patterns look ahead, and behind the first token, with no bounds check.
         tokens += [PARAGRAPH] * 8
         codes = np.fromiter(map(self.__getitem__, tokens), np.int64, len(tokens))

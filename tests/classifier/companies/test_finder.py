@@ -45,6 +45,19 @@ def test_unknown_firms_are_recognised_by_their_cues(tagger, text, name):
     assert not companies(tagger, text)[name].known
 
 
+def test_names_survive_text_wrapped_at_a_margin(tagger):
+    text = "Volvo Cars will cut jobs after General\nMotors and the German lender Deutsche\nBank warned."
+    assert set(companies(tagger, text)) == {"Volvo Cars", "General Motors", "Deutsche Bank"}
+
+
+def test_a_headline_full_of_names_is_not_title_case(tagger):
+    assert "Sprocket Energy" in companies(tagger, "", "Chevron to buy Sprocket Energy Inc.")
+
+
+def test_the_platform_that_was_posted_on_is_merely_cited(tagger):
+    assert companies(tagger, "I posted my roast chicken on Instagram.")["Meta"].salience < 0.15
+
+
 def test_a_hyphen_makes_no_second_company(tagger):
     (company,) = tagger.tag("", "Velm-Ora Ltd grew, and then Velm Ora Ltd shrank.").companies
     assert company.mentions == ("Velm-Ora Ltd", "Velm Ora Ltd")
