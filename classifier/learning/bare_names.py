@@ -41,6 +41,11 @@ def bare_names(reading: Reading) -> list[tuple[str, float, bool]]:
     return sorted(found, key=lambda name: -name[1])[:_MOST_NAMES]
 
 
+def is_generic(key: str) -> bool:
+    """Nothing but places and vague words, as "UK" is in "Nissan Motor UK Ltd"."""
+    return all(word in _PLACES or _CUES.get(word, 0) & _NO_NAME for word in key.split())
+
+
 def stem_of(key: str) -> str:
     """The distinctive start of a key: "zorvex" of "zorvex therapeutics", but all of "north sea oil"."""
     words = key.split() or [key]

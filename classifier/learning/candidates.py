@@ -18,7 +18,7 @@ from classifier.learning.listings import overrule
 from classifier.learning.material import Choice, Material
 from classifier.learning.reprints import reprinted
 from classifier.model import Model
-from classifier.stages.adapted import ShiftStage, SubjectStage, conditional_logits, logit
+from classifier.stages.adapted import Adapted, ShiftStage, SubjectStage, conditional_logits, logit
 from classifier.stages.batch import Scores, sigmoid
 from classifier.stages.learned import Learned
 from classifier.starter.sources import starter_taxonomy
@@ -106,11 +106,13 @@ class Builder:
         steadying = [a for a, copy in zip(others, copies, strict=True) if not copy][:_STEADYING_ARTICLES]
         labelled = set(_texts(examples))
         texts = [*_texts(examples), *_texts(steadying), *(t for t in self._background if t not in labelled)]
-        terms, scores = [], []
+        terms, scores, thresholds = [], [], bases.thresholds_of(model)
+        if not isinstance(model.combination, Adapted):  # The offsets must be what this stage will be given.
+            model = replace(model, combination=Adapted(model.combination, thresholds, ()))
         for batch, decision in bases.decisions(model, texts):
             terms += [count_terms(reading.words, supervision.SPEC) for reading in batch.readings]
             scores.append(decision.scores)
-        thresholds, all_scores = bases.thresholds_of(model), np.vstack(scores)
+        all_scores = np.vstack(scores)
         targets = self._targets(examples, terms, all_scores, likely=all_scores >= thresholds / 2)
         return supervision.supervise(targets, thresholds)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from classifier.companies.names import bare_key
 from classifier.knowledge import Company, Distribution, Knowledge
-from classifier.learning.bare_names import stem_of
+from classifier.learning.bare_names import is_generic, stem_of
 from classifier.learning.descriptors import bare_phrase, learn_descriptors
 from classifier.learning.dossier import Dossier, Item, dossiers, main_sectors, weigh
 from classifier.learning.evidence import CONFIRMING, Observation
@@ -100,6 +100,8 @@ class KnowledgeBuilder:
         name = dossier.name(key)
         described = sum(any(bare_phrase(d) in descriptors for d in s.descriptors) for s in dossier.sightings)
         taught = dossier.is_taught(self.taxonomy)
+        if not taught and (is_generic(key) or self.base.names.spellings.get(key.replace(" ", ""))):
+            return None
         if not slug(key) or not dossier.is_company(described, taught, self._is_ordinary(name)):
             return None
         choices = self.ids.get(key), self.ids.get(stem_of(key)), slug(key), f"{slug(key)}-unlisted"

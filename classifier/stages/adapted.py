@@ -21,6 +21,7 @@ from classifier.taxonomy import Taxonomy
 
 #: No base is so sure that labels cannot change its mind.
 _SUREST = 1e-4
+_FAINT = 0.1
 _LEAST_SALIENCE = 0.4
 _SHARE_OF_TOP = 0.8
 
@@ -30,10 +31,10 @@ def logit(probabilities: Scores) -> Scores:
     return np.asarray(np.log(clipped / (1 - clipped)))
 
 
-def conditional_logits(scores: Scores, taxonomy: Taxonomy) -> Scores:
+def conditional_logits(scores: Scores, taxonomy: Taxonomy, least_parent: float = 1e-12) -> Scores:
     """The log-odds of each level-I sector, and of each level-II sector given its parent."""
     parents = np.where(taxonomy.is_level_one, 1, scores[:, taxonomy.roots])
-    return logit(scores / np.maximum(parents, 1e-12))
+    return logit(scores / np.maximum(parents, least_parent))
 
 
 def joint_scores(logits: Scores, taxonomy: Taxonomy) -> Scores:
@@ -136,7 +137,9 @@ class Adapted(Struct, frozen=True, tag="adapted"):
     def decide(self, stages: Mapping[str, Stage], batch: Batch) -> Decision:
         taxonomy = batch.taxonomy
         base = self.base.decide({name: s for name, s in stages.items() if name not in self.steps}, batch)
-        logits = conditional_logits(base.scores, taxonomy)
+        # Where children are scored by themselves, the ratio of two faint scores says nothing.
+        least_parent = 1e-12 if isinstance(self.base, Learned) else _FAINT
+        logits = conditional_logits(base.scores, taxonomy, least_parent)
         before = joint_scores(logits, taxonomy)
         for name in self.steps:
             logits = cast(ShiftStage | SubjectStage, stages[name]).adjust(batch, logits)

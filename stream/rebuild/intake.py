@@ -4,7 +4,7 @@ import time
 import zlib
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from itertools import islice, takewhile
 
 from msgspec.structs import replace
@@ -82,18 +82,11 @@ class Intake:
             taken += len(events)
         return taken
 
-    def forget_purged(self, retention: timedelta) -> None:
-        """A publisher whose latest article has left the archive before its time was purged."""
-        db = self.evidence.db
-        if self.evidence.state("articles") > self.archive.sequence:
-            return
-        sql = "SELECT publisher, id, max(arrived) FROM documents WHERE publisher != '' GROUP BY publisher"
-        kept_since = time.time() - retention.total_seconds()
-        for publisher, id, arrived in db.execute(sql).fetchall():
-            if arrived > kept_since and self.archive.get(id) is None:
-                with transaction(db):
-                    db.execute("DELETE FROM documents WHERE publisher = ?", (publisher,))
-                    self.evidence.note_change()
+    def forget_purged(self) -> None:
+        sql = "DELETE FROM documents WHERE publisher = ? AND arrived <= ?"
+        with transaction(self.evidence.db) as db:
+            if db.executemany(sql, self.archive.purges().items()).rowcount > 0:
+                self.evidence.note_change()
 
     def _labelled(self, stored: StoredLabel, run: str) -> Article | None:
         label, event = stored.label, self.archive.get(stored.id)

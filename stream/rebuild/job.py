@@ -24,6 +24,7 @@ from classifier.learning.selection import Selection, select
 from classifier.learning.verdict import SetAside, Verdict
 from classifier.model import Model
 from stream.archive import Archive, catch_up
+from stream.archive.removal import expire_all
 from stream.database import transaction
 from stream.rebuild.batches import Batch, batches, mark
 from stream.rebuild.evidence import Evidence
@@ -50,6 +51,8 @@ def rebuild(settings: "Settings") -> Outcome:
             catch_up(archive, topics)
         store = ModelStore(settings.model_store_url)
         outcome = _Rebuild(settings, archive, evidence, store, store.pointer()).run()
+        # Last, so that a backlog is read before it goes.
+        expire_all(archive, settings.archive_retention)
         evidence.expire(time.time(), _HALF_LIVES_KEPT * settings.evidence_half_life.total_seconds())
         evidence.set_state("finished", time.time())
     return replace(outcome, seconds=round(time.monotonic() - started, 1))
@@ -112,7 +115,7 @@ class _Rebuild:
     def _take_in(self) -> dict[str, int]:
         observer = Observer(self.base, self.settings)
         intake = Intake(self.evidence, self.archive, observer, self.base.language)
-        intake.forget_purged(self.settings.archive_retention)
+        intake.forget_purged()
         labels, articles = intake.take_labels(), intake.take_articles()
         return {"new_labels": labels, "new_articles": articles, "read_by_spacy": observer.read_by_spacy}
 

@@ -21,7 +21,7 @@ from stream.rebuild.shelves import open_shelf, sweep
 
 FORMAT = 1
 STARTER = "starter"
-_POINTER = "live.json"
+POINTER = "live.json"
 _VERSION = re.compile("[0-9a-f]{4,12}")
 _FALLBACKS = 5
 _REMOTE_CHECK_SECONDS = 5.0
@@ -67,7 +67,7 @@ class ModelStore:
         return self.written_pointer() or Pointer()
 
     def written_pointer(self) -> Pointer | None:
-        return self._record(_POINTER, Pointer)
+        return self._record(POINTER, Pointer)
 
     def entry(self, version: str) -> Entry | None:
         return self._record(f"{version}.json", Entry)
@@ -135,7 +135,7 @@ class ModelStore:
             created=entry.created if entry else None,
             earlier=tuple(v for v in dict.fromkeys((*earlier[:_FALLBACKS], base)) if v != version),
         )
-        self.shelf.write(_POINTER, msgspec.json.encode(pointer))
+        self.shelf.write(POINTER, msgspec.json.encode(pointer))
         return pointer
 
     def bring(self, model: Model) -> Entry:
@@ -176,7 +176,7 @@ class ModelStore:
                 raise InputError(f"{name} in the model store comes from a later release: upgrade")
             return msgspec.json.decode(content, type=kind)
         except msgspec.DecodeError as error:
-            remedy = "; `sectorwire model use` writes it anew" if name == _POINTER else ""
+            remedy = "; `sectorwire model use` writes it anew" if name == POINTER else ""
             raise InputError(f"{name} in the model store is damaged ({error}){remedy}") from None
 
 

@@ -116,6 +116,7 @@ def test_a_bare_name_needs_labels_that_agree_and_must_be_no_ordinary_word():
         labelled("Brexit", [("food",), ("cars",), ("banks",), ("food",), ("food",), ()]),
         labelled("Shell", [("food",)] * 5),
         [seen("Zorvex", n, cued=False) for n in range(9)],
+        [seen("UK", n, "carmaker") for n in range(9)],
     ):
         assert len(learn(observations).knowledge.companies) == 1
 

@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -138,7 +138,7 @@ def test_the_daemon_outlives_a_failure_and_exports_the_verdict(home, tmp_path):
 
 
 def test_retag_publishes_only_what_changed_and_keeps_corrections(home):
-    (old,) = home.stream(about("Zorvex", [NAME_ONLY]), first_seen=datetime(2020, 1, 1, tzinfo=UTC))
+    (old,) = home.stream(about("Zorvex", [NAME_ONLY]), first_seen=datetime.now(UTC) - timedelta(days=9))
     changed, corrected, _ = home.stream([*about("Zorvex", [NAME_ONLY, NAME_ONLY]), ("Rain", "It will rain.")])
     home.stream(about("Zorvex", [NAME_ONLY]), text_policy="none")
     home.teach_company("Zorvex", "pharma-biotech")

@@ -2,7 +2,7 @@
 
 import random
 import time
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -185,6 +185,26 @@ def test_a_model_of_own_labels_is_rebuilt_in_them(home, own_model, tmp_path):
     assert home.rebuild().result == "promoted"
     assert home.sectors("", "cheese and butter") == {"Food"}
     assert len(home.model().stages["svm"].vocabulary.keys) > len(own_model.stages["svm"].vocabulary.keys)
+
+
+def test_correcting_to_a_parent_of_own_labels_gives_none_of_its_children(home, own_model, tmp_path):
+    (path := tmp_path / "own.model").write_bytes(own_model.to_bytes())
+    promotion.use(home.store, str(path), None)
+    (event,) = home.stream([("News", "The bakery sold more bread and pastry from its new oven.")])
+    with Archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+        correct(archive, topics, own_model.taxonomy, event.id, ["Food", "Energy"])
+    home.rebuild()
+    assert home.sectors(event.title, event.text) == {"Food", "Energy"}
+
+
+def test_evidence_outlives_the_archives_retention(home):
+    home.change(archive_retention=timedelta(days=1))
+    home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=2))
+    home.rebuild()
+    with Archive(home.settings.home) as archive:
+        assert archive.count() == 0
+    home.change(archive_retention=timedelta(days=30))
+    assert home.rebuild().result == "unchanged"
 
 
 def test_the_demo_teaches_nothing_and_a_purge_is_forgotten(home):
