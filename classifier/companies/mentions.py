@@ -80,6 +80,7 @@ class MentionScanner:
             if classes[start] & cues.NAME_START and (mention := self._known(start, start < inside)):
                 mentions.append(mention)
                 position = mention.end
+                inside = max(inside, self._run_end(position)) if start >= self._headline_end else 0
             elif start < inside or classes[start] & (CAPITAL | _ENDS_RUN) != CAPITAL:
                 continue
             elif start not in self._described and (mention := self._unknown(start)):
@@ -158,12 +159,15 @@ class MentionScanner:
         if previous & (cues.GIVEN_NAME | cues.PERSON_TITLE) and previous & CAPITAL and not legal:
             return Mention(start, name_end, end, spelling, _NO_CONTEXT, misfit=True)
         context = self._surroundings.around(start, end)
-        embedded = run_end > end or (inside_run and not previous & (cues.PLACE | cues.HEAD))
+        follows = inside_run and not previous & (cues.PLACE | cues.HEAD)
+        embedded = run_end > end or follows
         if doubtful and embedded and not legal and not context.ticker:
             context.points = 0
         misfit = doubtful and not context.points and tokens[start - 1] in ("in", "the", "near")
         opens = headline or previous & SENTENCE_END
         acts = tokens[end].lower() in _VERBS or classes[end] & cues.ACTION
+        if doubtful and opens and classes[end] & (cues.POSSESSION | cues.STAKE) == cues.POSSESSION:
+            context.points /= 4  # "Total revenue rose"
         free = not (embedded or misfit or (opens and not acts) or written.islower())
         return Mention(start, name_end, end, spelling, context, legal or not doubtful, free, misfit)
 

@@ -79,6 +79,7 @@ def test_an_unknown_firm_keeps_its_short_form_descriptor_and_ticker(tagger):
         "Fires are spreading in the Amazon, where tribes live.",
         "Apple crumble needs butter. Peel each apple first.",
         "The Bank of England and the European Central Bank held rates.",
+        "Total revenue rose as oil prices climbed.",
         "Jane Smith, a bank clerk, won the prize.",
     ],
 )
