@@ -115,12 +115,11 @@ class Connector:
             return InputError(f"{where} wants a client certificate that it trusts (kafka_cert_file)")
         if re.search("refused|DNS|unreachable", cause, re.IGNORECASE):
             return TopicsError(f"cannot reach {where}: {cause}")
-        hint = f"kafka_security_protocol is {protocol}" + (
-            " and kafka_cert_file is unset"
-            if "SSL" in protocol and not self._settings.kafka_cert_file
-            else ""
-        )
-        return TopicsError(f"cannot reach {where}: {cause}; {hint}, is that right?")
+        # The client drops a refusal that arrives together with the broker's hanging up.
+        suspects = [f"kafka_security_protocol ({protocol})"]
+        suspects += ["kafka_cert_file"] if "SSL" in protocol else []
+        suspects += ["kafka_sasl_mechanism", "kafka_username", "kafka_password"] if "SASL" in protocol else []
+        return TopicsError(f"cannot connect to {where}: {cause}; check {', '.join(suspects)}")
 
 
 class _Attempt:
