@@ -11,8 +11,8 @@ from typing import IO, TYPE_CHECKING
 
 from classifier.errors import InputError
 from stream.backup.manifest import MODELS, Manifest, Member, open_backup
-from stream.backup.taking import POINTER
 from stream.rebuild.shelves import open_shelf
+from stream.rebuild.store import POINTER
 
 if TYPE_CHECKING:
     from stream.settings import Settings

@@ -16,13 +16,11 @@ from classifier.errors import InputError
 from stream.archive.store import archive_path
 from stream.backup.manifest import MANIFEST, MODELS, Manifest, Member, open_backup
 from stream.database import BUSY_SECONDS, transaction
-from stream.rebuild.store import STARTER, ModelStore
+from stream.rebuild.store import POINTER, STARTER, ModelStore
 from stream.topics.embedded.log import log_path
 
 if TYPE_CHECKING:
     from stream.settings import Settings
-
-POINTER = "live.json"
 
 
 def back_up(settings: "Settings", target: Path) -> tuple[Path, Manifest]:
