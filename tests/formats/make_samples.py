@@ -1,0 +1,165 @@
+"""Stores a small sample of each format: `python -m tests.formats.make_samples NAME`.
+
+Run it when a format changes, with the release's number as the name. Earlier samples are never touched.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from classifier.features.terms import count_terms
+from classifier.knowledge import Company, Knowledge, Lexicon
+from classifier.results import Ticker
+from classifier.starter.cache import starter_model
+from classifier.text.words import WordTable
+from classifier.training.own import train_model
+from stream.archive import Archive, correct
+from stream.archive.upkeep import keep_up
+from stream.feeds.daemon import poll_once
+from stream.feeds.subscribe import subscribe
+from stream.rebuild.job import rebuild
+from stream.rebuild.lessons import learn
+from stream.rebuild.store import ModelStore
+from stream.settings import load_settings
+from stream.topics import Message, open_topics
+from stream.worker.loop import drain
+from tests.support import corpora
+from tests.support.web import Site, rss
+
+SAMPLES = Path(__file__).with_name("samples")
+
+#: The last is left unread in the log.
+NEWS = {
+    "Sunhaven Power opens a rooftop panel plant": (
+        "Sunhaven Power Ltd has opened a plant in Malmö that makes a photovoltaic panel for every rooftop."
+        " The silicon turns more sunlight into power, and each panel comes with its own inverter."
+    ),
+    "Crumbwell Foods buys a bakery": (
+        "Crumbwell Foods Plc has bought a bakery that makes bread and pastry from its own flour."
+        " A new oven will let it bake a biscuit for the export market."
+    ),
+    "Galeforth Energy tests an offshore turbine": (
+        "Galeforth Energy Inc has begun to test an offshore turbine with a longer blade."
+        " The rotor and the nacelle are built to stand a strong gust."
+    ),
+}
+CAR_NEWS = (
+    "Norrvane Motors to cut 900 jobs",
+    "The Swedish carmaker Norrvane Motors said that sales of its electric cars and SUVs had slowed."
+    " It will build fewer vehicles at its car plant, and dealers will get the new sedan later.",
+)
+LESSONS = [
+    ("Tarnwick wins an order", "Tarnwick said on Monday that it had been cleared to go ahead in Japan."),
+    ("Tarnwick looks east", "Tarnwick has begun talks with partners in Asia, and hopes to finish by spring."),
+    ("A good quarter for Tarnwick", "Tarnwick did better than many had feared, helped by demand abroad."),
+    ("Tarnwick to cut posts", "About 200 posts will go at Tarnwick next year, unions were told."),
+    ("Tarnwick moves to Cork", "The new site will take on 80 people, Tarnwick said."),
+]
+
+
+def small_starter():
+    """The starter's stages, with invented companies and only the terms of the samples' text."""
+    model = starter_model()
+    vocabulary, table = model.vocabulary, WordTable({})
+    used = [count_terms(table.read(*news), vocabulary.spec).keys for news in (CAR_NEWS, *NEWS.items())]
+    kept = np.flatnonzero(np.isin(vocabulary.keys, np.concatenate(used)))
+    cars = {"automotive": 1.0, "automotive.cars": 1.0}
+    companies = [
+        Company(
+            "norrvane-motors",
+            "Norrvane Motors",
+            aliases=("Norrvane",),
+            country="SE",
+            tickers=(Ticker("NORV", "XSTO"),),
+            identifiers={"own": "42"},
+            sectors=cars,
+        ),
+        Company("crumbwell-foods", "Crumbwell Foods", sectors={"food-drink": 1.0}),
+    ]
+    gate, intercept = model.combination.gate
+    return replace(
+        model,
+        knowledge=Knowledge.compile(companies, Lexicon(("maker",), agents=("carmaker",)), {"carmaker": cars}),
+        vocabulary=replace(vocabulary, keys=vocabulary.keys[kept], weights=vocabulary.weights[kept]),
+        stages={
+            name: replace(stage, weights=stage.weights[kept]) if hasattr(stage, "weights") else stage
+            for name, stage in model.stages.items()
+        },
+        combination=replace(model.combination, gate=(gate[kept], intercept)),
+    )
+
+
+def fill(settings, model, site):
+    store = ModelStore(settings.model_store_url)
+    store.point_at(store.bring(model).version)
+    items = [
+        {
+            "title": title,
+            "link": site.serve(f"/{title.split()[0]}", f"<meta charset=utf-8><h1>{title}</h1><p>{text}</p>"),
+            "pubDate": f"{day} May 2026 08:00:00 GMT",
+        }
+        for day, (title, text) in enumerate(NEWS.items(), 4)
+    ]
+    feed = site.serve("/feed", rss(items[:-1], "Sample wire"))
+    subscribe(settings, [feed], {"interval": "10m", "headers": "X-Edition: north"}, check=False)
+    poll_once(settings)
+    with open_topics(settings) as topics:
+        topics.publish([Message(topics.names.articles, b"broken", b"not an article")])
+    drain(settings)
+    keep_up(settings, model.taxonomy)
+
+    with Archive(settings.home) as archive, open_topics(settings) as topics:
+        (bakery,) = (event for _, event in archive.articles() if "bakery" in event.title)
+        correct(archive, topics, model.taxonomy, bakery.id, ["Food", "Energy"])
+    corpus = settings.home.with_name("lessons.jsonl")
+    rows = ({"id": f"t{n}", "title": a, "text": b, "labels": ["Food"]} for n, (a, b) in enumerate(LESSONS))
+    corpus.write_text("\n".join(map(json.dumps, rows)))
+    learn(settings, [corpus], model.taxonomy)
+    outcome = rebuild(settings)
+    assert outcome.result == "promoted", outcome.reason
+
+    site.serve("/feed", rss(items, "Sample wire"), headers={"ETag": '"second"'})
+    poll_once(settings)
+
+
+def bakery_records(settings):
+    """From each topic, the bakery article's record, or else the first."""
+    with open_topics(settings) as topics:
+        names = topics.names
+        files = {
+            "article.record": names.articles,
+            "event.json": names.tagged,
+            "label.json": names.labels,
+            "dead.json": names.dead,
+            "story.json": names.stories,
+        }
+        for file, topic in files.items():
+            with topics.reader([topic]) as reader:
+                records = list(reader.until_end())
+            yield file, next((r for r in records if b"Crumbwell" in r.value), records[0]).value
+
+
+def main(name):
+    if (folder := SAMPLES / name).exists():
+        sys.exit(f"{folder} exists. Samples are never made again: give another name")
+    starter = small_starter()
+    own = train_model(corpora.articles(40), starter=starter, n_jobs=1).model
+    with tempfile.TemporaryDirectory() as scratch, Site() as site:
+        settings = load_settings(home=Path(scratch) / "home", rebuild_spacy="none")
+        fill(settings, own, site)
+        records = dict(bakery_records(settings))
+        assert not list(settings.home.glob("*.db-wal")), "a database is still open"
+        shutil.copytree(settings.home / "models", folder / "home" / "models")
+        for database in settings.home.glob("*.db"):
+            shutil.copyfile(database, folder / "home" / database.name)
+    for file, content in {**records, "starter.model": starter.to_bytes()}.items():
+        (folder / file).write_bytes(content)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
