@@ -51,7 +51,8 @@ def land(pending: Pending, response: Response) -> tuple[Article, bytes, Landing 
     A tracking link takes the id of the address that it leads to, but only if that page bears the entry's
     headline: many articles may be redirected to one login page, and must not collapse into it.
     """
-    secrets = pending.feed.secrets if pending.feed else Secrets([])
+    # The link of a feed that was removed meanwhile may still carry its token.
+    secrets = pending.feed.secrets if pending.feed else Secrets([pending.link])
     article = replace(pending.article, content_type=response.content_type or None)
     page = secrets.scrub_page(response.body)
     if response.url == pending.link:

@@ -21,7 +21,6 @@ class Reading(Struct, frozen=True):
     #: None when the feed has not changed.
     document: Document | None
     body_digest: str
-    conditional: bool
 
 
 async def read(client: Client, feed: Feed, now: float) -> Reading:
@@ -29,9 +28,9 @@ async def read(client: Client, feed: Feed, now: float) -> Reading:
     validators = _validators(feed.state, now)
     response = await client.get(Request(feed.url, feed.access, MAX_FEED_BYTES, ACCEPT_FEEDS | validators))
     if response.status == 304 and validators:
-        return Reading(response, None, feed.state.body_digest, True)
+        return Reading(response, None, feed.state.body_digest)
     if _digest(response) == feed.state.body_digest:
-        return Reading(response, None, feed.state.body_digest, bool(validators))
+        return Reading(response, None, feed.state.body_digest)
     try:
         document = await parse_response(response)
     except NotAFeedError:
@@ -43,7 +42,7 @@ async def read(client: Client, feed: Feed, now: float) -> Reading:
             raise
         response = await client.get(Request(links[0], feed.access, MAX_FEED_BYTES, ACCEPT_FEEDS))
         document = await parse_response(response)
-    return Reading(response, document, _digest(response), bool(validators))
+    return Reading(response, document, _digest(response))
 
 
 def _digest(response: Response) -> str:
