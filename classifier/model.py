@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 import zstandard
 from msgspec import Struct
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array, csr_matrix
 
 from classifier.errors import InputError
 from classifier.features.terms import Vocabulary
@@ -85,8 +85,7 @@ def _pack(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()
     buffer = io.BytesIO()
-    if issparse(value):
-        value = csr_array(value)
+    if isinstance(value, csr_array | csr_matrix):
         for array in (value.data, value.indices, value.indptr, np.array(value.shape)):
             np.save(buffer, array, allow_pickle=False)
         return msgspec.msgpack.Ext(_SPARSE, buffer.getvalue())

@@ -29,19 +29,6 @@ class Taxonomy(Struct, frozen=True, dict=True):
 
     sectors: tuple[Sector, ...]
 
-    @classmethod
-    def from_labels(cls, labels: Iterable[str]) -> "Taxonomy":
-        """A label written `parent.child` is level II and implies its parent."""
-        sectors = {}
-        for label in labels:
-            parent, _, child = label.partition(".")
-            if parent and child[:1].isalnum():
-                sectors[parent] = Sector(parent, parent)
-                sectors[label] = Sector(label, child, parent)
-            else:
-                sectors[label] = Sector(label, label)
-        return cls(tuple(sectors[id] for id in sorted(sectors)))
-
     @cached_property
     def ids(self) -> list[str]:
         return [sector.id for sector in self.sectors]

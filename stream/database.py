@@ -14,6 +14,8 @@ _WAL_KEPT_BYTES = 16 * 2**20
 
 def open_database(path: Path, part: str, migrations: Sequence[str]) -> sqlite3.Connection:
     """Open or create a database. Each statement commits by itself outside `transaction`."""
+    if sqlite3.sqlite_version_info < (3, 35):
+        raise InputError(f"this Python has SQLite {sqlite3.sqlite_version}, and Sectorwire needs 3.35")
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     # A home holds feed addresses, which may hold secrets. Closing any descriptor of an open
     # database would drop this process's locks on it, so an existing file is left alone.
@@ -24,6 +26,7 @@ def open_database(path: Path, part: str, migrations: Sequence[str]) -> sqlite3.C
         _use_write_ahead_log(db)
         # Kafka and the archive remember positions in the log, so a power cut must not rewind it.
         db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA fullfsync = ON")
         db.execute("PRAGMA foreign_keys = ON")
         db.execute(f"PRAGMA journal_size_limit = {_WAL_KEPT_BYTES}")
         migrate(db, part, migrations)

@@ -142,10 +142,10 @@ class CompanyFinder:
             points += CONVINCING
         if not (free or points > 0 or len(mentions) > 1):
             return 0.0
-        on_topic = max(
+        own_words = max(
             (len(stems & self._topics[s]) for s in company.sectors if s in self._topics), default=0
         )
-        on_topic = min(on_topic, 3) + min(len(stems & self._topics.get("business", frozenset())), 2) / 2
+        on_topic = min(own_words, 3) + min(len(stems & self._topics.get("business", frozenset())), 2) / 2
         in_headline = mentions[0].start < words.body <= mentions[-1].start
         if company.prominent:
             return points + min(free, 2) * 0.75 + on_topic * 0.5 + 0.5 * in_headline

@@ -22,7 +22,8 @@ class SectorSpellings:
     def id_of(self, typed: str) -> str:
         if id := self.find(typed):
             return id
-        near = difflib.get_close_matches(_key(typed), self._ids, 1)
+        begins_alike = [key for key in map(_key, self._taxonomy.ids) if key[:4] == _key(typed)[:4]]
+        near = difflib.get_close_matches(_key(typed), self._ids, 1, 0.75) or begins_alike
         advice = f"did you mean {self._ids[near[0]]}?" if near else "`sectorwire sectors` lists them"
         raise InputError(f"there is no sector {typed!r}; {advice}")
 

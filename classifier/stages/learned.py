@@ -87,4 +87,6 @@ def view(signals: Mapping[str, Scores], name: str, taxonomy: Taxonomy, columns: 
     values = values[:, columns] if values.shape[1] > 1 else values
     if kind == "best":
         values = values.max(axis=1, keepdims=True)
-    return rival_margins(values, np.zeros(values.shape[1], int)) if kind == "rival" else values
+    elif kind == "rival":
+        values = np.asarray(rival_margins(values, np.zeros(values.shape[1], int)), float)
+    return values

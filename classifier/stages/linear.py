@@ -24,12 +24,11 @@ class LinearStage(Struct, frozen=True, dict=True, tag="linear"):
     calibration: Calibration
 
     def margins(self, batch: Batch) -> Scores:
-        return batch.once(
-            self, lambda: (batch.vectors @ self.weights).toarray() + self.intercepts.astype(float)
-        )
+        products = batch.once(self, lambda: (batch.vectors @ self.weights).toarray())
+        return np.asarray(products + self.intercepts, float)
 
     def scores(self, batch: Batch) -> Scores:
-        return batch.once(self.calibration, lambda: self.calibration.probabilities(self.margins(batch)))
+        return np.asarray(self.calibration.probabilities(self.margins(batch)), float)
 
     def signals(self, batch: Batch) -> dict[str, Scores]:
         return {"margin": self.margins(batch)}

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from classifier.companies.descriptors import Descriptor
 from classifier.companies.finder import NamedCompany, prominence
 from classifier.knowledge import Distribution, Knowledge
 from classifier.reading import Reading
@@ -123,7 +124,7 @@ class RoteStage(Struct, frozen=True, tag="rote"):
             if mention.context.descriptor and mention.context.cited and self.salience
         }
         weights: dict[str, float] = {}
-        firsts = {}
+        firsts: dict[str, Descriptor] = {}
         for descriptor in reading.descriptors:
             for key in descriptor.keys:
                 if key in knowledge.descriptors and descriptor.end not in cited:

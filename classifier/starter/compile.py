@@ -76,7 +76,7 @@ def _examples(taxonomy: Taxonomy, bags: dict[str, TermCounts]) -> tuple[list[Ter
 
 def _fit(x: csr_matrix, labels: NDArray[np.bool_], taxonomy: Taxonomy) -> list[Hyperplane]:
     """An SVM for each sector, and last one for having any sector."""
-    has_child = labels[:, taxonomy.families].any(axis=2)[:, taxonomy.family_of]
+    has_child = labels[:, taxonomy.families].sum(axis=2)[:, taxonomy.family_of] > 0
     # An article on a whole industry is no evidence against its parts.
     negatives = ~labels & (has_child | ~labels[:, taxonomy.roots])
     examples = Examples(x, np.ones(len(labels)), np.bincount(x.indices, minlength=x.shape[1]), len(labels))

@@ -56,7 +56,7 @@ def _read(path: Path, spellings: SectorSpellings) -> Iterator[Label | None]:
     now = datetime.now(UTC)
     batch = f"{path.resolve().name}-{now:%Y%m%d}-{secrets.token_hex(2)}".encode(errors="replace").decode()
     for document in read_corpus(path):
-        place = f"{path}, article {document.id[:80]}"
+        place = f"{path}, article {document.id[:80]} ({(document.title or document.text)[:40]!r})"
         if len(document.id) > _LONGEST_ID:
             raise InputError(f"{place}: the id is over {_LONGEST_ID:,} characters long")
         try:

@@ -1,6 +1,5 @@
 """Subscribing to the events."""
 
-import difflib
 import logging
 import time
 from collections.abc import Collection, Iterator, Sequence
@@ -8,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from classifier.errors import InputError
 from stream.records.event import Event
 from stream.records.sectors import sectors_in
 from stream.topics import Topics, TopicsError
@@ -26,22 +24,11 @@ def sector_ids(settings: "Settings", asked: Sequence[str]) -> set[str]:
     """The model's ids for sectors as people type them. A misspelt one would print nothing for ever."""
     if not asked:
         return set()
+    from classifier.learning.spelling import SectorSpellings
     from stream.rebuild.store import load_model
 
-    taxonomy = load_model(settings.model_store_url).taxonomy
-    spellings = {s.name.casefold(): s.id for s in taxonomy.sectors} | {
-        id.casefold(): id for id in taxonomy.ids
-    }
-    ids = set()
-    for name in (
-        part.strip() for text in asked for part in ([text] if text in taxonomy else text.split(","))
-    ):
-        if not (id := name if name in taxonomy else spellings.get(name.casefold())):
-            near = difflib.get_close_matches(name.casefold(), spellings, 1)
-            hint = f"did you mean {spellings[near[0]]}?" if near else "`sectorwire sectors` lists them"
-            raise InputError(f"the model has no sector {name}; {hint}")
-        ids.add(id)
-    return ids
+    spellings = SectorSpellings(load_model(settings.model_store_url).taxonomy)
+    return {id for typed in asked for id in spellings.listed_in(typed)}
 
 
 def follow_events(

@@ -136,6 +136,8 @@ class Cluster:
         return {
             "cleanup.policy": "delete" if kept else "compact",
             "retention.ms": str(kept // timedelta(milliseconds=1) if kept else -1),
+            # An archive that was off for a weekend must still see that a label was withdrawn.
+            "delete.retention.ms": str(self.settings.topic_retention // timedelta(milliseconds=1)),
             "max.message.bytes": str(usual_max_bytes(self.names, topic) + FRAMING_BYTES),
             # Kafka deletes whole segments. Read articles must not long outlast the offsets that say so.
             "segment.ms": str(6 * 3600 * 1000),

@@ -7,9 +7,9 @@ from bs4 import BeautifulSoup
 from classifier.corpus import Document
 from classifier.evaluation.report import Report
 from classifier.evaluation.scorecard import Outcome, calibration_bins, score
-from classifier.taxonomy import Taxonomy
+from tests.support.taxonomies import taxonomy_of
 
-TAXONOMY = Taxonomy.from_labels(["aa.x", "aa.y", "bb.z"])
+TAXONOMY = taxonomy_of(["aa.x", "aa.y", "bb.z"])
 
 
 def outcome(truth, predicted, **extra):

@@ -10,10 +10,10 @@ from classifier.knowledge import Company, Knowledge, Lexicon
 from classifier.learning.companies import KnowledgeBuilder
 from classifier.learning.dossier import Vote, main_sectors, weigh
 from classifier.learning.evidence import Observation, Sighting
-from classifier.taxonomy import Taxonomy
+from tests.support.taxonomies import taxonomy_of
 
 YEAR = 365 * 86_400
-TAXONOMY = Taxonomy.from_labels(["cars.makers", "cars.parts", "banks.retail", "food"])
+TAXONOMY = taxonomy_of(["cars.makers", "cars.parts", "banks.retail", "food"])
 BASE = Knowledge.compile(
     [Company("volvo", "Volvo", sectors={"cars": 1.0, "cars.makers": 1.0})],
     Lexicon(),

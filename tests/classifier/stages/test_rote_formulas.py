@@ -9,9 +9,9 @@ from classifier.reading import Reader
 from classifier.stages.batch import Batch
 from classifier.stages.combine import Pipeline, Union
 from classifier.stages.rote import RoteStage
-from classifier.taxonomy import Taxonomy
+from tests.support.taxonomies import taxonomy_of
 
-TAXONOMY = Taxonomy.from_labels(["cars", "chips"])
+TAXONOMY = taxonomy_of(["cars", "chips"])
 KNOWLEDGE = Knowledge.compile(
     [
         Company("alphex", "Alphex", sectors={"cars": 0.8, "chips": 0.2}, descriptors={"carmaker": 1}),

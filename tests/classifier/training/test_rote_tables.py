@@ -1,7 +1,7 @@
 import pytest
 
-from classifier.taxonomy import Taxonomy
 from classifier.training.rote import Entities, fit_rote
+from tests.support.taxonomies import taxonomy_of
 
 
 def test_shares_are_counted_by_article_and_garbage_is_dropped():
@@ -11,7 +11,7 @@ def test_shares_are_counted_by_article_and_garbage_is_dropped():
         (Entities({"apple": ["phone"]}, ["phone"]), ["telecoms"]),
         (Entities({"apple": []}, ["computer"]), []),
     ]
-    stage = fit_rote(articles, Taxonomy.from_labels(["it.hardware", "it.software", "telecoms"]))
+    stage = fit_rote(articles, taxonomy_of(["it.hardware", "it.software", "telecoms"]))
     (apple,) = stage.companies
     assert apple.sectors == {"it": 0.5, "it.hardware": 0.5, "it.software": 0.25, "telecoms": 0.25}
     assert apple.descriptors == pytest.approx({"computer": 2 / 3, "phone": 1 / 3})

@@ -1,10 +1,10 @@
 import pytest
 
-from classifier.taxonomy import Taxonomy
 from stream.archive import Archive
 from stream.archive.writing import writing
 from stream.topics import open_topics
 from tests.support.kafka import own_settings
+from tests.support.taxonomies import taxonomy_of
 
 
 @pytest.fixture
@@ -47,4 +47,4 @@ def read(topics):
 
 @pytest.fixture
 def taxonomy():
-    return Taxonomy.from_labels(["cars.electric", "banks", "shops"])
+    return taxonomy_of(["cars.electric", "banks", "shops"])
