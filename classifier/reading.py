@@ -33,6 +33,9 @@ class Reader:
                 classes[word] = classes.get(word, 0) | bit
         self._table = WordTable(classes)
 
+    def words(self, title: str, text: str) -> Words:
+        return self._table.read(title, text)
+
     def read(self, title: str, text: str, proposed: Iterable[str] = ()) -> Reading:
-        words = self._table.read(title, text)
+        words = self.words(title, text)
         return Reading(title, text, words, *self._finder.find(words, proposed))

@@ -70,7 +70,7 @@ class MentionScanner:
 
     def scan(self) -> list[Mention]:
         classes, array = self._classes, self._words.class_array
-        opens = (array & STOP == 0) | (array & cues.NAME_START != 0)
+        opens = (array & _ENDS_RUN == 0) | (array & cues.NAME_START != 0)
         candidates = (opens & (array & CAPITAL != 0)) | (array & cues.SMALL_NAME_START != 0)
         mentions = []
         position = inside = 0
@@ -109,6 +109,8 @@ class MentionScanner:
     def _legal_end(self, end: int) -> int:
         """Where legal forms such as ", Inc." and "& Co Ltd" stop."""
         tokens, classes = self._tokens, self._classes
+        if not (classes[end] | classes[end + 1]) & cues.LEGAL:
+            return end
         for _ in range(3):
             form = end + (
                 tokens[end] in (",", "&") or (tokens[end] == "." and classes[end - 1] & cues.LEGAL > 0)

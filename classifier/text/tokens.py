@@ -7,21 +7,18 @@ from collections.abc import Sequence
 PARAGRAPH = "¶"
 
 # A chain of `str.replace` is several times faster than one regular expression. The order matters.
+# Each step first looks for one character, which is faster again than looking for a string.
 _PADDING = (
-    ("\n", f" {PARAGRAPH} "),
-    (" - ", " – "),
-    ("--", " – "),
-    *((mark, f" {mark} ") for mark in '-()[]"/;:?!*|<>'),
-    *((mark, f" {mark} ") for mark in "“”‘–—…‑®™•"),
-    (" '", " ‘ "),
-    ("\xa0", " "),
-    (", ", " , "),
-    (".’ ", ". ’ "),
-    (",’ ", " , ’ "),
-    (".' ", ". ' "),
-    (",' ", " , ' "),
-    (". ", " . "),
-    *((f"{mark}{letter} ", f" {mark}{letter} ") for mark in "'’" for letter in ("s", "S", "")),
+    ("\n", "\n", f" {PARAGRAPH} "),
+    ("-", " - ", " – "),
+    ("-", "--", " – "),
+    *((mark, mark, f" {mark} ") for mark in '-()[]"/;:?!*|<>“”‘–—…‑®™•'),
+    ("'", " '", " ‘ "),
+    ("\xa0", "\xa0", " "),
+    *((mark, f"{stop}{mark} ", f"{stop} {mark} ") for mark in "'’" for stop in ".,"),
+    (",", ", ", " , "),
+    (".", ". ", " . "),
+    *((mark, f"{mark}{letter} ", f" {mark}{letter} ") for mark in "'’" for letter in ("s", "S", "")),
 )
 _SPACED = re.compile(r" (?=[,.)!]|['’][sS]?(?: |$))| ([-‑/]) |(?<=\() ")
 _PLAIN_LETTERS = str.maketrans(
@@ -32,8 +29,9 @@ _PLAIN_LETTERS = str.maketrans(
 
 def tokenise(text: str) -> list[str]:
     text = f" {text} "
-    for mark, padded in _PADDING:
-        text = text.replace(mark, padded)
+    for character, mark, padded in _PADDING:
+        if character in text:
+            text = text.replace(mark, padded)
     return text.split()
 
 

@@ -1,5 +1,6 @@
 """The `sectorwire` command. Only the module of the command that was asked for is imported."""
 
+import gc
 import importlib
 import sqlite3
 import sys
@@ -52,6 +53,8 @@ def build_app(command: str | None = None) -> typer.Typer:
 
 
 def main() -> None:
+    # Imports and models make many objects and no cycles; the default spends a tenth of start-up on them.
+    gc.set_threshold(50_000)
     first = next(iter(sys.argv[1:]), "")
     try:
         if (option := first.partition("=")[0]) in ("--home", "--kafka", "--config"):

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import compress
 from urllib.parse import urlsplit
 
 from classifier import Tagger
@@ -71,12 +72,15 @@ def tag_contents(tagger: Tagger, contents: Sequence[tuple[Article, Content]]) ->
     texts = [(c.title[:MAX_TITLE_CHARACTERS], c.text[:MAX_TEXT_CHARACTERS]) for _, c in contents]
     now = datetime.now(UTC)
     events = []
-    for (article, content), (title, text), tagging in zip(
-        contents, texts, tagger.tag_many(texts), strict=True
-    ):
-        status: Status = "tagged" if tagging.sectors else "no_sector" if text.strip() else "no_text"
-        if content.language not in (None, own):
-            status, tagging = "other_language", Tagging(fingerprint=tagging.fingerprint)
+    readable = [content.language in (None, own) for _, content in contents]
+    taggings = iter(tagger.tag_many(compress(texts, readable)))
+    for (article, content), (title, text), is_readable in zip(contents, texts, readable, strict=True):
+        status: Status
+        if is_readable:
+            tagging = next(taggings)
+            status = "tagged" if tagging.sectors else "no_sector" if text.strip() else "no_text"
+        else:
+            status, tagging = "other_language", Tagging(fingerprint=tagger.fingerprint(title, text))
         events.append(
             Event(
                 schema=1,

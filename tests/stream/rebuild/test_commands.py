@@ -71,9 +71,8 @@ def test_with_manual_promotion_a_model_waits(home):
 
 
 def test_an_unknown_sector_is_named_and_nothing_is_published(home):
-    with pytest.raises(
-        InputError, match=r"article 1 \('.+'\): there is no sector 'bankng'; did you mean banking"
-    ):
+    cause = r"article 1 \('.+'\): there is no sector 'bankng'; did you mean banking"
+    with pytest.raises(InputError, match=cause):
         home.teach("typo", [("One", "Text", ["retail"]), ("Two", "Text two", ["bankng"])])
     with Archive(home.settings.home) as archive:
         assert archive.label_sequence == 0
