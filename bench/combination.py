@@ -16,6 +16,7 @@ from sklearn.linear_model import LogisticRegression
 
 from bench import guardian
 from classifier import Tagger
+from classifier.evaluation.measures import measure
 from classifier.model import Model
 from classifier.stages.batch import Batch
 from classifier.stages.combine import Pipeline, Union
@@ -189,7 +190,7 @@ class Development:
 
 
 def _f1(truth: np.ndarray, chosen: np.ndarray, columns: np.ndarray) -> float:
-    return 2 * (truth & chosen)[:, columns].sum() / (truth[:, columns].sum() + chosen[:, columns].sum())
+    return measure(truth[:, columns], chosen[:, columns])["micro_f1"]
 
 
 def main() -> None:

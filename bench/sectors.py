@@ -7,6 +7,7 @@ import numpy as np
 
 from bench import guardian
 from classifier import Tagger
+from classifier.evaluation.measures import measure
 from classifier.starter.sources import starter_briefs
 
 
@@ -55,7 +56,7 @@ def main() -> None:
     briefs = starter_briefs(arguments.part)
     truth = taxonomy.indicators([brief.labels for brief in briefs])
     brief_scores, chosen = scores(tagger, [(brief.title, brief.text) for brief in briefs])
-    f1 = 2 * (truth & chosen)[:, second].sum() / (truth[:, second].sum() + chosen[:, second].sum())
+    f1 = measure(truth[:, second], chosen[:, second])["micro_f1"]
     noise = chosen[~truth.any(axis=1)].any(axis=1).mean()
     print(f"Briefs, {len(briefs)}: level-II micro_f1 {f1:.3f}  non_business_tagged {noise:.3f}")
 
