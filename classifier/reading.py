@@ -27,11 +27,9 @@ class Reader:
 
     def __init__(self, knowledge: Knowledge) -> None:
         self._finder = CompanyFinder(knowledge)
-        classes = self._finder.word_classes()
-        for bit, words in ((TRIGGER, phrase_book().phrases), (PLACE_START, gazetteer())):
-            for word in words:
-                classes[word] = classes.get(word, 0) | bit
-        self._table = WordTable(classes)
+        self._table = WordTable(
+            [*self._finder.word_classes(), (TRIGGER, phrase_book().phrases), (PLACE_START, gazetteer())]
+        )
 
     def words(self, title: str, text: str) -> Words:
         return self._table.read(title, text)

@@ -1,6 +1,6 @@
 """The classes of words that stand around company names."""
 
-from classifier.text.words import FIRST_FREE_BIT
+from classifier.text.words import FIRST_FREE_BIT, class_bits
 
 (
     NAME_START,
@@ -104,11 +104,8 @@ _WORDS = {
         red black white gold golden silver star sun home life health power real true open free high parent
         holding other private public investment asset risk wealth senior related read click""",
 }
+WORDS = {bit: frozenset(words.split()) for bit, words in _WORDS.items()}
 
 
 def cue_classes() -> dict[str, int]:
-    classes: dict[str, int] = {}
-    for bit, words in _WORDS.items():
-        for word in words.split():
-            classes[word] = classes.get(word, 0) | bit
-    return classes
+    return class_bits(WORDS.items())

@@ -12,7 +12,7 @@ from classifier.companies.mentions import Mention, MentionScanner, has_title_cas
 from classifier.knowledge import Company, Knowledge
 from classifier.places import place_words
 from classifier.text.tokens import fold, slug, spell
-from classifier.text.words import STOP, Words
+from classifier.text.words import STOP, WordClass, Words
 
 _TITLE_WEIGHT = 3.0
 _CITED_WEIGHT = 0.1
@@ -52,18 +52,15 @@ class CompanyFinder:
         self._descriptors = DescriptorFinder(knowledge.lexicon)
         self._topics = {sector: frozenset(stems) for sector, stems in knowledge.lexicon.topics.items()}
 
-    def word_classes(self) -> dict[str, int]:
-        classes = cues.cue_classes()
+    def word_classes(self) -> list[WordClass]:
         names = self._knowledge.names
-        for bit, words in (
+        return [
+            *cues.WORDS.items(),
             (cues.HEAD, self._descriptors.head_words()),
             (cues.PLACE, place_words()),
             (cues.NAME_START, names.first_words()),
             (cues.SMALL_NAME_START, names.small_starts),
-        ):
-            for word in words:
-                classes[word] = classes.get(word, 0) | bit
-        return classes
+        ]
 
     def find(self, words: Words, proposed: Iterable[str] = ()) -> tuple[list[NamedCompany], list[Descriptor]]:
         """The companies, most salient first, and the descriptors that name a domain.

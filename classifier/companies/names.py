@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from classifier.companies.cues import LEGAL, cue_classes
+from classifier.companies.cues import LEGAL, WORDS
 from classifier.results import Ticker
 from classifier.text.tokens import fold, tokenise
 
 #: Not part of a name's key: "Rolls-Royce" is "Rolls Royce" and "J.P. Morgan" is "JP Morgan".
 _SKIPPED = frozenset("-.!")
-_LEGAL_FORMS = frozenset(word for word, bits in cue_classes().items() if bits & LEGAL)
+_LEGAL_FORMS = WORDS[LEGAL]
 _LONGEST_NAME = 12
 
 
@@ -56,7 +56,7 @@ class NameIndex(Struct, frozen=True):
 
 
 def _part(token: str) -> str:
-    return "&" if token == "and" else (token.lower() if token.isascii() else fold(token)).replace(".", "")
+    return "&" if token == "and" else fold(token).replace(".", "")
 
 
 def name_key(name: str) -> str:

@@ -38,7 +38,7 @@ def stem_run(words: Words) -> Run:
 def read_runs(articles: Sequence[tuple[str, str]], lemmas: str | None) -> list[Run]:
     """Pairs of title and text as stems, or as the lemmas of the spaCy pipeline that `lemmas` names."""
     if lemmas is None:
-        table = WordTable({})
+        table = WordTable()
         return [stem_run(table.read(*article)) for article in articles]
     from classifier.features.lemmas import GAP, lemmatise
 

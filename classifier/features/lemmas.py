@@ -42,7 +42,7 @@ def _singular(ending: str) -> str:
 
 @cache
 def _endings() -> frozenset[str]:
-    return frozenset(word for word, bits in cues.cue_classes().items() if bits & cues.ENDING)
+    return cues.WORDS[cues.ENDING]
 
 
 @cache

@@ -63,7 +63,7 @@ class Builder:
             for word in text.split()
         }
         rare = (word for word in words if word.lower() not in self.material.ordinary_words)
-        return np.setdiff1d(WordTable({}).read("", " ".join(rare)).stems, np.zeros(1, np.uint64))
+        return np.setdiff1d(WordTable().read("", " ".join(rare)).stems, np.zeros(1, np.uint64))
 
     def _learn_knowledge(self, batches: frozenset[str], stream: bool) -> Lessons:
         builder = KnowledgeBuilder(

@@ -63,7 +63,7 @@ def compile_starter() -> Model:
 
 def _examples(taxonomy: Taxonomy, bags: dict[str, TermCounts]) -> tuple[list[TermCounts], NDArray[np.bool_]]:
     """The briefs, and each list of terms as one more article."""
-    table, briefs = WordTable({}), sources.starter_briefs("train")
+    table, briefs = WordTable(), sources.starter_briefs("train")
     terms = [count_terms(table.read(brief.title, brief.text), _SPEC) for brief in briefs]
     labels = [brief.labels or () for brief in briefs]
     for name, bag in bags.items():

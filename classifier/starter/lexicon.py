@@ -19,7 +19,7 @@ _SEVERAL_WORDS = re.compile(r"\w[ -]\w")
 
 def term_bags() -> dict[str, TermCounts]:
     """The terms of each sector and register, with each term's strength as its count."""
-    table = WordTable({})
+    table = WordTable()
     return {name: _bag(terms, table) for name, terms in starter_terms().items()}
 
 

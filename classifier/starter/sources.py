@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from classifier.companies.descriptors import phrase_key
 from classifier.corpus import Document
+from classifier.features.terms import content_positions
 from classifier.knowledge import Company, Distribution, Knowledge, Lexicon, ranked_shares
 from classifier.results import Ticker
 from classifier.starter.tables import items, rows
 from classifier.taxonomy import Sector, Taxonomy
-from classifier.text.words import STOP, WordTable
+from classifier.text.words import WordTable
 
 #: Kinds of writing that have term lists and are no sector.
 REGISTERS = ("business", "economy", "none")
@@ -101,7 +102,7 @@ def _company(row: dict[str, str], taxonomy: Taxonomy, prominent: bool) -> Compan
 
 
 def _topics(taxonomy: Taxonomy) -> dict[str, tuple[int, ...]]:
-    table = WordTable({})
+    table = WordTable()
     single_words: dict[str, list[str]] = {}
     for sector, terms in starter_terms().items():
         if sector in taxonomy or sector == "business":
@@ -114,5 +115,5 @@ def _topics(taxonomy: Taxonomy) -> dict[str, tuple[int, ...]]:
     topics = {}
     for sector, terms_of_sector in single_words.items():
         words = table.read("", " ".join(terms_of_sector))
-        topics[sector] = tuple(sorted(set(words.stems[words.class_array & STOP == 0].tolist()) - {0}))
+        topics[sector] = tuple(sorted(set(words.stems[content_positions(words)].tolist()) - {0}))
     return topics

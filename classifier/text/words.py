@@ -1,7 +1,7 @@
 """One lookup per token gives its stem and its word classes, for every later step to share."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from zlib import crc32
 
@@ -64,14 +64,24 @@ def stem_hash(stem: str) -> int:
     return crc32(stem.encode(errors="replace"))
 
 
-class WordTable(dict[str, int]):
-    """Token to stem hash and class bits, worked out on first sight. `classes` is keyed by folded word."""
+#: A class bit and its folded words.
+WordClass = tuple[int, Iterable[str]]
 
-    def __init__(self, classes: Mapping[str, int]) -> None:
-        self._classes = dict(classes)
-        for bit, words in ((STOP, STOP_WORDS), (SENTENCE_END, _SENTENCE_ENDS)):
-            for word in words:
-                self._classes[word] = self._classes.get(word, 0) | bit
+
+def class_bits(classes: Iterable[WordClass]) -> dict[str, int]:
+    """For each word, the bits of all the classes that list it."""
+    bits: dict[str, int] = {}
+    for bit, words in classes:
+        for word in words:
+            bits[word] = bits.get(word, 0) | bit
+    return bits
+
+
+class WordTable(dict[str, int]):
+    """Token to stem hash and class bits, worked out on first sight."""
+
+    def __init__(self, classes: Iterable[WordClass] = ()) -> None:
+        self._classes = class_bits([*classes, (STOP, STOP_WORDS), (SENTENCE_END, _SENTENCE_ENDS)])
         self._stem = Stemmer.Stemmer("english", 0).stemWord
 
     def __missing__(self, token: str) -> int:

@@ -85,7 +85,7 @@ def _read_all(
 
 def _read(texts: list[tuple[str, str]], spec: TermSpec, packed_starter: bytes | None) -> _Chunk:
     if packed_starter is None:
-        table = WordTable({})
+        table = WordTable()
         return [count_terms(table.read(*text), spec) for text in texts], sparse.csr_matrix((len(texts), 0))
     starter = Model.from_bytes(packed_starter)
     reader, background = Reader(starter.knowledge), Background.of(starter)

@@ -65,7 +65,7 @@ LESSONS = [
 def small_starter():
     """The starter's stages, with invented companies and only the terms of the samples' text."""
     model = starter_model()
-    vocabulary, table = model.vocabulary, WordTable({})
+    vocabulary, table = model.vocabulary, WordTable()
     used = [count_terms(table.read(*news), vocabulary.spec).keys for news in (CAR_NEWS, *NEWS.items())]
     kept = np.flatnonzero(np.isin(vocabulary.keys, np.concatenate(used)))
     cars = {"automotive": 1.0, "automotive.cars": 1.0}

@@ -33,13 +33,13 @@ def test_case_and_accents_fold_together():
 
 @given(st.text(st.characters()), st.text(st.characters()))
 def test_any_text_gives_a_stem_and_classes_for_each_token(title, text):
-    words = WordTable({}).read(title, text)
+    words = WordTable().read(title, text)
     assert len(words.tokens) == len(words.stems) == len(words.classes)
     assert words.tokens[: words.body - 1] == tokenise(title)
 
 
 def test_the_word_table_does_not_grow_without_end():
-    table = WordTable({})
+    table = WordTable()
     for article in range(250):
         table.read("", " ".join(f"w{article}x{number}" for number in range(1000)))
     assert len(table) < 201_000
