@@ -3,6 +3,7 @@
 import base64
 import functools
 import hashlib
+import posixpath
 import re
 from urllib.parse import SplitResult, parse_qsl, quote, urljoin, urlsplit
 
@@ -33,8 +34,10 @@ _WRAPPERS = re.compile(
     r"|lm?\.facebook\.com/l\.php|out\.reddit\.com/.*"
 )
 _GOOGLE_NEWS = re.compile(r"https?://news\.google\.com/(?:[\w/]+/)?(?:articles|read)/([\w-]+)", re.ASCII)
+_HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+(?:%[\w.-]+)?", re.ASCII)
 _HOME_PAGE = re.compile(r"[^/?#]+(?:/index\.\w+|/home)?")
-_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_ESCAPE = re.compile(r"%([0-9a-fA-F]{2})?")
 _SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 
 
@@ -54,9 +57,9 @@ def normalise(url: str) -> str:
         return url.strip()
     host, port = origin(parts)
     key = host.removeprefix("www.") + ("" if port == _DEFAULT_PORTS[parts.scheme] else f":{port}")
-    path = urljoin("http://host/", "./" + parts.path[1:])[11:] if "/." in parts.path else parts.path
-    key += _spell(_SESSION.sub("", path)).rstrip("/")
-    if kept := [_spell(pair) for pair in parts.query.split("&") if pair and not _is_tracking(pair)]:
+    path = _SESSION.sub("", _spell(parts.path))
+    key += (posixpath.normpath(path) if "/." in path else path).rstrip("/")
+    if kept := [pair for pair in _spell(parts.query).split("&") if pair and not _is_tracking(pair)]:
         key += "?" + "&".join(sorted(kept, key=lambda pair: pair.partition("=")[0]))
     if parts.fragment.startswith(("!", "/")) and parts.fragment.strip("!/"):
         key += "#" + _spell(parts.fragment)
@@ -81,16 +84,17 @@ def origin(parts: SplitResult) -> tuple[str, int]:
 @functools.lru_cache(4096)
 def _origin(scheme: str, netloc: str) -> tuple[str, int]:
     parts = SplitResult(scheme, netloc, "", "", "")
-    host = (parts.hostname or "").rstrip(".")
-    if (
-        scheme not in _DEFAULT_PORTS
-        or not 0 < len(netloc) < 1000
-        or not host
-        or " " in host
-        or parts.port == 0
-    ):
+    if scheme not in _DEFAULT_PORTS or len(netloc) >= 1000 or parts.port == 0:
         raise ValueError("not a web address")
-    return host if host.isascii() else host.encode("idna").decode(), parts.port or _DEFAULT_PORTS[scheme]
+    host = parts.hostname or ""
+    if not netloc.isascii():
+        from yarl import URL
+
+        # As the HTTP client spells it. To Python's own codec, `straße` is the host `strasse`.
+        host = URL(f"//{netloc}").raw_host or ""
+    if not _HOST.fullmatch(host := host.rstrip(".")):
+        raise ValueError("not a web address")
+    return host, parts.port or _DEFAULT_PORTS[scheme]
 
 
 def origin_of(url: str) -> tuple[str, int] | None:
@@ -116,6 +120,7 @@ def is_home_page(key: str) -> bool:
 
 def resolve(base: str, link: str) -> str | None:
     """The absolute web address that a link means, if it means one."""
+    link = _CONTROL.sub("", link).strip()
     try:
         url = link if link.startswith(("http://", "https://")) else urljoin(base, link)
     except ValueError:
@@ -181,7 +186,6 @@ def _spell(text: str) -> str:
     """One spelling of percent-escapes (RFC 3986, 6.2.2)."""
 
     def canonical(escape: re.Match[str]) -> str:
-        character = chr(int(escape[0][1:], 16))
-        return character if re.fullmatch(r"[\w.~-]", character, re.ASCII) else escape[0].upper()
+        return quote(bytes.fromhex(escape[1] or "25"), safe="")
 
     return _ESCAPE.sub(canonical, quote(text, safe="%/:@!$&'()*+,;=?", errors="replace"))

@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from stream.feeds import pages, update
 from stream.feeds.addresses import feed_address, normalise
-from stream.feeds.client import Client, FetchError
+from stream.feeds.client import Client
 from stream.feeds.discovery import discover
-from stream.feeds.feed import Feed, parse_options
+from stream.feeds.failures import FetchError
+from stream.feeds.feed import Feed
 from stream.feeds.ledger import Ledger, Pending
+from stream.feeds.options import parse_options
 from stream.feeds.reading import read
 from stream.feeds.robots import Robots
 from stream.feeds.subscriptions import Subscriptions, new_feed

@@ -1,27 +1,26 @@
-"""The one way to the web: guarded, paced and limited. Its errors never repeat an address's path or query."""
+"""The one way to the web: guarded, paced and limited."""
 
 import asyncio
-import os
 import socket
 import string
 import time
 import urllib.request
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
-from http import HTTPStatus
 from importlib.metadata import version
-from typing import Any, Self
+from typing import Self
 from urllib.parse import quote
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
 from yarl import URL
 
-from classifier.errors import InputError
-from stream.feeds import schedule
 from stream.feeds.addresses import host_of, public_link, resolve
+from stream.feeds.failures import FetchError, explain, refusal
 from stream.feeds.guard import REFUSED, Access, guarded_sockets, is_public
+from stream.feeds.headers import retry_after
 from stream.feeds.pacing import Host, Slots
+from stream.feeds.schedule import HOUR
 from stream.settings import Settings
 
 AGENT = "Sectorwire"
@@ -29,16 +28,6 @@ MAX_REDIRECTS = 10
 _REDIRECTS = {301, 302, 303, 307, 308}
 # Bodies over the first size share the second, so many endless responses cannot fill the memory together.
 _LARGE_BODY, _LARGE_BODIES = 2**20, 128 * 2**20
-
-
-class FetchError(InputError):
-    """`cause` is one of a few fixed words, fit for a metric's label."""
-
-    def __init__(
-        self, cause: str, message: str, *, temporary: bool = False, status: int = 0, retry_after: float = 0.0
-    ) -> None:
-        super().__init__(message)
-        self.cause, self.temporary, self.status, self.retry_after = cause, temporary, status, retry_after
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +38,8 @@ class Request:
     headers: Mapping[str, str]
     #: Raises to forbid an address; asked again at each redirect.
     permit: Callable[[str, Access], Awaitable[None]] | None = None
-    #: Whether a body of this content type is worth reading.
-    wanted: Callable[[str], bool] | None = None
+    #: Raises if a body of this content type is not worth reading.
+    check_type: Callable[[str], None] | None = None
     truncate: bool = False
 
 
@@ -85,23 +74,17 @@ class Client:
         self._large_bytes = 0
         contact = f"; +{' '.join(settings.contact.split())}" if settings.contact else ""
         agent = f"{AGENT}/{version('sectorwire')} (news feed reader{contact})"
+        self._headers = {"User-Agent": agent, "Accept-Encoding": "gzip, deflate"}
         # Two pools, so that a link never borrows a connection that was opened for the operator's address.
-        self._trusting = self._session(agent, None)
-        self._guarded = self._session(agent, guarded_sockets(allowed))
-
-    def _session(self, agent: str, sockets: Callable[[Any], socket.socket] | None) -> aiohttp.ClientSession:
-        return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
+        self._trusting, self._guarded = (
+            aiohttp.TCPConnector(
                 limit=0,
                 keepalive_timeout=2,
                 ttl_dns_cache=60,
                 resolver=self._resolver,
                 socket_factory=sockets,
-            ),
-            headers={"User-Agent": agent, "Accept-Encoding": "gzip, deflate"},
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(),
-            max_field_size=2**16,
+            )
+            for sockets in (None, guarded_sockets(allowed))
         )
 
     async def __aenter__(self) -> Self:
@@ -124,7 +107,7 @@ class Client:
         """A response with status 2xx or 304, after redirects. Anything else raises `FetchError`."""
         url, permanent, time_left = public_link(request.url), True, self._timeout
         # Some sites set a cookie and redirect to check it. It lasts for this fetch only.
-        cookies: dict[str, dict[str, str]] = {}
+        cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
         for _ in range(MAX_REDIRECTS + 1):
             if request.permit:
                 await request.permit(url, request.access)
@@ -136,27 +119,32 @@ class Client:
                 started = time.monotonic()
                 try:
                     async with asyncio.timeout(time_left):
-                        response = await self._ask(url, request, cookies.setdefault(host_of(url), {}))
+                        response = await self._ask(url, request, cookies)
                 except FetchError:
                     raise
                 except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
-                    failure = _explain(error, host_of(url), self._timeout)
+                    failure = explain(error, host_of(url), self._timeout)
                     if failure.temporary:
                         host.note(answered=False)
                     raise failure from None
                 time_left -= time.monotonic() - started
             host.note(answered=True)
-            if response.status not in _REDIRECTS:
-                _check_status(response, host)
+            status = response.status
+            if 200 <= status < 300 or status == 304:
                 return replace(response, permanent=permanent)
+            if status not in _REDIRECTS:
+                wait = retry_after(response.headers, time.time())
+                if status == 429 or (status == 503 and wait):
+                    host.pause(min(wait or 30.0, HOUR if status == 429 else 60.0))
+                raise refusal(status, wait, permanent=permanent)
             location = response.headers.get("Location", "").strip()
             target = resolve(url, quote(location, safe=string.punctuation, errors="surrogateescape"))
             if target is None:
                 raise FetchError("refused", "refused a redirect that leads to no http or https address")
-            url, permanent = public_link(target), permanent and response.status in (301, 308)
+            url, permanent = public_link(target), permanent and status in (301, 308)
         raise FetchError("redirects", f"more than {MAX_REDIRECTS} redirects")
 
-    async def _ask(self, url: str, request: Request, cookies: dict[str, str]) -> Response:
+    async def _ask(self, url: str, request: Request, cookies: aiohttp.CookieJar) -> Response:
         # Signed addresses break if their escapes are respelled.
         target = URL(url, encoded=url.isascii() and url.isprintable() and " " not in url)
         trusted, proxy = request.access.trusts(url), self._proxy_for(target)
@@ -165,15 +153,15 @@ class Client:
             found = await self._resolver.resolve(target.raw_host or "", target.port or 0, socket.AF_UNSPEC)
             if not all(self._allowed(address["host"]) for address in found):
                 raise OSError(REFUSED, "not a public address")
-        async with (self._trusting if trusted or proxy else self._guarded).get(
-            target,
-            headers={**request.headers, **request.access.headers_for(url)},
-            cookies=cookies or None,
-            proxy=proxy,
-            allow_redirects=False,
-        ) as reply:
-            if reply.status in _REDIRECTS:
-                cookies.update({name: cookie.value for name, cookie in reply.cookies.items()})
+        session = aiohttp.ClientSession(
+            connector=self._trusting if trusted or proxy else self._guarded,
+            connector_owner=False,
+            cookie_jar=cookies,
+            timeout=aiohttp.ClientTimeout(),
+            max_field_size=2**16,
+        )
+        headers = {**self._headers, **request.headers, **request.access.headers_for(url)}
+        async with session, session.get(target, headers=headers, proxy=proxy, allow_redirects=False) as reply:
             body = await self._read(reply, request) if 200 <= reply.status < 300 else b""
             return Response(url, reply.status, reply.headers, body)
 
@@ -182,11 +170,14 @@ class Client:
         bypass = urllib.request.proxy_bypass_environment  # type: ignore[attr-defined]
         if not proxy or bypass(f"{url.raw_host}:{url.port}", self._proxies):
             return None
+        if proxy.lower().startswith("socks"):
+            message = f"a SOCKS proxy cannot be used; set {url.scheme}_proxy to an HTTP proxy"
+            raise FetchError("connection", message, temporary=True)
         return proxy if "://" in proxy else f"http://{proxy}"
 
     async def _read(self, reply: aiohttp.ClientResponse, request: Request) -> bytes:
-        if request.wanted and not request.wanted(reply.headers.get("Content-Type", "")):
-            raise FetchError("not_html", "the link leads to a file that is not a web page")
+        if request.check_type:
+            request.check_type(reply.headers.get("Content-Type", ""))
         too_large = f"the response is larger than {request.max_bytes >> 20} MiB"
         if (reply.content_length or 0) > request.max_bytes and not request.truncate:
             raise FetchError("too_large", too_large)
@@ -207,40 +198,3 @@ class Client:
         finally:
             self._large_bytes -= counted
         return b"".join(chunks)
-
-
-def _check_status(response: Response, host: Host) -> None:
-    status = response.status
-    if 200 <= status < 300 or status == 304:
-        return
-    wait = schedule.retry_after(response.headers, time.time())
-    if status == 429 or (status == 503 and wait):
-        host.pause(min(wait or 30.0, schedule.HOUR if status == 429 else 60.0))
-    phrase = next((known.phrase for known in HTTPStatus if known == status), "")
-    message = f"HTTP {status} {phrase}".strip() + (f"; asked to wait {wait:.0f} s" if wait else "")
-    temporary = status >= 500 or status in (408, 425, 429)
-    raise FetchError("http", message, temporary=temporary, status=status, retry_after=wait)
-
-
-def _explain(error: Exception, host: str, timeout: float) -> FetchError:
-    """In our own words, because aiohttp's may hold the whole address."""
-    number = getattr(error, "errno", None)
-    if number == REFUSED:
-        return FetchError("refused", f"refused to follow a link to {host}, which is not a public address")
-    if isinstance(error, TimeoutError):
-        return FetchError("timeout", f"no complete response from {host} in {timeout:g} s", temporary=True)
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        reason = getattr(error.certificate_error, "verify_message", "it cannot be verified")
-        return FetchError("tls", f"the certificate of {host} is not valid: {reason}")
-    if isinstance(error, aiohttp.ClientSSLError):
-        return FetchError("tls", f"no secure connection to {host} could be agreed", temporary=True)
-    if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):
-        return FetchError("connection", f"the proxy gave no connection to {host}", temporary=True)
-    if isinstance(error, aiohttp.ClientConnectorDNSError | socket.gaierror):
-        return FetchError("dns", f"the name {host} does not resolve", temporary=True)
-    if isinstance(error, ValueError):
-        return FetchError("refused", f"the address at {host}, or a header for it, is malformed")
-    if isinstance(error, aiohttp.ClientConnectorError):
-        reason = os.strerror(number).lower() if number else "no address answered"
-        return FetchError("connection", f"cannot connect to {host}: {reason}", temporary=True)
-    return FetchError("connection", f"the response from {host} was cut off or garbled", temporary=True)

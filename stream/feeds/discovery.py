@@ -3,17 +3,19 @@
 import asyncio
 import re
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
 
 from classifier.errors import InputError
 from stream.feeds.addresses import host_of, resolve
-from stream.feeds.client import Client, FetchError, Request, Response
-from stream.feeds.entries import Document
+from stream.feeds.client import Client, Request, Response
+from stream.feeds.entries import MAX_FEED_BYTES, Document
+from stream.feeds.failures import FetchError
 from stream.feeds.guard import Access
-from stream.feeds.parsing import MAX_FEED_BYTES, NotAFeedError, parse_feed
+from stream.feeds.parsing import GZIP, NotAFeedError, parse_feed
 from stream.feeds.robots import Robots
 
-ACCEPT_FEEDS = {"Accept": "application/rss+xml, application/atom+xml, application/feed+json, */*;q=0.8"}
+_ACCEPT = {"Accept": "application/rss+xml, application/atom+xml, application/feed+json, */*;q=0.8"}
 _FEED_TYPE = re.compile(r"(?:application|text)/(?:(?:rss|atom|rdf)\+xml|feed\+json|xml|json)\b", re.I)
 _FEED_LINK = re.compile(r"(?:[/.=](?:rss|atom|feeds?)\d?(?:\.xml|\.json|/)?|/(?:rss|feeds?)/.*\.xml)$", re.I)
 _NOT_NEWS = re.compile(r"comments?\b|wp-json|oembed", re.I)
@@ -33,32 +35,32 @@ _PAGE_BYTES_SEARCHED = 2**20
 _PARSED_IN_PLACE = 256 * 2**10
 
 
+async def get_feed(client: Client, url: str, access: Access, validators: Mapping[str, str] = {}) -> Response:
+    return await client.get(Request(url, access, MAX_FEED_BYTES, {**_ACCEPT, **validators}))
+
+
 async def parse_response(response: Response) -> Document:
     """A large body is parsed in a thread, so that other requests go on."""
     arguments = response.body, response.url, response.content_type
-    if len(response.body) <= _PARSED_IN_PLACE and not response.body.startswith(b"\x1f\x8b"):
+    if len(response.body) <= _PARSED_IN_PLACE and not response.body.startswith(GZIP):
         return parse_feed(*arguments)
     return await asyncio.to_thread(parse_feed, *arguments)
 
 
 async def discover(client: Client, access: Access) -> tuple[str, Document]:
     """The address and document of the feed at the given address, or of the first that its page leads to."""
-
-    async def get(url: str) -> Response:
-        return await client.get(Request(url, access, MAX_FEED_BYTES, ACCEPT_FEEDS))
-
-    page = await get(access.url)
+    page = await get_feed(client, access.url, access)
     with suppress(NotAFeedError):
         return access.url, await parse_response(page)
     if re.search(r"/(?:wp-)?(?:log|sign)[-_]?(?:in|on)\b", page.url, re.I) and page.url != access.url:
         raise InputError("redirected to a login page; give the feed's credentials with --user or --header")
 
     advertised = advertised_feeds(page)[:_MOST_LINKS_TRIED]
-    guesses = [*_linked_feeds(page)[:_MOST_LINKS_TRIED], *(resolve(page.url, p) for p in _USUAL_PLACES)]
+    guesses = [*linked_feeds(page)[:_MOST_LINKS_TRIED], *(resolve(page.url, p) for p in _USUAL_PLACES)]
     detail = ""
     for url in filter(None, dict.fromkeys([*advertised, *guesses])):
         try:
-            return url, await parse_response(await get(url))
+            return url, await parse_response(await get_feed(client, url, access))
         except InputError as error:
             if url in advertised:
                 detail = detail or f"; the one that it names fails: {error}"
@@ -66,7 +68,7 @@ async def discover(client: Client, access: Access) -> tuple[str, Document]:
         sitemaps = (await Robots(client).rules(page.url, access)).sitemaps
         for url in [url for url in sitemaps if _is_news_sitemap(url)][:_MOST_LINKS_TRIED]:
             with suppress(InputError):
-                return url, await parse_response(await get(url))
+                return url, await parse_response(await get_feed(client, url, access))
     raise InputError(f"this is a web page, not a feed, and no feed was found at {host_of(page.url)}{detail}")
 
 
@@ -85,7 +87,7 @@ def advertised_feeds(page: Response) -> list[str]:
     ]
 
 
-def _linked_feeds(page: Response) -> list[str]:
+def linked_feeds(page: Response) -> list[str]:
     return [url for url, _, _ in _links(page, "a") if _FEED_LINK.search(url) and not _NOT_NEWS.search(url)]
 
 

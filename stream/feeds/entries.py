@@ -4,16 +4,22 @@ import html
 import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from html.entities import html5
 
 from msgspec import Struct
 
 from classifier.corpus.dates import is_ambiguous, parse_date
 from classifier.errors import InputError
 
+MAX_FEED_BYTES = 32 * 2**20
 MAX_ENTRIES = 20_000
 _MAX_TITLE_LENGTH = 1000
-_RFC_822 = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT|UTC?|[ECMP][SD]T)")
-_INLINE_TAG = re.compile(r"</?(?:a|b|br|cite|code|div|em|font|i|img|p|span|strong|su[bp]|u)\b[^<>]*>", re.I)
+_RFC_822 = re.compile(r"\d\d? \w{3} \d{4} \d\d?:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT|UTC?|[ECMP][SD]T)")
+_WEEKDAY = re.compile(r"^[^\W\d]+\.?, *(?=\d\d? [^\W\d])")
+_REFERENCE = re.compile(r"&#?\w{1,32};")
+_SPACING = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+_INLINE_TAG = re.compile(r"</?(?:a|b|cite|code|em|font|i|img|span|strong|su[bp]|u)(?:[\s/][^<>]*)?>", re.I)
+_BREAK_TAG = re.compile(r"</?(?:br|div|p)(?:[\s/][^<>]*)?>", re.I)
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -42,9 +48,13 @@ def check_count(entries: int) -> None:
 
 def plain_title(markup: str) -> str:
     """Titles arrive as text or as HTML, and few feeds say which."""
-    return " ".join(html.unescape(_INLINE_TAG.sub("", markup[: 4 * _MAX_TITLE_LENGTH])).split())[
-        :_MAX_TITLE_LENGTH
-    ]
+    text = unescape(_BREAK_TAG.sub(" ", _INLINE_TAG.sub("", markup[: 4 * _MAX_TITLE_LENGTH])))
+    return _SPACING.sub(" ", text).lstrip()[:_MAX_TITLE_LENGTH].rstrip()
+
+
+def unescape(text: str) -> str:
+    """Only whole references: in `Law&regulation` or `?a=1&region=eu`, HTML's rules would find `&reg`."""
+    return _REFERENCE.sub(lambda m: html.unescape(m[0]) if "#" in m[0] else html5.get(m[0][1:], m[0]), text)
 
 
 def ttl_seconds(minutes: str) -> float:
@@ -56,6 +66,8 @@ def entry_date(*spellings: str) -> datetime | None:
     for text in map(str.strip, spellings):
         if not text or len(text) > 100 or is_ambiguous(text):
             continue
+        # The weekday adds nothing, and is often `Tues` or in the publisher's language.
+        text = _WEEKDAY.sub("", text)
         try:
             if _RFC_822.fullmatch(text):
                 moment = parsedate_to_datetime(text)

@@ -3,13 +3,11 @@
 import asyncio
 
 from stream.feeds.addresses import feed_address, public_link
-from stream.feeds.client import Client, FetchError, Request, Response
-from stream.feeds.feed import login_in
+from stream.feeds.client import Client, Request, Response
 from stream.feeds.guard import Access
+from stream.feeds.options import login_in
 from stream.feeds.pages import ACCEPT_PAGES, MAX_PAGE_BYTES
 from stream.settings import Settings
-
-__all__ = ["FetchError", "Response", "fetch_page"]
 
 
 def fetch_page(settings: Settings, url: str) -> Response:

@@ -10,9 +10,9 @@ from stream.feeds.addresses import resolve
 from stream.feeds.entries import Document, Entry, check_count, entry_date, plain_title
 
 
-def read_json(body: bytes, url: str) -> Document:
+def read_json(text: str, url: str) -> Document:
     try:
-        feed = json.loads(body.decode(errors="replace"), strict=False)
+        feed = json.loads(text, strict=False)
     except RecursionError:
         raise InputError("the feed's JSON is nested too deep") from None
     except ValueError as error:

@@ -1,6 +1,5 @@
 """Lists of feeds as people save them: OPML, CSV or one address a line."""
 
-import html
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from classifier.corpus.files import decode, lines, read_bytes
 from classifier.corpus.table import NoHeaderError, parse_table
 from classifier.errors import InputError
 from stream.feeds.addresses import feed_address
+from stream.feeds.entries import unescape
 from stream.feeds.feed import Feed
 
 MAX_LIST_BYTES = 64 * 2**20
@@ -115,7 +115,7 @@ def _read_opml(text: str, source: str) -> Iterator[Listed]:
     before, *outlines = re.split(r"(?i)<outline\b", text)
     line = 1 + before.count("\n")
     for outline in outlines:
-        values = {m[1].lower(): _unescape(m[3] or m[4] or "") for m in _ATTRIBUTE.finditer(outline)}
+        values = {m[1].lower(): unescape(m[3] or m[4] or "").strip() for m in _ATTRIBUTE.finditer(outline)}
         address = values.get("xmlurl") or (values.get("url") if values.get("type") != "include" else "")
         if address:
             options = {name: values.get(f"sectorwire:{name}", "") for name in _OPTIONS}
@@ -123,11 +123,6 @@ def _read_opml(text: str, source: str) -> Iterator[Listed]:
             options["name"] = values.get("sectorwire:name", "" if _WEB_ADDRESS.match(title) else title)
             yield Listed(f"{source}, line {line}", address, {n: v for n, v in options.items() if v})
         line += outline.count("\n")
-
-
-def _unescape(value: str) -> str:
-    """Only whole references: in a bare `?a=1&region=eu`, HTML's rules would find `&reg`."""
-    return re.sub(r"&#?\w{1,32};", lambda reference: html.unescape(reference[0]), value).strip()
 
 
 def write_opml(feeds: Iterable[Feed], *, with_secrets: bool) -> str:

@@ -7,15 +7,18 @@ from urllib.parse import unquote, urlsplit
 from msgspec.structs import replace
 
 from stream.feeds.addresses import article_id, is_home_page, normalise
-from stream.feeds.client import Client, FetchError, Request, Response
+from stream.feeds.client import Client, Request, Response
+from stream.feeds.failures import FetchError
 from stream.feeds.guard import Access
 from stream.feeds.ledger import Landing, Pending
+from stream.feeds.parsing import GZIP
 from stream.feeds.robots import Robots
 from stream.feeds.secrets import Secrets
 from stream.records.article import Article
 
 MAX_PAGE_BYTES = 16 * 2**20
 ACCEPT_PAGES = {"Accept": "text/html, application/xhtml+xml, */*;q=0.5"}
+_NOT_HTML = "the link leads to a file that is not a web page"
 _NOT_A_PAGE = re.compile(r"\s*(?:(?:image|audio|video|font)/|application/(?!xhtml|xml|octet-stream))", re.I)
 _WALL = re.compile(
     r"(?:^|[/.])(?:wp-)?(?:log-?[io]n|sign[-_]?(?:in|up)|sso|o?auth|subscribe|subscriptions?|register|paywall"
@@ -27,22 +30,20 @@ _HEADLINE = re.compile(rb"<(?:title|h1)\b[^<>]{0,500}>(?=(.{0,600}))", re.I | re
 
 async def download(client: Client, robots: Robots, pending: Pending) -> Response:
     access = pending.feed.access if pending.feed else Access("")
-    request = Request(
-        pending.link,
-        access,
-        MAX_PAGE_BYTES,
-        ACCEPT_PAGES,
-        robots.permit,
-        lambda kind: not _NOT_A_PAGE.match(kind),
-    )
+    request = Request(pending.link, access, MAX_PAGE_BYTES, ACCEPT_PAGES, robots.permit, _check_type)
     response = await client.get(request)
     if not response.body.strip():
         raise FetchError("empty", "the page is empty", temporary=True)
-    if response.body.startswith(b"%PDF"):
-        raise FetchError("not_html", "the link leads to a file that is not a web page")
+    if response.body.startswith((b"%PDF", GZIP)):
+        raise FetchError("not_html", _NOT_HTML)
     if response.url != pending.link and is_home_page(normalise(response.url)):
         raise FetchError("removed", "the link is redirected to a home page")
     return response
+
+
+def _check_type(content_type: str) -> None:
+    if _NOT_A_PAGE.match(content_type):
+        raise FetchError("not_html", _NOT_HTML)
 
 
 def land(pending: Pending, response: Response) -> tuple[Article, bytes, Landing | None]:

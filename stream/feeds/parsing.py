@@ -1,34 +1,26 @@
 """A response body as a document of entries, or an error that says what it is instead."""
 
-import io
+import codecs
 import re
 import zlib
-from typing import Any
+from contextlib import suppress
 
-import feedparser
-from feedparser.encodings import convert_to_utf8
-from lxml import etree
+from turbohtml.detect import detect
 
 from classifier.errors import InputError
-from stream.feeds.addresses import resolve
-from stream.feeds.entries import Document, Entry, check_count, entry_date, plain_title, ttl_seconds
+from stream.feeds.entries import MAX_FEED_BYTES, Document
 from stream.feeds.jsonfeed import read_json
-from stream.feeds.wellformed import read_feed, read_sitemap
+from stream.feeds.malformed import mend, read_leniently, recover_sitemap
+from stream.feeds.wellformed import parse_xml, read_feed, read_sitemap
 
-MAX_FEED_BYTES = 32 * 2**20
-MAX_MALFORMED_BYTES = 8 * 2**20
 MAX_TAGS = 500_000
-#: The limit is libxml2's own.
-MAX_NESTING = 256
+GZIP = b"\x1f\x8b"
 _ROOT = re.compile(
-    rb"<(?:[\w-]+:)?(rss|feed|RDF|channel|urlset|sitemapindex|opml|html|head|body)[\s>/]", re.I
+    r"<!--.*?(?:-->|\Z)|<(?:[\w-]+:)?(rss|feed|RDF|channel|urlset|sitemapindex|opml|html|head|body)[\s>/]",
+    re.IGNORECASE | re.DOTALL,
 )
-_ENTRY_END = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>")
-_ROOT_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF|channel)\s*>", re.I)
-# feedparser would take a picture's caption for the article's text, and fails on a surrogate.
-_CAPTION = re.compile(rb"<media:description\b[^<>]*>(?:[^<]|<(?!/?media:))*+</media:description>")
-_SURROGATES = re.compile(rb"(?:&#(?:5[5-7]\d{3}|x[dD][89a-fA-F][0-9a-fA-F]{2});)+")
-_CHARSET = re.compile(r"charset=[\"']?([\w.:-]+)", re.I)
+_XML_DECLARATION = re.compile(r"\A<\?xml\s[^<>]*>")
+_ENCODING = re.compile(r"(?:charset|encoding)\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE | re.ASCII)
 
 
 class NotAFeedError(InputError):
@@ -37,126 +29,59 @@ class NotAFeedError(InputError):
 
 def parse_feed(body: bytes, url: str, content_type: str = "") -> Document:
     """`url` is where the body came from, for relative links. Nothing is fetched."""
-    body = _gunzip(body) if body.startswith(b"\x1f\x8b") else body
-    if not body.strip():
+    text = decode(_gunzip(body) if body.startswith(GZIP) else body, content_type)
+    if not text:
         raise InputError("the response is empty")
-    if body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[")):
-        return read_json(body.removeprefix(b"\xef\xbb\xbf"), url)
-    data = _as_utf8(body, content_type)
-    root = _ROOT.search(data, 0, 2**16)
-    kind = root[1].lower() if root else b""
-    if kind == b"opml":
+    if text.startswith(("{", "[")):
+        return read_json(text, url)
+    kind = next((root[1].lower() for root in _ROOT.finditer(text, 0, 2**16) if root[1]), "")
+    if kind == "opml":
         raise InputError("this is an OPML list of feeds, not a feed; save it and use `feeds import`")
-    if kind == b"sitemapindex":
+    if kind == "sitemapindex":
         raise NotAFeedError("this is an index of sitemaps, not a feed; give the news sitemap that it lists")
-    if kind in (b"html", b"head", b"body") or (not kind and "html" in content_type):
+    if kind in ("html", "head", "body") or (not kind and "html" in content_type):
         raise NotAFeedError("this is a web page, not a feed")
     if not kind:
         raise NotAFeedError("this is not a feed: it is neither RSS, Atom, JSON Feed nor a news sitemap")
-
-    if data.count(b"<") > MAX_TAGS:
+    if text.count("<") > MAX_TAGS:
         raise InputError(f"the feed has more than {MAX_TAGS} tags")
 
-    tree = _tree(data)
-    if kind == b"urlset":
-        return read_sitemap(tree if tree is not None else _repaired(data), url)
+    tree = parse_xml(text)
+    if tree is None:
+        tree = parse_xml(text := mend(text))
+    if kind == "urlset":
+        return read_sitemap(recover_sitemap(text) if tree is None else tree, url)
     # feedparser alone would cost half a core at 10,000 feeds, so it gets what needs its tolerance.
     document = None if tree is None else read_feed(tree, url)
-    return document or read_leniently(data, url)
+    return document or read_leniently(text, url)
 
 
-def read_leniently(data: bytes, url: str) -> Document:
-    """Any RSS or Atom in UTF-8, however broken."""
-    ends = [match.end() for match in _ENTRY_END.finditer(data)]
-    check_count(len(ends))
-    if len(data) > MAX_MALFORMED_BYTES:
-        raise InputError(
-            f"the feed is malformed, and too large to mend: over {MAX_MALFORMED_BYTES >> 20} MiB"
-        )
-    longest_entity = max(map(len, re.findall(rb"<!ENTITY[^>]*", data)), default=0)
-    if longest_entity * data.count(b"&") > MAX_FEED_BYTES:
-        raise InputError(f"the feed's entities could expand to more than {MAX_FEED_BYTES >> 20} MiB")
-    if not _ROOT_END.search(data, ends[-1] if ends else 0):
-        if not ends:
-            raise InputError("the feed is cut off before its first entry")
-        # Half an entry would be published now, and again when it arrives whole.
-        data = data[: ends[-1]]
-    data = _SURROGATES.sub(_join_surrogates, _CAPTION.sub(b"", re.sub(rb"(</?)rss:", rb"\1", data)))
-    # Its search for entities takes quadratic time over blank lines before the root.
-    start = root.start() if (root := re.search(rb"<\w", data)) else 0
-    data = re.sub(rb"\s{2,}", b"\n", data[:start]) + data[start:]
-    try:
-        parsed = feedparser.parse(io.BytesIO(data), sanitize_html=False, resolve_relative_uris=False)
-    except Exception as error:  # Its loose parser fails in many ways on bad character references.
-        raise InputError(f"the feed is too malformed to read ({type(error).__name__})") from error
-    check_count(len(parsed.entries))
-    if ends and not parsed.entries:
-        raise InputError("the feed is too malformed to read: none of its entries can be made out")
-    return Document(
-        format="Atom" if parsed.get("version", "").startswith("atom") else "RSS",
-        title=plain_title(parsed.feed.get("title", "")),
-        entries=[_lenient_entry(dict(entry), url) for entry in parsed.entries],
-        ttl=ttl_seconds(parsed.feed.get("ttl", "")),
-    )
+def decode(body: bytes, content_type: str = "") -> str:
+    """The text, without its XML declaration."""
+    text = body.decode(errors="replace")
+    if not _is_utf8(text):
+        text = body.decode(_codec(body, content_type))
+    return _XML_DECLARATION.sub("", text.lstrip("\ufeff \t\r\n")).strip()
 
 
-def _join_surrogates(references: re.Match[bytes]) -> bytes:
-    numbers = re.findall(rb"#(x?)(\w+)", references[0])
-    units = b"".join(int(digits, 16 if x else 10).to_bytes(2) for x, digits in numbers)
-    return units.decode("utf-16-be", "replace").encode()
+def _is_utf8(text: str) -> bool:
+    """Servers mislabel UTF-8 and cut it inside a character, and other encodings seldom pass for it."""
+    if "\0" in text[:4] or (text.isascii() and "\x1b$" in text):  # UTF-16 and ISO-2022-JP do.
+        return False
+    faults = text.count("\ufffd")
+    return not faults or 2 * faults <= len(text) - len(text.encode("ascii", "ignore"))
 
 
-def _lenient_entry(entry: dict[str, Any], url: str) -> Entry:
-    guid = entry.get("id", "")
-    link = entry.get("feedburner_origlink") or entry.get("link", "")
-    if link == guid and not entry.get("links") and not link.startswith(("http://", "https://")):
-        link = ""  # feedparser takes any GUID for a link.
-    content = next((part["value"] for part in entry.get("content", ())), "")
-    summary = entry.get("summary", "")
-    return Entry(
-        link=resolve(url, link.strip()),
-        guid=guid,
-        title=plain_title(entry.get("title", "")),
-        summary="" if summary == content else summary,
-        content=content,
-        published=entry_date(*(entry.get(name) or "" for name in ("published", "updated", "created"))),
-    )
-
-
-def _as_utf8(body: bytes, content_type: str) -> bytes:
-    # Servers label UTF-8 as Latin-1 far more often than Latin-1 happens to be valid UTF-8.
-    charset = _CHARSET.search(content_type)
-    name = charset[1] if charset else ""
-    if b"\0" not in body[:100] and body.decode(errors="ignore").encode() == body:
-        name = "utf-8"
-    headers = {"content-type": "application/xml" + (f"; charset={name}" if name else "")}
-    try:
-        data: bytes = convert_to_utf8(headers, body.lstrip(), {})
-    except ValueError:
-        raise InputError("the feed declares an encoding that does not exist") from None
-    return data
-
-
-def _tree(data: bytes, *, recover: bool = False) -> Any:
-    """None if the XML is malformed."""
-    parser = etree.XMLParser(recover=recover, resolve_entities=False, remove_comments=True, remove_pis=True)
-    try:
-        return etree.fromstring(data, parser)
-    except etree.XMLSyntaxError as error:
-        # Only as the first fault: unclosed HTML tags in a broken feed also look like nesting.
-        if "Excessive depth" in str(error):
-            raise InputError(f"the feed is nested more than {MAX_NESTING} levels deep") from None
-        return None
-
-
-def _repaired(sitemap: bytes) -> Any:
-    """Recovery alone would drop a bare ampersand, and with it part of an address."""
-    pattern = rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w+);)"
-    whole = b"".join(sitemap.rpartition(b"</url>")[:2])
-    tree = _tree(re.sub(pattern, lambda match: match[1] or b"&amp;", whole, flags=re.DOTALL), recover=True)
-    if tree is None:
-        raise InputError("the sitemap is malformed, or cut off before its first entry")
-    return tree
+def _codec(body: bytes, content_type: str) -> str:
+    """By the byte-order mark, header or declaration (RFC 7303, 3.2). As on the web, Latin-1 is 1252."""
+    if (mark := detect(body[:4])).bom and mark.codec:
+        return mark.codec
+    declaration = body[:400].replace(b"\0", b"").partition(b">")[0].decode("latin-1")
+    for label in _ENCODING.findall(f"{content_type} {declaration}"):
+        with suppress(LookupError):
+            if not re.fullmatch("(?i)utf-?8", label):
+                return codecs.lookup(f"whatwg-{label}").name
+    return "whatwg-windows-1252"
 
 
 def _gunzip(body: bytes) -> bytes:

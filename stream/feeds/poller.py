@@ -12,7 +12,8 @@ from msgspec import Struct
 from classifier.errors import InputError
 from stream.feeds import pages, schedule, update
 from stream.feeds.addresses import digest, host_of
-from stream.feeds.client import Client, FetchError
+from stream.feeds.client import Client
+from stream.feeds.failures import FetchError
 from stream.feeds.feed import Feed
 from stream.feeds.ledger import Ledger, Pending
 from stream.feeds.metrics import Metrics

@@ -5,11 +5,12 @@ import hashlib
 
 from msgspec import Struct
 
-from stream.feeds.client import Client, Request, Response
-from stream.feeds.discovery import ACCEPT_FEEDS, advertised_feeds, parse_response
+from stream.feeds.addresses import public_link
+from stream.feeds.client import Client, Response
+from stream.feeds.discovery import advertised_feeds, get_feed, parse_response
 from stream.feeds.entries import Document
 from stream.feeds.feed import Feed, State
-from stream.feeds.parsing import MAX_FEED_BYTES, NotAFeedError
+from stream.feeds.parsing import NotAFeedError
 from stream.feeds.schedule import HOUR
 
 #: Some servers answer 304 for ever, so this often a feed is asked for without validators.
@@ -21,16 +22,21 @@ class Reading(Struct, frozen=True):
     #: None when the feed has not changed.
     document: Document | None
     body_digest: str
+    #: The address that gave the feed, before any redirect.
+    asked: str
+
+    @property
+    def address(self) -> str:
+        """Where to ask next time."""
+        return self.response.url if self.response.permanent and self.response.status != 304 else self.asked
 
 
 async def read(client: Client, feed: Feed, now: float) -> Reading:
     """Raises `InputError`, which names the cause."""
-    validators = _validators(feed.state, now)
-    response = await client.get(Request(feed.url, feed.access, MAX_FEED_BYTES, ACCEPT_FEEDS | validators))
-    if response.status == 304 and validators:
-        return Reading(response, None, feed.state.body_digest)
-    if _digest(response) == feed.state.body_digest:
-        return Reading(response, None, feed.state.body_digest)
+    url, validators = feed.url, _validators(feed.state, now)
+    response = await get_feed(client, url, feed.access, validators)
+    if (response.status == 304 and validators) or _digest(response) == feed.state.body_digest:
+        return Reading(response, None, feed.state.body_digest, url)
     try:
         document = await parse_response(response)
     except NotAFeedError:
@@ -40,9 +46,10 @@ async def read(client: Client, feed: Feed, now: float) -> Reading:
         links = [] if feed.state.last_success else await asyncio.to_thread(advertised_feeds, response)
         if not links:
             raise
-        response = await client.get(Request(links[0], feed.access, MAX_FEED_BYTES, ACCEPT_FEEDS))
+        url = public_link(links[0])
+        response = await get_feed(client, url, feed.access)
         document = await parse_response(response)
-    return Reading(response, document, _digest(response))
+    return Reading(response, document, _digest(response), url)
 
 
 def _digest(response: Response) -> str:

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 
 from protego import Protego
 
-from stream.feeds.client import AGENT, Client, FetchError, Request
+from stream.feeds.client import AGENT, Client, Request
+from stream.feeds.failures import FetchError
 from stream.feeds.guard import Access
 from stream.feeds.schedule import DAY
 
@@ -62,13 +63,17 @@ class Robots:
         try:
             body = (await self._client.get(Request(key[0], access, MAX_ROBOTS_BYTES, {}, truncate=True))).body
         except FetchError as error:
-            if error.temporary:
+            # Only a file that is not there allows everything; one that cannot be reached allows nothing.
+            if error.temporary or error.cause == "tls":
                 if key in self._files:  # The last copy serves a while longer.
                     self._files[key] = time.monotonic() + 600, self._files[key][1]
                 return error
             body = b""
+        if len(body) > MAX_ROBOTS_BYTES:
+            # Half a rule forbids more than the whole.
+            body = b"".join(body[:MAX_ROBOTS_BYTES].splitlines(keepends=True)[:-1])
         self._files.pop(key, None)
-        self._files[key] = time.monotonic() + DAY, zlib.compress(body[:MAX_ROBOTS_BYTES])
+        self._files[key] = time.monotonic() + DAY, zlib.compress(body)
         if len(self._files) > _MOST_SITES:
             del self._files[next(iter(self._files))]
         return None

@@ -1,16 +1,12 @@
 """When to ask again. Pure: every time and every random number is passed in. Times are in seconds."""
 
-import re
-from collections.abc import Mapping, Sequence
-
-from stream.feeds.entries import entry_date
+from collections.abc import Sequence
 
 HOUR = 3600.0
 DAY = 24 * HOUR
 SHORTEST_INTERVAL = 30.0
 LONGEST_HINT = 6 * HOUR
 LONGEST_BACKOFF = 6 * HOUR
-LONGEST_RETRY_AFTER = 2 * DAY
 #: Waits before a page's second and later tries. After the last, its feed entry is published instead.
 PAGE_RETRIES = (10.0, 60.0, 300.0, 1200.0)
 PROMPT_RETRIES = (0.25, 1.0)
@@ -64,30 +60,3 @@ def next_gap(gap: float | None, since_last_new: float, new: int) -> float:
 def is_silent(gap: float | None, quiet_for: float) -> bool:
     """Longer than a long weekend and than is usual for this feed; two weeks is always long."""
     return quiet_for > (14 * DAY if gap is None else min(max(10 * gap, 4 * DAY), 14 * DAY))
-
-
-def retry_after(headers: Mapping[str, str], now: float) -> float:
-    value = headers.get("Retry-After", "").strip()
-    if re.fullmatch(r"[0-9]{1,12}", value):
-        return min(float(value), LONGEST_RETRY_AFTER)
-    return min(_seconds_until(value, headers, now), LONGEST_RETRY_AFTER)
-
-
-def freshness(headers: Mapping[str, str], now: float) -> float:
-    """For how much longer the server says that its response holds (RFC 9111, 4.2)."""
-    control = headers.get("Cache-Control", "").lower()
-    if "no-cache" in control or "no-store" in control:
-        return 0.0
-    if match := re.search(r'(?<![\w-])max-age="?([0-9]{1,12})', control):
-        age = re.fullmatch(r"[0-9]{1,12}", headers.get("Age", ""))
-        return max(0.0, float(match[1]) - (float(age[0]) if age else 0.0))
-    return _seconds_until(headers.get("Expires", ""), headers, now)
-
-
-def _seconds_until(date: str, headers: Mapping[str, str], now: float) -> float:
-    """By the server's clock, if it gives one."""
-    moment = entry_date(date)
-    if moment is None:
-        return 0.0
-    sent = entry_date(headers.get("Date", ""))
-    return max(0.0, moment.timestamp() - (sent.timestamp() if sent else now))

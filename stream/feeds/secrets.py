@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from stream.feeds.addresses import public_link
 
@@ -56,7 +56,9 @@ class Secrets:
         for name, value in (headers or {}).items():
             if _is_secret_anywhere(name, value):
                 values |= {value, value.rpartition(" ")[2]}
+        # A page may repeat a secret with its escapes undone, or inside another address.
         values |= set(map(unquote, values))
+        values |= {quote(value, safe="", errors="replace") for value in values}
         self._values = sorted((v for v in values if len(v) >= _SHORTEST_IN_TEXT), key=len, reverse=True)
 
     def masked(self, url: str) -> str:

@@ -1,6 +1,7 @@
 """Subscribes to what the operator typed: a feed's address, a site's page, or a list in a file."""
 
 import asyncio
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from classifier.errors import InputError
 from stream.database import transaction
-from stream.feeds.addresses import feed_address, host_of, public_link
-from stream.feeds.feed import FeedListing, parse_options
+from stream.feeds.addresses import feed_address, host_of
+from stream.feeds.feed import FeedListing
 from stream.feeds.lists import read_list
+from stream.feeds.options import parse_options
 from stream.feeds.secrets import MASK, Secrets
 from stream.feeds.sectors import SectorNames
 from stream.feeds.subscriptions import Subscriptions, new_feed
@@ -100,7 +102,9 @@ def _add_addresses(
             try:
                 addresses.append(_address(text))
             except InputError as error:
-                result.refuse(f"{public_link(text.partition('?')[0])[:60]!r}: {error}")
+                # It cannot be taken apart, so whatever may be a login or a query is left out.
+                shown = re.sub(r"(?s)(?<=//).*@|^(?!\w+://).*@", "", text).partition("?")[0]
+                result.refuse(f"{shown[:60]!r}: {error}")
         unknown = [address for address in addresses if check and subscriptions.at(address) is None]
         checked = asyncio.run(_discover_all(settings, unknown, values)) if unknown else {}
         for address in addresses:

@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from classifier.errors import InputError
 from stream.database import open_database, transaction
 from stream.feeds.addresses import digest, feed_address, public_link
-from stream.feeds.feed import Feed, FeedListing, Options, State, login_in
+from stream.feeds.feed import Feed, FeedListing, Options, State
+from stream.feeds.options import login_in
 from stream.feeds.tables import MIGRATIONS
 from stream.topics.embedded.log import log_path
 

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from stream.feeds import schedule
+from stream.feeds import headers, schedule
 from stream.feeds.addresses import is_opaque_wrapper, unwrap
-from stream.feeds.client import FetchError
-from stream.feeds.entries import Document, Entry, entry_date
+from stream.feeds.entries import Document, Entry
+from stream.feeds.failures import FetchError, GoneError
 from stream.feeds.feed import Feed, State
 from stream.feeds.identity import Identified, Window, identify
 from stream.feeds.reading import Reading
@@ -88,10 +88,7 @@ def succeeded(feed: Feed, reading: Reading, new: int, usual: float, now: float, 
     if reading.document is not None:
         state = _learn(feed, reading.document, new, now)
     if response.status != 304:
-        etag, modified = _validator(reading, "ETag"), _validator(reading, "Last-Modified")
-        if (changed := entry_date(modified or "")) and (sent := entry_date(response.headers.get("Date", ""))):
-            # A change later in the same second would go unnoticed.
-            modified = modified if changed < sent else None
+        etag, modified = headers.validators(response.headers)
         unchanged = bool(etag or modified) and (etag, modified) == (state.etag, state.modified)
         state = replace(
             state,
@@ -106,16 +103,15 @@ def succeeded(feed: Feed, reading: Reading, new: int, usual: float, now: float, 
         fixed=feed.options.interval,
         gap=state.gap,
         quiet_for=replace(feed, state=state).quiet_for(now),
-        hint=max(state.ttl, schedule.freshness(response.headers, now)),
+        hint=max(state.ttl, headers.freshness(response.headers, now)),
         chance=chance,
     )
     state = replace(state, due=now + wait, last_poll=now, last_success=now, failures=0, last_error=None)
-    moved = response.permanent and response.status != 304
-    return replace(feed, url=response.url if moved else feed.url, state=replace(state, gone=False))
+    return replace(feed, url=reading.address, state=replace(state, gone=False))
 
 
 def failed(feed: Feed, error: Exception, usual: float, now: float, chance: float) -> Feed:
-    status, retry_after = (error.status, error.retry_after) if isinstance(error, FetchError) else (0, 0.0)
+    retry_after = error.retry_after if isinstance(error, FetchError) else 0.0
     failures = feed.state.failures + 1
     wait = schedule.after_failure(
         interval=feed.options.interval or usual, failures=failures, retry_after=retry_after, chance=chance
@@ -127,7 +123,7 @@ def failed(feed: Feed, error: Exception, usual: float, now: float, chance: float
         last_poll=now,
         failures=failures,
         last_error=feed.secrets.scrub(str(error)),
-        gone=status == 410,
+        gone=isinstance(error, GoneError),
     )
     return replace(feed, state=state)
 
@@ -150,8 +146,3 @@ def _learn(feed: Feed, document: Document, new: int, now: float) -> State:
         last_new=last_new,
         articles=state.articles + new,
     )
-
-
-def _validator(reading: Reading, header: str) -> str | None:
-    value = reading.response.headers.get(header, "")
-    return value if 0 < len(value) < 1000 and value.isascii() and value.isprintable() else None

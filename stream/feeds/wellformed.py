@@ -1,6 +1,7 @@
 """Entries from a parsed XML tree: ordinary RSS and Atom, and Google News sitemaps."""
 
 import html
+import re
 from typing import Any
 
 from lxml import etree
@@ -11,6 +12,9 @@ from stream.feeds.entries import Document, Entry, check_count, entry_date, plain
 
 Element = Any
 
+#: The limit is libxml2's own.
+MAX_NESTING = 256
+_C1_CONTROL = re.compile("[\x80-\x9f]")
 _ATOM = "{http://www.w3.org/2005/Atom}"
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _RSS_1 = "{http://purl.org/rss/1.0/}"
@@ -18,6 +22,20 @@ _DC = "{http://purl.org/dc/elements/1.1/}"
 _CONTENT = "{http://purl.org/rss/1.0/modules/content/}encoded"
 _VIDEO_TEXT = "{http://search.yahoo.com/mrss/}group/{http://search.yahoo.com/mrss/}description"
 _ORIGINAL_LINK = "{http://rssnamespace.org/feedburner/ext/1.0}origLink"
+
+
+def parse_xml(text: str, *, recover: bool = False) -> Element:
+    """None if the XML is malformed."""
+    parser = etree.XMLParser(
+        encoding="utf-8", recover=recover, resolve_entities=False, remove_comments=True, remove_pis=True
+    )
+    try:
+        return etree.fromstring(text.encode(), parser)
+    except etree.XMLSyntaxError as error:
+        # Only as the first fault: unclosed HTML tags in a broken feed also look like nesting.
+        if "Excessive depth" in str(error):
+            raise InputError(f"the feed is nested more than {MAX_NESTING} levels deep") from None
+        return None
 
 
 def read_feed(root: Element, url: str) -> Document | None:
@@ -51,8 +69,8 @@ def read_sitemap(root: Element, url: str) -> Document:
     check_count(len(places))
     entries = [
         Entry(
-            link=resolve(url, (place.findtext("{*}loc") or "").strip()),
-            title=plain_title(news.findtext("{*}title") or ""),
+            link=resolve(url, place.findtext("{*}loc") or ""),
+            title=plain_title(_markup(news.find("{*}title"))),
             published=entry_date(news.findtext("{*}publication_date") or ""),
         )
         for place in places
@@ -72,7 +90,7 @@ def _entry(item: Element, space: str, url: str) -> Entry:
         return next(filter(None, (_markup(children[tag]) for tag in tags if tag in children)), "")
 
     def link_in(element: Element, link: str) -> str | None:
-        return resolve((element.base and resolve(url, element.base)) or url, link.strip())
+        return resolve((element.base and resolve(url, element.base)) or url, link)
 
     guid = first("guid", f"{_ATOM}id") or item.get(f"{_RDF}about", "")
     link = link_in(item, first(_ORIGINAL_LINK) or (first(f"{space}link") if space != _ATOM else ""))
@@ -101,7 +119,12 @@ def _markup(element: Element) -> str:
         return ""
     text: str = element.text or ""
     if len(element):
-        text = html.escape(text) + "".join(etree.tostring(child, encoding="unicode") for child in element)
+        # An HTML parser knows no prefixes, and would take all that follows `<iframe/>` for its content.
+        for inner in element.iterdescendants(etree.Element):
+            inner.tag = inner.tag.rpartition("}")[2]
+        children = (etree.tostring(child, encoding="unicode", method="html") for child in element)
+        text = html.escape(text, quote=False) + "".join(children)
     elif element.get("type") == "text":
         text = html.escape(text, quote=False)
-    return text.strip()
+    # Publishers write `&#146;` for the apostrophe that it is in HTML.
+    return _C1_CONTROL.sub(lambda control: html.unescape(f"&#{ord(control[0])};"), text).strip()

@@ -18,6 +18,7 @@ words = st.text("abcdefghij0123456789", min_size=1, max_size=6)
         "http://www.EXAMPLE.com:80/news/café/?page=2&id=7",
         "https://reader:pw@example.com./news/caf%c3%a9?id=%37&page=2#comments",
         "https://example.com/a/../news/./café;jsessionid=1A?id=7&page=2&",
+        "https://example.com/a/%2E%2E/news/café?id=7&page=2&utm%5Fsource=rss",
         f"{ARTICLE}&utm_source=rss&UTM_Medium=x&fbclid=1&at_campaign=rss&mod=rss_markets#xtor=RSS-1",
         "https://www.google.com/url?rct=j&url=https%3A//example.com/news/caf%25C3%25A9%3Fid%3D7%26page%3D2&ct=ga",
     ],
@@ -109,3 +110,8 @@ def test_scrubbing_spares_ordinary_words_and_whatever_may_choose_the_article():
     link = "https://example.com/a?code=7203&org=9f8a7b6c5d4e3f2a1b0c"
     assert secrets.unsigned(f"{link}&t=s3same") == link
     assert secrets.scrub(link) == "https://example.com/a?code=7203&org=***"
+
+
+def test_a_secret_is_scrubbed_however_it_is_escaped():
+    secrets = Secrets(["https://example.com/rss?token=ab/cd+ef=="])
+    assert secrets.scrub("/login?next=token%3Dab%2Fcd%2Bef%3D%3D") == "/login?next=***"

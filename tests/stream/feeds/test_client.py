@@ -6,15 +6,17 @@ import itertools
 import socket
 import threading
 import time
+import zlib
 
 import pytest
 from aiohttp.abc import AbstractResolver
 
-from stream.feeds.client import Client, FetchError, Request
+from stream.feeds.client import Client, Request
+from stream.feeds.failures import FetchError
 from stream.feeds.fetch import fetch_page
 from stream.feeds.guard import Access, is_public
 from stream.feeds.pacing import Lanes
-from stream.feeds.robots import Robots
+from stream.feeds.robots import MAX_ROBOTS_BYTES, Robots
 from stream.settings import load_settings
 from tests.support.web import Reply, redirect
 
@@ -117,6 +119,42 @@ def test_credentials_and_cookies_stay_with_their_server(site, other_site):
         (asked.headers["X-Key"], asked.headers["Cookie"]) for asked in site.requests + other_site.requests
     ]
     assert sent == [("secret", None), ("secret", "visit=1"), (None, None)]
+
+
+@pytest.mark.parametrize(
+    ("given", "sent"),
+    [("a=b/c==", "a=b/c=="), ("cart[id]=1", "cart[id]=1"), ("a=1; Secure", None), ("a=; Max-Age=0", None)],
+)
+def test_a_redirects_cookie_goes_back_as_it_came_and_only_where_it_may(site, given, sent):
+    site.serve("/next", "done")
+    get(site.serve("/start", Reply(status=302, headers={"Location": "/next", "Set-Cookie": given})))
+    assert site.requests[1].headers["Cookie"] == sent
+
+
+def test_credentials_do_not_go_to_a_host_that_only_looks_the_same():
+    access = Access("https://business.test/", {"X-Key": "secret"})
+    assert not access.trusts("https://busineß.test/") and not access.headers_for("https://busineß.test/")
+    assert Access("https://xn--caf-dma.test/").trusts("https://Café.test/")
+
+
+def test_a_socks_proxy_is_named_as_the_cause(site, monkeypatch):
+    monkeypatch.setenv("all_proxy", f"socks5://127.0.0.1:{site.port}")
+    assert "SOCKS" in str(failure(site.url()))
+    assert site.requests == []
+
+
+@pytest.mark.parametrize(
+    ("coding", "body"),
+    [
+        ("GZIP", gzip.compress(b"text")),
+        ("deflate", zlib.compress(b"text")),
+        ("deflate", zlib.compress(b"text", wbits=-15)),
+        ("UTF-8", b"text"),
+    ],
+    ids=["gzip", "deflate", "bare deflate", "no coding"],
+)
+def test_content_codings_are_undone(site, coding, body):
+    assert get(site.serve("/", body, headers={"Content-Encoding": coding})).body == b"text"
 
 
 def test_credentials_follow_an_upgrade_to_https_but_no_downgrade():
@@ -246,3 +284,10 @@ def test_robots_is_read_once_and_sets_the_crawl_delay(site):
     answers, delay = with_client(work)
     assert [answer and answer.cause for answer in answers] == [None, "robots", None]
     assert (delay, len(site.requests)) == (7, 1)
+
+
+def test_a_rule_cut_by_the_size_limit_forbids_nothing(site):
+    head, cut = "User-agent: *\nDisallow: /private\n", "\nDisallow: /"
+    site.serve("/robots.txt", head + "#" * (MAX_ROBOTS_BYTES - len(head + cut)) + cut + "archive\n")
+    rules = with_client(lambda client: Robots(client).rules(site.url(), Access(site.url())))
+    assert [rules.can_fetch(site.url(path), "Sectorwire") for path in ("/news", "/private")] == [True, False]

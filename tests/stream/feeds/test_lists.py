@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from classifier.errors import InputError
-from stream.feeds.feed import parse_options
 from stream.feeds.lists import read_list, write_opml
+from stream.feeds.options import parse_options
 from stream.feeds.subscribe import import_lists
 from stream.feeds.subscriptions import new_feed
 

@@ -1,5 +1,6 @@
 import csv
 import gzip
+import html
 import json
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -10,7 +11,8 @@ from hypothesis import strategies as st
 
 from classifier.errors import InputError
 from stream.feeds.entries import entry_date
-from stream.feeds.parsing import _as_utf8, parse_feed, read_leniently
+from stream.feeds.malformed import mend, read_leniently
+from stream.feeds.parsing import decode, parse_feed
 from tests.support.web import rss
 
 URL = "https://example.com/feeds/all"
@@ -57,11 +59,23 @@ FORMS = {
     "UTF-16": (DECLARED % "utf-16").encode("utf-16"),
     "Latin-1": (DECLARED % "iso-8859-1").encode("latin-1"),
     "UTF-8 declared as Latin-1": (DECLARED % "iso-8859-1").encode(),
+    "undeclared UTF-16": RSS_2.encode("utf-16"),
+    "UTF-16 without a mark": (DECLARED % "utf-16").encode("utf-16-le"),
+    "Latin-1 declared as UTF-8": (DECLARED % "utf-8").encode("latin-1"),
+    "an encoding that does not exist": (DECLARED % "ansi").encode("latin-1"),
+    "UTF-8 cut inside a character": RSS_2.encode().replace(b"</item>", b"<x>\xe2\x80</x></item>"),
+    "a control character": RSS_2.replace(" &amp; bar", "\x0b&amp;&#27; bar").encode(),
+    "a link over two lines": RSS_2.replace("?x", "\n?x").encode(),
+    "markup in a comment": b"<!-- made from <html> -->" + RSS_2.encode(),
     "a warning first": b"\n<br /><b>Warning</b>: headers already sent\n" + RSS_2.encode(),
     "blank lines first": b"<!-- -->" + b"\n" * 60_000 + RSS_2.replace("&amp;", "&").encode(),
     "prefixed": RSS_2.replace("<", "<rss:").replace("<rss:/", "</rss:").encode(),
     "cut off in the second entry": RSS_2.replace("</channel></rss>", "<item><title>Half</title><li").encode(),
 }
+
+
+def by_feedparser(body, url):
+    return read_leniently(mend(decode(body)), url)
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -71,12 +85,45 @@ def test_every_form_gives_the_same_entry(form):
     assert [(e.title, e.link, e.published) for e in document.entries] == [("Café & bar", LINK, WHEN)]
 
 
-def test_the_header_names_an_undeclared_encoding():
-    body = RSS_2.replace("Café", "Нефть").encode("koi8-r")
-    assert parse_feed(body, URL, "text/xml; charset=koi8-r").entries[0].title == "Нефть & bar"
+@pytest.mark.parametrize(
+    ("word", "encoding", "declared", "header"),
+    [
+        ("Нефть", "koi8-r", "", "koi8-r"),
+        ("Нефть", "cp1251", "windows-1251", "UTF-8"),
+        ("Tesco’s €5", "cp1252", "iso-8859-1", ""),
+        ("Café", "utf-16", "utf-16", "iso-8859-1"),
+        ("石油", "iso-2022-jp", "iso-2022-jp", ""),
+        ("朱镕基", "gbk", "gb2312", ""),
+    ],
+)
+def test_an_encoding_is_named_by_the_mark_the_header_or_the_declaration(word, encoding, declared, header):
+    body = (DECLARED % declared).replace("Café", word).encode(encoding)
+    assert parse_feed(body, URL, f"text/xml; charset={header}").entries[0].title == f"{word} & bar"
 
 
-@pytest.mark.parametrize("read", [parse_feed, read_leniently])
+@pytest.mark.parametrize("unclosed", ["", "<br>"])
+def test_bare_ampersands_are_not_taken_for_entities(unclosed):
+    title, link = "AT&T on R&D, law&regulation", "https://example.com/a?id=1&lang=en&sect=2"
+    item = f"<title>{title}</title><link>{link}</link><description>S&P{unclosed}</description>"
+    (entry,) = parse_feed(f"<rss><channel><item>{item}</item></channel></rss>".encode(), URL).entries
+    assert (entry.title, entry.link, html.unescape(entry.summary)) == (title, link, f"S&P{unclosed}")
+
+
+@pytest.mark.parametrize(
+    ("markup", "title"),
+    [("One&lt;br&gt;two", "One two"), ("Tesco&#146;s", "Tesco’s"), ("&lt;A-shares> up", "<A-shares> up")],
+)
+def test_a_title_is_plain_text(markup, title):
+    assert parse_feed(RSS_2.replace("Café &amp; bar", markup).encode(), URL).entries[0].title == title
+
+
+def test_xhtml_content_becomes_html():
+    content = '<content type="xhtml"><x:div xmlns:x="http://www.w3.org/1999/xhtml"><x:iframe/><x:p>Text</x:p>'
+    body = (ATOM % "http://www.w3.org/2005/Atom").replace("</entry>", f"{content}</x:div></content></entry>")
+    assert parse_feed(body.encode(), URL).entries[0].content.endswith("<iframe></iframe><p>Text</p></div>")
+
+
+@pytest.mark.parametrize("read", [parse_feed, by_feedparser])
 @pytest.mark.parametrize(
     ("item", "link"),
     [
@@ -116,6 +163,8 @@ def test_a_broken_feed_keeps_its_text_and_not_its_captions():
     "spelling",
     [
         "Mon, 04 May 2026 04:00:00 EDT",
+        "Mon, 4 May 2026 1:00:00 MST",
+        "lun., 04 May 2026 08:00:00 GMT",
         "2026/5/4 08:00:00",
         "4 May 2026 8:00",
         "Monday, May 4, 2026 - 08:00",
@@ -181,7 +230,7 @@ def test_damage_gives_entries_or_a_cause(body, place, removed, inserted):
 def test_titles_survive_both_readers(titles):
     titles = [" ".join(title.replace("<", "< ").split()) for title in titles]
     body = rss([{"title": title} for title in titles])
-    for read in (parse_feed, read_leniently):
+    for read in (parse_feed, by_feedparser):
         assert [entry.title for entry in read(body, URL).entries] == titles
 
 
@@ -201,7 +250,7 @@ def test_real_feeds_give_their_entries_and_agree_with_feedparser(shared_data):
         if row["format"] != "json":
             ours, theirs = (
                 [(e.link, e.guid, e.title, e.published) for e in found]
-                for found in (entries, read_leniently(_as_utf8(body, ""), URL).entries)
+                for found in (entries, by_feedparser(body, URL).entries)
             )
             assert ours == theirs, row["file"]
 

@@ -1,4 +1,3 @@
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -38,27 +37,6 @@ def test_a_page_is_given_up_after_its_last_retry_or_a_long_retry_after():
     tries = [schedule.next_try(schedule.PAGE_RETRIES, attempts, 0, 0) for attempts in range(1, 6)]
     assert tries == [10, 60, 300, 1200, None]
     assert [schedule.next_try(schedule.PAGE_RETRIES, 1, asked, 0) for asked in (90, DAY)] == [90, None]
-
-
-@pytest.mark.parametrize(
-    ("headers", "seconds"),
-    [
-        ({"Cache-Control": "public, s-maxage=9, max-age=900", "Age": "100"}, 800),
-        ({"Cache-Control": "no-cache, max-age=900"}, 0),
-        ({"Expires": "Mon, 04 May 2026 09:00:00 GMT", "Date": "Mon, 04 May 2026 08:00:00 GMT"}, HOUR),
-        ({"Expires": "-1"}, 0),
-    ],
-)
-def test_freshness(headers, seconds):
-    assert schedule.freshness(headers, 0) == seconds
-
-
-@pytest.mark.parametrize(
-    ("value", "seconds"),
-    [("120", 120), ("Mon, 04 May 2026 08:05:00 GMT", 300), ("9" * 12, 2 * DAY), ("soon", 0)],
-)
-def test_retry_after(value, seconds):
-    assert schedule.retry_after({"Retry-After": value, "Date": "Mon, 04 May 2026 08:00:00 GMT"}, 0) == seconds
 
 
 def test_silence_is_judged_against_the_feeds_own_pace():

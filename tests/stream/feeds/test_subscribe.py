@@ -87,3 +87,9 @@ def test_adding_again_changes_only_the_given_options(home, site):
         {"X-Key": "1"},
     )
     assert home.poll() == []
+
+
+@pytest.mark.parametrize("typed", ["https://ann:ses#ame@example.com/rss", "ann:ses?ame@example.com/rss"])
+def test_a_refused_address_is_shown_without_its_password(home, typed):
+    (problem,) = subscribe(home.settings, [typed], check=False).problems
+    assert "example.com/rss" in problem and ":ses" not in problem

@@ -1,4 +1,5 @@
 import base64
+import gzip
 import itertools
 import random
 import time
@@ -105,6 +106,7 @@ def test_no_entry_disappears_when_its_page_cannot_be_had(home, site, other_site)
         "flaky": site.serve("/flaky", in_turn(Reply(status=503), "<p>At last</p>")),
         "forbidden": site.serve("/forbidden", "text"),
         "missing": site.url("/missing"),
+        "packed": site.serve("/packed", gzip.compress(b"text"), headers={"Content-Encoding": "x-gzip"}),
         "pdf": site.serve("/pdf", "%PDF", headers={"Content-Type": "application/pdf"}),
         "private": other_site.serve("/admin", "text"),
         "round about": site.serve("/round", redirect("/forbidden")),
@@ -219,8 +221,10 @@ def test_only_a_permanent_redirect_to_a_feed_moves_it(home, site, status, target
     assert len(home.feeds) == 1
 
 
-def test_a_listed_site_page_leads_to_its_feed(home, site):
-    site.serve("/rss", rss([story(site, "A")]))
+@pytest.mark.parametrize("redirected", [False, True])
+def test_a_listed_site_page_leads_to_its_feed(home, site, redirected):
+    feed = rss([story(site, "A")])
+    site.serve("/rss", redirect(site.serve("/mirror", feed)) if redirected else feed)
     home.add(site.serve("/", '<html><link rel="alternate" type="application/rss+xml" href="/rss">'))
     assert (home.titles(), home.feed.url) == (["A"], site.url("/rss"))
 
@@ -233,6 +237,13 @@ def test_a_gone_feed_is_left_until_it_is_added_again(home, site):
     assert [feed.health for feed in home.sweep.failed] == ["gone"]
     home.add(site.url("/feed"))
     assert (home.titles(), home.sweep.failed) == (["A"], [])
+
+
+def test_a_feed_is_not_gone_because_a_temporary_redirect_ends_so(home, site):
+    home.add(site.serve("/feed", redirect(site.serve("/mirror", "", 410))))
+    home.poll()
+    site.serve("/feed", rss([story(site, "A")]))
+    assert home.titles() == ["A"]
 
 
 def test_retry_after_holds_even_for_a_sweep(home, site):

@@ -1,0 +1,113 @@
+"""Feeds that are not well-formed XML, or are in a rare dialect."""
+
+import html
+import io
+import re
+from typing import Any
+
+import feedparser
+
+from classifier.errors import InputError
+from stream.feeds.addresses import resolve
+from stream.feeds.entries import (
+    MAX_FEED_BYTES,
+    Document,
+    Entry,
+    check_count,
+    entry_date,
+    plain_title,
+    ttl_seconds,
+    unescape,
+)
+from stream.feeds.wellformed import Element, parse_xml
+
+MAX_MALFORMED_BYTES = 8 * 2**20
+_ENTRY_END = re.compile(r"</(?:\w+:)?(?:item|entry)\s*>")
+_ROOT_END = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF|channel)\s*>", re.I)
+# feedparser would take a picture's caption for the article's text.
+_CAPTION = re.compile(r"<media:description\b[^<>]*>(?:[^<]|<(?!/?media:))*+</media:description>")
+_SURROGATE_PAIR = re.compile(r"(?:&#(5[5-7][0-9]{3}|x[dD][89a-fA-F][0-9a-fA-F]{2});)" * 2)
+_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?", re.S)
+_NOT_XML = re.compile("[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\ufffe\\uffff]")
+
+
+def mend(text: str) -> str:
+    """Without the commonest faults: bare ampersands, HTML's entities and control characters.
+
+    Left to them, feedparser would read `?id=1&lang=en` as holding `&lang;`, and lxml would drop it.
+    """
+    _check_size(text)
+    declared = {f"&{name};" for name in re.findall(r"<!ENTITY\s+(\w+)", text)}
+
+    def spell(match: re.Match[str]) -> str:
+        return match[0] if match[1] or match[0] in declared else html.escape(unescape(match[0]))
+
+    return _NOT_XML.sub(" ", _AMPERSAND.sub(spell, _SURROGATE_PAIR.sub(_join_surrogates, text)))
+
+
+def recover_sitemap(text: str) -> Element:
+    tree = parse_xml("".join(text.rpartition("</url>")[:2]), recover=True)
+    if tree is None:
+        raise InputError("the sitemap is malformed, or cut off before its first entry")
+    return tree
+
+
+def read_leniently(text: str, url: str) -> Document:
+    """Any RSS or Atom, however broken."""
+    ends = [match.end() for match in _ENTRY_END.finditer(text)]
+    check_count(len(ends))
+    _check_size(text)
+    longest_entity = max(map(len, re.findall(r"<!ENTITY[^>]*", text)), default=0)
+    if longest_entity * text.count("&") > MAX_FEED_BYTES:
+        raise InputError(f"the feed's entities could expand to more than {MAX_FEED_BYTES >> 20} MiB")
+    if not _ROOT_END.search(text, ends[-1] if ends else 0):
+        if not ends:
+            raise InputError("the feed is cut off before its first entry")
+        # Half an entry would be published now, and again when it arrives whole.
+        text = text[: ends[-1]]
+    text = _CAPTION.sub("", re.sub(r"(</?)rss:", r"\1", text))
+    # Its search for entities takes quadratic time over blank lines before the root.
+    start = root.start() if (root := re.search(r"<\w", text, re.ASCII)) else 0
+    text = '<?xml version="1.0" encoding="utf-8"?>\n' + re.sub(r"\s{2,}", "\n", text[:start]) + text[start:]
+    try:
+        parsed = feedparser.parse(io.BytesIO(text.encode()), sanitize_html=False, resolve_relative_uris=False)
+    except Exception as error:  # Its loose parser fails in many ways.
+        raise InputError(f"the feed is too malformed to read ({type(error).__name__})") from error
+    check_count(len(parsed.entries))
+    if ends and not parsed.entries:
+        raise InputError("the feed is too malformed to read: none of its entries can be made out")
+    return Document(
+        format="Atom" if (parsed.get("version") or "").startswith("atom") else "RSS",
+        title=plain_title(parsed.feed.get("title", "")),
+        entries=[_entry(dict(entry), url) for entry in parsed.entries],
+        ttl=ttl_seconds(parsed.feed.get("ttl", "")),
+    )
+
+
+def _entry(entry: dict[str, Any], url: str) -> Entry:
+    guid = entry.get("id", "")
+    link = entry.get("feedburner_origlink") or entry.get("link", "")
+    if link == guid and not entry.get("links") and not link.startswith(("http://", "https://")):
+        link = ""  # feedparser takes any GUID for a link.
+    content = next((part["value"] for part in entry.get("content", ())), "")
+    summary = entry.get("summary", "")
+    return Entry(
+        link=resolve(url, link),
+        guid=guid,
+        title=plain_title(entry.get("title", "")),
+        summary="" if summary == content else summary,
+        content=content,
+        published=entry_date(*(entry.get(name) or "" for name in ("published", "updated", "created"))),
+    )
+
+
+def _check_size(text: str) -> None:
+    if len(text) > MAX_MALFORMED_BYTES:
+        raise InputError(
+            f"the feed is malformed, and too large to mend: over {MAX_MALFORMED_BYTES >> 20} MiB"
+        )
+
+
+def _join_surrogates(pair: re.Match[str]) -> str:
+    units = (int(number[1:], 16) if number[0] == "x" else int(number) for number in pair.groups())
+    return b"".join(unit.to_bytes(2) for unit in units).decode("utf-16-be", "replace")
