@@ -61,7 +61,7 @@ def self_train(verdicts: Verdicts, taxonomy: Taxonomy) -> ShiftStage | None:
             planes.append(Hyperplane(np.empty(0, np.intp), np.empty(0), 0.0))
             continue
         plane, trust = (
-            fit_hyperplane(examples, positives, negatives, None, COST),
+            fit_hyperplane(examples, positives, negatives, COST),
             fewest / (fewest + HALF_TRUST),
         )
         planes.append(

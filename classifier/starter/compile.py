@@ -81,9 +81,7 @@ def _fit(x: csr_matrix, labels: NDArray[np.bool_], taxonomy: Taxonomy) -> list[H
     negatives = ~labels & (has_child | ~labels[:, taxonomy.roots])
     examples = Examples(x, np.ones(len(labels)), np.bincount(x.indices, minlength=x.shape[1]), len(labels))
     sides = [*zip(labels.T, negatives.T, strict=True), (labels.any(axis=1), ~labels.any(axis=1))]
-    return [
-        fit_hyperplane(examples, np.flatnonzero(yes), np.flatnonzero(no), None, _COST) for yes, no in sides
-    ]
+    return [fit_hyperplane(examples, np.flatnonzero(yes), np.flatnonzero(no), _COST) for yes, no in sides]
 
 
 def _shared_platt(sigmoids: NDArray[np.float64]) -> Calibration:

@@ -17,7 +17,6 @@ _POOLED_PRECISION = 0.2
 _TREND_PRECISION = 2.0
 _LABEL_PRECISION = 6.0
 _MIN_SLOPE = 1.0
-_ROWS_A_LABEL = 1500
 
 
 def fit_calibration(
@@ -26,17 +25,21 @@ def fit_calibration(
     weights: Floats,
     positives: NDArray[np.integer[Any]],
     levels: NDArray[np.integer[Any]],
+    high_negatives: int = 1500,
 ) -> Calibration:
     """One curve for all labels, bent by each label's number of `positives`, then one a label near to it.
 
-    `weights` has a value for each article and label; zero leaves the pair out.
+    `weights` has a value for each article and label; zero leaves the pair out. Beyond a label's
+    `high_negatives`, or as many as it has positives, its negatives are sampled.
     """
     rivals = rival_margins(margins, levels)
     sizes = np.log(np.maximum(positives, 1))
     sizes -= sizes.mean()
     samples = []
     for label in range(truth.shape[1]):
-        rows, row_weights = _informative_rows(margins[:, label], truth[:, label], weights[:, label])
+        rows, row_weights = _informative_rows(
+            margins[:, label], truth[:, label], weights[:, label], high_negatives
+        )
         samples.append((inputs(margins[rows, label], rivals[rows, label]), truth[rows, label], row_weights))
 
     width = len(_USUAL)
@@ -55,13 +58,17 @@ def fit_calibration(
     return Calibration(np.array(coefficients, dtype=np.float32), levels)
 
 
-def _informative_rows(margins: Floats, truth: Flags, weights: Floats) -> tuple[NDArray[np.intp], Floats]:
+def _informative_rows(
+    margins: Floats, truth: Flags, weights: Floats, highest: int
+) -> tuple[NDArray[np.intp], Floats]:
     """The positives, the highest negatives, and evenly spaced others that stand for the rest."""
     negatives = np.flatnonzero(~truth & (weights > 0))
     negatives = negatives[np.argsort(-margins[negatives], kind="stable")]
-    rest = negatives[_ROWS_A_LABEL:]
-    step = 1 + 3 * len(rest) // _ROWS_A_LABEL
-    whole = np.concatenate([np.flatnonzero(truth & (weights > 0)), negatives[:_ROWS_A_LABEL]])
+    positives = np.flatnonzero(truth & (weights > 0))
+    highest = max(highest, len(positives))
+    rest = negatives[highest:]
+    step = 1 + 3 * len(rest) // highest
+    whole = np.concatenate([positives, negatives[:highest]])
     spaced = rest[step // 2 :: step]
     return np.concatenate([whole, spaced]), np.concatenate([weights[whole], weights[spaced] * step])
 

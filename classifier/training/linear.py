@@ -1,5 +1,6 @@
 """The default learner: a weighted linear SVM for each label, calibrated on held-out margins."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,12 +12,13 @@ from scipy import sparse
 from classifier.stages.calibration import Calibration, Floats
 from classifier.training.calibration import Flags, fit_calibration
 from classifier.training.parallel import Progress, no_progress, run_tasks
-from classifier.training.svm import Examples, Hyperplane, Rows, fit_hyperplane
+from classifier.training.svm import Examples, Hyperplane, Pool, Rows
 from classifier.training.thresholds import smooth_thresholds
 
-FOLDS = 5
+FOLDS = 3
 HARD_NEGATIVES = 700
 ENOUGH_HELD_OUT = 20_000
+_HIGH_NEGATIVES = 300
 _LABELS_A_TASK = 8
 # Below this many stored values times labels, starting processes takes longer than the work.
 _WORTH_PROCESSES = 5e7
@@ -66,12 +68,9 @@ def fit_linear(
     # A large corpus calibrates as well on one fold as on all.
     used_folds = min(folds, -(-ENOUGH_HELD_OUT * folds // len(y)))
     held_out = np.flatnonzero(fold_of < used_folds)
-    counts = np.array(
-        [np.bincount(x[fold_of == fold].indices, minlength=x.shape[1]) for fold in range(folds)]
-    )
 
     batches = [slice(start, start + _LABELS_A_TASK) for start in range(0, labels, _LABELS_A_TASK)]
-    job = _Job(weights, fold_of, counts, used_folds, cost)
+    job = _Job(weights, fold_of, np.bincount(x.indices, minlength=x.shape[1]), used_folds, cost)
     tasks = (delayed(job.run)(x, y[:, b], known[:, b], None if names is None else names[b]) for b in batches)
     results: list[tuple[Hyperplane, Floats]] = []
     for batch in run_tasks(tasks, n_jobs, large=x.nnz * labels > _WORTH_PROCESSES):
@@ -84,7 +83,7 @@ def fit_linear(
     usable = known[held_out] & ~(y[held_out] & (y.sum(axis=0) == 1))
     levels = np.zeros(labels, dtype=np.int32) if levels is None else levels
     cell_weights = usable * (weights / weights.mean())[held_out, None].astype(np.float32)
-    calibration = fit_calibration(margins, y[held_out], cell_weights, y.sum(axis=0), levels)
+    calibration = fit_calibration(margins, y[held_out], cell_weights, y.sum(axis=0), levels, _HIGH_NEGATIVES)
     probabilities = np.vstack([calibration.probabilities(part) for part in np.array_split(margins, 16)])
     thresholds = smooth_thresholds(probabilities * usable, y[held_out] & usable)
     intercepts = np.array([plane.intercept for plane in planes], dtype=np.float32)
@@ -113,7 +112,7 @@ class _Job:
 
     weights: Floats
     fold_of: Rows
-    counts_by_fold: NDArray[np.intp]
+    document_counts: NDArray[np.intp]
     used_folds: int
     cost: float
 
@@ -121,35 +120,24 @@ class _Job:
         self, x: sparse.csr_matrix, y: Flags, known: Flags, names: sparse.csr_matrix | None
     ) -> list[tuple[Hyperplane, Floats]]:
         """Each label's hyperplane, and its margins on the held-out rows."""
+        examples = Examples(x, self.weights, self.document_counts, len(y))
+        folds = [self.fold_of == fold for fold in range(self.used_folds)]
+        trainings = [*map(examples.without, folds), examples]
+        by_label = []
+        for label, own in enumerate(y.T):
+            positives, negatives = np.flatnonzero(own), np.flatnonzero(known[:, label] & ~own)
+            name = None if names is None else names[label]
+            pool = Pool(examples, positives, negatives, name, HARD_NEGATIVES)
+            by_label.append([pool.fit(training, self.cost) for training in trainings])
+        *by_fold, final = zip(*by_label, strict=True)
         margins = np.zeros(y.shape, dtype=np.float32)
-        for fold in range(self.used_folds):
-            rows = self.fold_of == fold
-            held_out = x[rows]
-            for label, plane in enumerate(self._fit_without(fold, x, y, known, names)):
-                margins[rows, label] = plane.margins(held_out)
-        planes = self._fit_without(-1, x, y, known, names)
-        return list(zip(planes, margins[self.fold_of < self.used_folds].T, strict=True))
-
-    def _fit_without(
-        self, fold: int, x: sparse.csr_matrix, y: Flags, known: Flags, names: sparse.csr_matrix | None
-    ) -> list[Hyperplane]:
-        rows = self.fold_of != fold
-        counts = self.counts_by_fold[np.arange(len(self.counts_by_fold)) != fold].sum(axis=0)
-        examples = Examples(x, self.weights, counts, int(rows.sum()))
-        return [
-            fit_hyperplane(
-                examples,
-                np.flatnonzero(rows & y[:, label]),
-                np.flatnonzero(rows & known[:, label] & ~y[:, label]),
-                None if names is None else names[label],
-                self.cost,
-                HARD_NEGATIVES,
-            )
-            for label in range(y.shape[1])
-        ]
+        for rows, planes in zip(folds, by_fold, strict=True):
+            intercepts = [plane.intercept for plane in planes]
+            margins[rows] = x[rows] @ weight_matrix(planes, x.shape[1]).toarray() + intercepts
+        return list(zip(final, margins[self.fold_of < self.used_folds].T, strict=True))
 
 
-def weight_matrix(planes: list[Hyperplane], terms: int) -> sparse.csr_matrix:
+def weight_matrix(planes: Sequence[Hyperplane], terms: int) -> sparse.csr_matrix:
     starts = np.cumsum([0, *(len(plane.terms) for plane in planes)])
     values = np.concatenate([plane.weights for plane in planes]).astype(np.float32)
     rows = np.concatenate([plane.terms for plane in planes])

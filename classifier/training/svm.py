@@ -31,6 +31,11 @@ class Examples:
     document_counts: NDArray[np.intp]
     document_total: int
 
+    def without(self, rows: NDArray[np.bool_]) -> "Examples":
+        """The rows keep their numbers, but weigh nothing and are not counted."""
+        counts = self.document_counts - np.bincount(self.x[rows].indices, minlength=self.x.shape[1])
+        return Examples(self.x, self.weights * ~rows, counts, self.document_total - int(rows.sum()))
+
 
 @dataclass(frozen=True)
 class Hyperplane:
@@ -38,43 +43,72 @@ class Hyperplane:
     weights: Floats
     intercept: float
 
-    def margins(self, x: sparse.csr_matrix) -> Floats:
-        dense = np.zeros(x.shape[1], dtype=x.dtype)
-        dense[self.terms] = self.weights
-        return np.asarray(x @ dense + self.intercept)
+
+def fit_hyperplane(examples: Examples, positives: Rows, negatives: Rows, cost: float) -> Hyperplane:
+    return Pool(examples, positives, negatives).fit(examples, cost)
 
 
-def fit_hyperplane(
-    examples: Examples,
-    positives: Rows,
-    negatives: Rows,
-    name: sparse.csr_matrix | None,
-    cost: float,
-    hard_negatives: int = 8000,
-) -> Hyperplane:
-    """Scale by bi-normal separation, fit, and fold the scales back into the weights.
+class Pool:
+    """The rows and terms that shape one label's SVM, cut out once for all the folds.
 
     `name` is the label's own name as one more positive example, which counts for much when there are few.
     Of many negatives, at least the `hard_negatives` most like the positives are used.
     """
-    if not len(positives) or not len(negatives):
-        return Hyperplane(np.empty(0, np.intp), np.empty(0), 1.0 if len(positives) else -1.0)
-    own = examples.x[positives]
-    scales = _scales(examples, own)
-    kept = _sample(positives, MAX_POSITIVES)
-    hard = max(hard_negatives, 3 * len(kept), len(negatives) // 50)
-    centroid = np.bincount(own.indices, own.data, own.shape[1]) * scales**2
-    rows = np.concatenate([kept, _telling_negatives(examples.x, negatives, centroid, hard)])
-    weights = examples.weights[rows].astype(np.float64)
-    weights[: len(kept)] *= (len(negatives) / len(positives)) ** _POSITIVE_EMPHASIS
-    return _fit(examples.x[rows], len(kept), weights, scales, name, cost)
+
+    def __init__(
+        self,
+        examples: Examples,
+        positives: Rows,
+        negatives: Rows,
+        name: sparse.csr_matrix | None = None,
+        hard_negatives: int = 8000,
+    ) -> None:
+        hard = max(hard_negatives, 3 * min(len(positives), MAX_POSITIVES), len(negatives) // 50)
+        self._negatives = negatives
+        self._rows = np.concatenate([positives, _telling_negatives(examples, positives, negatives, hard)])
+        self._is_positive = np.arange(len(self._rows)) < len(positives)
+        x = examples.x[self._rows]
+        if name is not None and name.nnz:
+            x = sparse.vstack([x, name / np.linalg.norm(name.data)], format="csr")
+        self._name_rows = np.arange(len(self._rows), x.shape[0])
+        # The solver needs a column, even if the rows are all empty.
+        self._terms = np.flatnonzero(np.bincount(x.indices)) if x.nnz else np.zeros(1, np.intp)
+        self._x = x[:, self._terms].astype(np.float64)
+
+    def fit(self, examples: Examples, cost: float) -> Hyperplane:
+        """Scale by bi-normal separation, fit, and fold the scales back into the weights.
+
+        `examples` are the pool's own, or those `without` a fold.
+        """
+        weights = examples.weights[self._rows].astype(np.float64)
+        positives = np.flatnonzero(self._is_positive & (weights > 0))
+        negatives = np.flatnonzero(~self._is_positive & (weights > 0))
+        if not len(positives) or not len(negatives):
+            return Hyperplane(np.empty(0, np.intp), np.empty(0), 1.0 if len(positives) else -1.0)
+        scales = _scales(self._x[positives], examples.document_counts[self._terms], examples.document_total)
+        rarity = np.count_nonzero(examples.weights[self._negatives]) / len(positives)
+        positives = _sample(positives, MAX_POSITIVES)
+        weights[positives] *= rarity**_POSITIVE_EMPHASIS
+        weights = np.append(weights, weights[positives].mean())
+        rows = np.concatenate([positives, negatives, self._name_rows])
+        x = self._x[rows]
+        # The name stays unscaled, or it would count least where the examples do not use it.
+        articles = slice(x.indptr[len(positives) + len(negatives)])
+        x.data[articles] *= scales[x.indices[articles]]
+        folded, intercept = _solve(x, np.append(self._is_positive, True)[rows], weights[rows], cost)
+        folded *= scales
+        kept = _heaviest(folded)
+        return Hyperplane(self._terms[kept], folded[kept].astype(np.float32), intercept)
 
 
-def _telling_negatives(x: sparse.csr_matrix, negatives: Rows, centroid: Floats, hard: int) -> Rows:
+def _telling_negatives(examples: Examples, positives: Rows, negatives: Rows, hard: int) -> Rows:
     """Only rows near the boundary shape an SVM: so the `hard` most like the positives, and some others."""
     if len(negatives) <= hard:
         return negatives
-    order = np.argpartition(-(x @ centroid.astype(x.dtype))[negatives], hard)
+    own = examples.x[positives]
+    scales = _scales(own, examples.document_counts, examples.document_total)
+    centroid = np.bincount(own.indices, own.data, own.shape[1]) * scales**2
+    order = np.argpartition(-(examples.x @ centroid.astype(own.dtype))[negatives], hard)
     others = _sample(np.sort(negatives[order[hard:]]), hard // 2)
     return np.sort(np.concatenate([negatives[order[:hard]], others]))
 
@@ -85,34 +119,24 @@ def _sample(rows: Rows, limit: int) -> Rows:
     )
 
 
-def _scales(examples: Examples, own: sparse.csr_matrix) -> Floats:
+def _scales(own: sparse.csr_matrix, document_counts: NDArray[np.intp], document_total: int) -> Floats:
     """Each term's scale, such that the label's `own` rows have unit length on average."""
     hits, positives = np.bincount(own.indices, minlength=own.shape[1]), own.shape[0]
-    others = examples.document_counts - hits
-    scales = _BASE_SCALE + separation(hits, others, positives, examples.document_total - positives)
-    length = np.sqrt(np.sum((own.data * scales[own.indices]) ** 2) / positives)
+    scales = _BASE_SCALE + separation(hits, document_counts - hits, positives, document_total - positives)
+    length = np.sqrt(np.sum((own.data * scales[own.indices]) ** 2) / max(positives, 1))
     return np.asarray(scales / (length or 1.0))
 
 
-def _fit(
-    x: sparse.csr_matrix,
-    positives: int,
-    weights: Floats,
-    scales: Floats,
-    name: sparse.csr_matrix | None,
-    cost: float,
-) -> Hyperplane:
-    y = np.arange(x.shape[0]) < positives
-    x = sparse.csr_matrix((x.data * scales[x.indices], x.indices, x.indptr), shape=x.shape)
-    if name is not None and name.nnz:
-        x = sparse.vstack([x, name / np.linalg.norm(name.data)], format="csr")
-        y, weights = np.append(y, True), np.append(weights, weights[:positives].mean())
+def _solve(x: sparse.csr_matrix, y: NDArray[np.bool_], weights: Floats, cost: float) -> tuple[Floats, float]:
     svm = LinearSVC(C=cost, dual=True, tol=0.1, intercept_scaling=0.5, max_iter=100, random_state=0)
     with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
         warnings.simplefilter("ignore", ConvergenceWarning)
         svm.fit(x, y, sample_weight=weights)
-    folded = svm.coef_[0] * scales
-    terms = np.flatnonzero(np.abs(folded) > _SMALLEST_WEIGHT)
-    if len(terms) > MAX_TERMS_A_LABEL:
-        terms = np.sort(terms[np.argpartition(-np.abs(folded[terms]), MAX_TERMS_A_LABEL)[:MAX_TERMS_A_LABEL]])
-    return Hyperplane(terms, folded[terms].astype(np.float32), float(svm.intercept_[0]))
+    return svm.coef_[0], float(svm.intercept_[0])
+
+
+def _heaviest(weights: Floats) -> Rows:
+    terms = np.flatnonzero(np.abs(weights) > _SMALLEST_WEIGHT)
+    if len(terms) <= MAX_TERMS_A_LABEL:
+        return terms
+    return np.sort(terms[np.argpartition(-np.abs(weights[terms]), MAX_TERMS_A_LABEL)[:MAX_TERMS_A_LABEL]])

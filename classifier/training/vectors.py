@@ -14,12 +14,13 @@ from classifier.model import Model
 from classifier.reading import Reader
 from classifier.stages.trained import Background
 from classifier.text.words import WordTable
-from classifier.training.parallel import Progress, no_progress, run_tasks
+from classifier.training.parallel import Progress, no_progress, processes, run_tasks
 
 _ARTICLES_A_TASK = 2000
 _BATCH = 64
 _WORTH_PROCESSES = 6000
 
+_Texts = list[tuple[str, str]]
 _Chunk = tuple[list[TermCounts], sparse.csr_matrix]
 
 
@@ -42,9 +43,9 @@ def vectorise(
     progress: Progress = no_progress,
 ) -> Vectors:
     """The first `vocabulary_from` articles choose the terms, so the others can stream through."""
-    packed = starter.to_bytes() if starter else None
-    named = _read([(name, "") for name in names], spec, packed)
-    chunks = _read_all(documents, spec, packed, n_jobs, progress)
+    reader = _ChunkReader(spec, starter)
+    named = reader.read([(name, "") for name in names])
+    chunks = _read_all(documents, reader, n_jobs, progress)
     first: list[_Chunk] = []
     for chunk in chunks:
         first.append(chunk)
@@ -65,33 +66,44 @@ def vectorise(
     return Vectors(vocabulary, sparse.csr_matrix(sparse.vstack(parts, format="csr")), matrix(named))
 
 
+class _ChunkReader:
+    """Term counts, and the starter's scores if there is a starter. It gets faster as it meets words."""
+
+    def __init__(self, spec: TermSpec, starter: Model | None) -> None:
+        self.spec, self.starter = spec, starter
+        self._background = (Reader(starter.knowledge), Background.of(starter)) if starter else None
+        self._table = WordTable()
+
+    def read(self, texts: _Texts) -> _Chunk:
+        if not (self.starter and self._background):
+            counts = [count_terms(self._table.read(*text), self.spec) for text in texts]
+            return counts, sparse.csr_matrix((len(texts), 0))
+        reader, background = self._background
+        counts, scores = [], []
+        for start in range(0, len(texts), _BATCH):
+            readings = [reader.read(*text) for text in texts[start : start + _BATCH]]
+            counts += [count_terms(reading.words, self.spec) for reading in readings]
+            scores.append(background.features(self.starter.batch(readings)))
+        return counts, sparse.csr_matrix(np.vstack(scores))
+
+
 def _read_all(
-    documents: Sequence[Document],
-    spec: TermSpec,
-    starter: bytes | None,
-    n_jobs: int | None,
-    progress: Progress,
+    documents: Sequence[Document], reader: _ChunkReader, n_jobs: int | None, progress: Progress
 ) -> Iterator[_Chunk]:
     starts = range(0, len(documents), _ARTICLES_A_TASK)
-    texts = ([(d.title, d.text) for d in documents[start : start + _ARTICLES_A_TASK]] for start in starts)
-    tasks = (delayed(_read)(part, spec, starter) for part in texts)
+    parts = ([(d.title, d.text) for d in documents[start : start + _ARTICLES_A_TASK]] for start in starts)
+    large = len(documents) > _WORTH_PROCESSES
+    chunks: Iterator[_Chunk] = map(reader.read, parts)
+    if processes(n_jobs, large) != 1:
+        packed = reader.starter.to_bytes() if reader.starter else None
+        chunks = run_tasks((delayed(_read_apart)(part, reader.spec, packed) for part in parts), n_jobs, large)
     done = 0
     progress("Reading articles", done, len(documents))
-    for chunk in run_tasks(tasks, n_jobs, large=len(documents) > _WORTH_PROCESSES):
+    for chunk in chunks:
         done += len(chunk[0])
         progress("Reading articles", done, len(documents))
         yield chunk
 
 
-def _read(texts: list[tuple[str, str]], spec: TermSpec, packed_starter: bytes | None) -> _Chunk:
-    if packed_starter is None:
-        table = WordTable()
-        return [count_terms(table.read(*text), spec) for text in texts], sparse.csr_matrix((len(texts), 0))
-    starter = Model.from_bytes(packed_starter)
-    reader, background = Reader(starter.knowledge), Background.of(starter)
-    counts, scores = [], []
-    for start in range(0, len(texts), _BATCH):
-        readings = [reader.read(*text) for text in texts[start : start + _BATCH]]
-        counts += [count_terms(reading.words, spec) for reading in readings]
-        scores.append(background.features(starter.batch(readings)))
-    return counts, sparse.csr_matrix(np.vstack(scores))
+def _read_apart(texts: _Texts, spec: TermSpec, packed_starter: bytes | None) -> _Chunk:
+    return _ChunkReader(spec, Model.from_bytes(packed_starter) if packed_starter else None).read(texts)
