@@ -34,9 +34,9 @@ _WRAPPERS = re.compile(
     r"|lm?\.facebook\.com/l\.php|out\.reddit\.com/.*"
 )
 _GOOGLE_NEWS = re.compile(r"https?://news\.google\.com/(?:[\w/]+/)?(?:articles|read)/([\w-]+)", re.ASCII)
-_HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+(?:%[\w.-]+)?", re.ASCII)
+_HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f]*:[0-9a-f:.]+(?:%[\w.-]+)?", re.ASCII)
 _HOME_PAGE = re.compile(r"[^/?#]+(?:/index\.\w+|/home)?")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})?")
 _SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 
@@ -87,11 +87,11 @@ def _origin(scheme: str, netloc: str) -> tuple[str, int]:
     if scheme not in _DEFAULT_PORTS or len(netloc) >= 1000 or parts.port == 0:
         raise ValueError("not a web address")
     host = parts.hostname or ""
-    if not netloc.isascii():
+    if not (place := netloc.rpartition("@")[2]).isascii():
         from yarl import URL
 
         # As the HTTP client spells it. To Python's own codec, `straße` is the host `strasse`.
-        host = URL(f"//{netloc}").raw_host or ""
+        host = URL(f"//{place}").raw_host or ""
     if not _HOST.fullmatch(host := host.rstrip(".")):
         raise ValueError("not a web address")
     return host, parts.port or _DEFAULT_PORTS[scheme]
@@ -135,7 +135,8 @@ def public_link(url: str) -> str:
 
 def feed_address(typed: str) -> str:
     """An address as people type or paste it, with `https://` if they left the scheme out."""
-    url = re.sub(r"^(?:feed:(?=https?:)|feed://|view-source:)", "", typed.strip(" \t\xa0<>\"'"), flags=re.I)
+    url = _CONTROL.sub("", typed).strip(" \xa0<>\"'")
+    url = re.sub(r"^(?:feed:(?=https?:)|feed://|view-source:)", "", url, flags=re.I)
     if re.match(r"(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?]|$)", url):
         url = ("http://" if is_loopback(host_of(f"http://{url}")) else "https://") + url
     parts = split(url)

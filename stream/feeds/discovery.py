@@ -12,7 +12,7 @@ from stream.feeds.client import Client, Request, Response
 from stream.feeds.entries import MAX_FEED_BYTES, Document
 from stream.feeds.failures import FetchError
 from stream.feeds.guard import Access
-from stream.feeds.parsing import GZIP, NotAFeedError, parse_feed
+from stream.feeds.parsing import GZIP, NotAFeedError, decode, parse_feed
 from stream.feeds.robots import Robots
 
 _ACCEPT = {"Accept": "application/rss+xml, application/atom+xml, application/feed+json, */*;q=0.8"}
@@ -31,7 +31,7 @@ _USUAL_PLACES = (
     "/feed.json",
 )
 _MOST_LINKS_TRIED = 5
-_PAGE_BYTES_SEARCHED = 2**20
+_CHARACTERS_SEARCHED = 2**20
 _PARSED_IN_PLACE = 256 * 2**10
 
 
@@ -101,7 +101,7 @@ def _links(page: Response, *tags: str) -> list[tuple[str, str, dict[str, str]]]:
 
     with warnings.catch_warnings(action="ignore"):
         soup = BeautifulSoup(
-            page.body[:_PAGE_BYTES_SEARCHED],
+            decode(page.body, page.content_type)[:_CHARACTERS_SEARCHED],
             "lxml",
             parse_only=SoupStrainer([*tags, "base"]),
             multi_valued_attributes=None,

@@ -75,7 +75,7 @@ def entry_date(*spellings: str) -> datetime | None:
             else:
                 # Scripts write `GMT+0200 (CEST)` for two hours east; dateutil would read it as west.
                 moment = parse_date(re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$", "", text).strip())
-        except (ValueError, OverflowError):
+        except (ValueError, ArithmeticError):
             continue
         if moment.year > 1970:
             return moment

@@ -36,38 +36,53 @@ def identify(feed_id: str, entries: Sequence[Entry], last: Window) -> tuple[list
         return [], last
     keys = [normalise(entry.link) if entry.link else "" for entry in entries]
     shared = _shared_links(entries, keys, last.shared)
+    anchored = [
+        f"{key}#{anchor}" if (anchor := _anchor(e)) else "" for e, key in zip(entries, keys, strict=True)
+    ]
+    shared |= _shared_links(entries, anchored, last.shared)
     guids = Counter(entry.guid for entry in entries)
     found, marks = [], []
-    for entry, key in zip(entries, keys, strict=True):
+    for entry, key, spot in zip(entries, keys, anchored, strict=True):
         alone = bool(key) and key not in shared
-        own_id = _own_id(key or feed_id, entry)
+        # An anchor such as `#top`, which several entries have, does not tell them apart.
+        own_id = (
+            digest(key, _anchor(entry)) if spot and spot not in shared else _own_id(key or feed_id, entry)
+        )
         has_page = alone or (entry.link is not None and not _text(entry) and not is_home_page(key))
         found.append(Identified(digest(key) if alone else own_id, entry, has_page))
         # With one entry, nothing shows whether all get the same GUID; a real one has a number in it.
         trusted = guids[entry.guid] == 1 and (len(entries) > 1 or any(map(str.isdigit, entry.guid)))
         marks.append([own_id[:12], *_marks(key, entry, trusted and bool(entry.guid), alone)])
 
-    # A mark cannot claim an article that is still here under its own link: that GUID was reused.
-    present = {item.id for item in found}
-    unclaimed = {id for id in last.marks if id not in present}
-    earlier = {mark: id for id in unclaimed for mark in last.marks[id]}
-    ids = [item.id for item in found]
-    for strongest in (1, None):
-        for place, item in enumerate(found):
-            if ids[place] not in last.marks:
-                matches = (earlier.get(mark, "") for mark in marks[place][:strongest])
-                ids[place] = next((id for id in matches if id in unclaimed), item.id)
-                unclaimed.discard(ids[place])
-
+    ids = _recognised([item.id for item in found], marks, last)
     fresh = {id: item for id, item in zip(ids[::-1], found[::-1], strict=True) if id not in last.marks}
     return list(fresh.values()), Window(dict(zip(ids, marks, strict=True)), frozenset(map(digest, shared)))
+
+
+def _recognised(own_ids: Sequence[str], marks: Sequence[list[str]], last: Window) -> list[str]:
+    """Each entry's id in the last window, or else its own."""
+    # A mark cannot claim an article that is still here under its own link: that GUID was reused.
+    unclaimed = last.marks.keys() - own_ids
+    bearers: dict[str, list[str]] = defaultdict(list)
+    for id, its_marks in last.marks.items():
+        for mark in its_marks if id in unclaimed else ():
+            bearers[mark].append(id)
+    ids = list(own_ids)
+    for strongest in (1, None):
+        for place, its_marks in enumerate(marks):
+            for mark in its_marks[:strongest]:
+                while ids[place] not in last.marks and bearers[mark]:
+                    if (id := bearers[mark].pop()) in unclaimed:
+                        unclaimed.remove(id)
+                        ids[place] = id
+    return ids
 
 
 def _shared_links(entries: Sequence[Entry], keys: Sequence[str], before: frozenset[str]) -> set[str]:
     # Links that differ in tracking parameters are one article's, whatever their titles.
     groups: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry, key in zip(entries, keys, strict=True):
-        if entry.link:
+        if key and entry.link:
             groups[key, entry.link.partition("#")[0]].append(entry)
     return {
         key
@@ -86,8 +101,6 @@ def _are_distinct(group: Sequence[Entry]) -> bool:
 
 
 def _own_id(place: str, entry: Entry) -> str:
-    if anchor := _anchor(entry):
-        return digest(place, anchor)
     return digest(place, entry.title, entry.published.isoformat() if entry.published else _text(entry))
 
 

@@ -78,17 +78,21 @@ def read_leniently(text: str, url: str) -> Document:
         raise InputError("the feed is too malformed to read: none of its entries can be made out")
     return Document(
         format="Atom" if (parsed.get("version") or "").startswith("atom") else "RSS",
-        title=plain_title(parsed.feed.get("title", "")),
-        entries=[_entry(dict(entry), url) for entry in parsed.entries],
-        ttl=ttl_seconds(parsed.feed.get("ttl", "")),
+        title=plain_title(parsed.feed.get("title") or ""),
+        entries=[_entry(entry, url, bool(parsed.bozo)) for entry in parsed.entries],
+        ttl=ttl_seconds(parsed.feed.get("ttl") or ""),
     )
 
 
-def _entry(entry: dict[str, Any], url: str) -> Entry:
+def _entry(entry: dict[str, Any], url: str, loose: bool) -> Entry:
+    # A plain dict has none of feedparser's aliases. It gives None for an element that is left open.
+    entry = {name: value for name, value in dict.items(entry) if value}
     guid = entry.get("id", "")
     link = entry.get("feedburner_origlink") or entry.get("link", "")
     if link == guid and not entry.get("links") and not link.startswith(("http://", "https://")):
         link = ""  # feedparser takes any GUID for a link.
+    if loose:  # Its loose parser leaves these escaped.
+        guid, link = unescape(guid), unescape(link)
     content = next((part["value"] for part in entry.get("content", ())), "")
     summary = entry.get("summary", "")
     return Entry(
@@ -97,7 +101,7 @@ def _entry(entry: dict[str, Any], url: str) -> Entry:
         title=plain_title(entry.get("title", "")),
         summary="" if summary == content else summary,
         content=content,
-        published=entry_date(*(entry.get(name) or "" for name in ("published", "updated", "created"))),
+        published=entry_date(*(entry.get(name, "") for name in ("published", "updated", "created"))),
     )
 
 

@@ -29,7 +29,7 @@ class NotAFeedError(InputError):
 
 def parse_feed(body: bytes, url: str, content_type: str = "") -> Document:
     """`url` is where the body came from, for relative links. Nothing is fetched."""
-    text = decode(_gunzip(body) if body.startswith(GZIP) else body, content_type)
+    text = decode(body, content_type)
     if not text:
         raise InputError("the response is empty")
     if text.startswith(("{", "[")):
@@ -57,7 +57,8 @@ def parse_feed(body: bytes, url: str, content_type: str = "") -> Document:
 
 
 def decode(body: bytes, content_type: str = "") -> str:
-    """The text, without its XML declaration."""
+    """The text, unpacked and without its XML declaration."""
+    body = _gunzip(body) if body.startswith(GZIP) else body
     text = body.decode(errors="replace")
     if not _is_utf8(text):
         text = body.decode(_codec(body, content_type))

@@ -92,4 +92,4 @@ class Secrets:
     def scrub_page(self, page: bytes) -> bytes:
         if not (self._values or self._folders):
             return page
-        return self.scrub(page.decode("latin-1")).encode("latin-1")
+        return self.scrub(page.decode(errors="surrogateescape")).encode(errors="surrogateescape")

@@ -70,7 +70,7 @@ def read_sitemap(root: Element, url: str) -> Document:
     entries = [
         Entry(
             link=resolve(url, place.findtext("{*}loc") or ""),
-            title=plain_title(_markup(news.find("{*}title"))),
+            title=plain_title(_as_meant(news.findtext("{*}title") or "")),
             published=entry_date(news.findtext("{*}publication_date") or ""),
         )
         for place in places
@@ -126,5 +126,9 @@ def _markup(element: Element) -> str:
         text = html.escape(text, quote=False) + "".join(children)
     elif element.get("type") == "text":
         text = html.escape(text, quote=False)
-    # Publishers write `&#146;` for the apostrophe that it is in HTML.
+    return _as_meant(text)
+
+
+def _as_meant(text: str) -> str:
+    """Publishers write `&#146;` for the apostrophe that it is in HTML."""
     return _C1_CONTROL.sub(lambda control: html.unescape(f"&#{ord(control[0])};"), text).strip()

@@ -66,6 +66,7 @@ def test_an_older_google_news_link_is_unwrapped(length):
     "typed",
     [
         "example.com/rss",
+        "example.com/rss\x1f",
         " <HTTPS://Example.com:443/rss#top> ",
         "feed://example.com/rss",
         "feed:https://example.com/rss",
@@ -75,7 +76,18 @@ def test_a_typed_address_is_understood(typed):
     assert feed_address(typed) == "https://example.com/rss"
 
 
-@pytest.mark.parametrize("typed", ["", "news", "file:///tmp/feed", "ftp://example.com/a", "http://a:port/"])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "",
+        "news",
+        "file:///tmp/feed",
+        "ftp://example.com/a",
+        "http://a:port/",
+        "http://a%25/",
+        "http://é[::1]@",
+    ],
+)
 def test_what_is_no_web_address_is_refused(typed):
     with pytest.raises(InputError, match="not a web address"):
         feed_address(typed)
@@ -115,3 +127,4 @@ def test_scrubbing_spares_ordinary_words_and_whatever_may_choose_the_article():
 def test_a_secret_is_scrubbed_however_it_is_escaped():
     secrets = Secrets(["https://example.com/rss?token=ab/cd+ef=="])
     assert secrets.scrub("/login?next=token%3Dab%2Fcd%2Bef%3D%3D") == "/login?next=***"
+    assert Secrets(["https://example.com/?token=s%C3%A9same"]).scrub_page("sésame".encode()) == b"***"

@@ -67,6 +67,17 @@ def test_entries_that_come_to_share_a_link_stay_apart():
     assert not any(item.has_page for item in identify("feed", [a, b], Window())[0])
 
 
+def test_entries_that_share_an_anchor_too_stay_apart():
+    a, b, c = (entry("status#top", name, summary=f"About {name}") for name in "abc")
+    assert published([b, a], [c, b, a]) == published([a], [b, a], [b], [c]) == ["a", "b", "c"]
+
+
+def test_two_articles_that_come_to_look_alike_give_no_third():
+    before = [entry(name, name, guid=name, published=DAY) for name in "ab"]
+    alike = [entry("c", "c", guid=name, published=DAY) for name in "ab"]
+    assert published(before, alike, alike, alike) == ["a", "b"]
+
+
 def test_an_article_listed_twice_is_one():
     again = [entry("a", "Old headline", summary="Text"), entry("a", "New headline", summary="Text")]
     tracked = [entry("a?utm_source=x", "One"), entry("a?utm_source=y", "Other")]

@@ -145,6 +145,17 @@ def test_an_entrys_link(read, item, link):
     assert read(body.encode(), URL).entries[0].link == link
 
 
+def test_a_guid_that_is_the_link_is_unescaped_in_a_broken_feed():
+    body = f"<rss><channel><br><item><guid>{ESCAPED}</guid></item></channel></rss>"
+    assert [(entry.link, entry.guid) for entry in parse_feed(body.encode(), URL).entries] == [(LINK, LINK)]
+
+
+def test_an_element_left_open_gives_no_text():
+    body = b'<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>1</id><content><title>T</content></entry></feed>'
+    (entry,) = parse_feed(body, URL).entries
+    assert (entry.guid, entry.summary) == ("1", "")
+
+
 def test_a_broken_feed_keeps_its_text_and_not_its_captions():
     item = (
         "<item><title>Up &#55357;&#56832;</title><description>One<br>two<br>three</description>"
@@ -178,7 +189,8 @@ def test_dates_as_feeds_spell_them(spelling):
 
 
 @pytest.mark.parametrize(
-    "text", ["soon", "04/05/2026", "Thu, 01 Jan 1970 00:00:00 GMT", "31 Feb 2026 00:00 GMT", "0"]
+    "text",
+    ["soon", "04/05/2026", "Thu, 01 Jan 1970 00:00:00 GMT", "31 Feb 2026 00:00 GMT", "0", "1" * 70 + "m"],
 )
 def test_a_doubtful_date_is_unknown(text):
     assert entry_date(text) is None

@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from classifier.errors import InputError
@@ -24,6 +26,8 @@ SITEMAP_INDEX = (
         ("<html>No links", "/index.xml"),
         ("<html>No links", "/sitemap-news.xml"),
         (SITEMAP_INDEX, "/news.xml"),
+        pytest.param(gzip.compress(SITEMAP_INDEX.encode()), "/news.xml", id="gzipped index"),
+        pytest.param('<html><meta charset=a\1><a href="/a.rss">', "/a.rss", id="garbled charset"),
     ],
 )
 def test_a_sites_page_leads_to_its_feed(home, site, page, path):
