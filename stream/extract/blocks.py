@@ -7,7 +7,7 @@ from typing import NamedTuple
 from turbohtml import Element, Text
 
 from classifier.errors import InputError
-from stream.extract.hints import Hint
+from stream.extract.hints import BODY, HIDDEN, Hint
 
 MAX_DEPTH = 500
 
@@ -21,10 +21,6 @@ INLINE = frozenset(
     )
 )
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-NEVER_TEXT = (
-    "head,script,style,svg,template,noscript,iframe,object,video,audio,canvas,button,select,textarea,"
-    "noembed,noframes,title,rt"
-)
 
 
 class Block(NamedTuple):
@@ -70,15 +66,15 @@ class _Reader:
                 tag = node.tag
                 if tag in INLINE or (tag in ("td", "th") and _is_data_cell(node)):
                     # A date or a ticker in a sentence must stay, so inline furniture only counts as a link.
-                    if len(node) and (hint := self.judge(node)) is not Hint.HIDDEN:
-                        link = in_link or hint > Hint.BODY or (tag == "a" and "href" in node.attrs)
+                    if len(node) and (hint := self.judge(node)) != HIDDEN:
+                        link = in_link or hint > BODY or (tag == "a" and "href" in node.attrs)
                         self.read(node, owner, link, depth + 1)
                     if tag not in INLINE:
                         pieces.append(" ")
                     continue
                 if pieces:
                     self.end_line(owner)
-                if len(node) and self.judge(node) <= Hint.BODY:
+                if len(node) and self.judge(node) <= BODY:
                     self.read(node, node, in_link, depth + 1)
                     if pieces:
                         self.end_line(node)

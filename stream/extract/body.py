@@ -5,7 +5,7 @@ import re
 from turbohtml import Element
 
 from stream.extract.blocks import HEADINGS, Block, read_blocks
-from stream.extract.hints import Hint, Hints
+from stream.extract.hints import FURNITURE, HIDDEN, NONE, Hint, hint_of
 from stream.extract.locate import locate
 
 MAX_LINKED_SHARE = 0.8
@@ -29,18 +29,17 @@ _FLOWING = frozenset({"p", "li", "blockquote", "pre", "tr", "h2", "h3", "h4"})
 
 
 def article_lines(body: Element, headline: Element | None, title: str) -> list[str]:
-    hints = Hints()
-    place = locate(body, headline, hints)
+    place = locate(body, headline)
 
     def judge(element: Element) -> Hint:
         if element in place.spine:
-            return Hint.NONE
+            return NONE
         tag = element.tag
         if tag in HEADINGS:  # Its id is a slug of its words, so its names say nothing.
-            return Hint.HIDDEN if element == headline else Hint.NONE
+            return HIDDEN if element == headline else NONE
         if tag in ("form", "header"):
-            return Hint.FURNITURE
-        return hints.of(element)
+            return FURNITURE
+        return hint_of(element)
 
     blocks = _without_pointers(read_blocks(place.root, judge), title)
     return [block.text for block in _trim(blocks, place.core)]

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import cast
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Node, NodeFilter, NodeIterator, Text
 
 from stream.extract.blocks import HEADINGS, INLINE
-from stream.extract.hints import Hint, Hints
+from stream.extract.hints import BODY, FURNITURE, LAYOUT, NONE, Hint, hint_of
 
 PROSE_CHARACTERS = 30
 # Factors on the prose under an element. None is zero, as a name can mislead.
@@ -28,7 +29,7 @@ class Box:
     trust: float = 1.0
     in_body: bool = False
     in_layout: bool = False
-    hint: Hint = Hint.NONE
+    hint: Hint = NONE
     apart: bool = False
     """Furniture or another article: its prose does not count for the elements above."""
     own: int = 0
@@ -56,34 +57,34 @@ class Box:
         return sum([paragraph.own for paragraph in self.paragraphs()]) if self.children else self.own
 
 
-def weigh(body: Element, headline: Element | None, hints: Hints) -> dict[Node, Box]:
+def weigh(body: Element, headline: Element | None) -> dict[Node, Box]:
     """The boxes by element, parents first. Menus, footers and asides are taken out of `body` on the way."""
     around: set[Node] = {headline, *headline.ancestors} if headline else set()
     above = {sibling for element in around for sibling in element.previous_siblings}
-    for element in body.select("nav, footer, aside" if headline else "nav, footer"):
+    for element in list(body.iter_elements(("nav", "footer", "aside") if headline else ("nav", "footer"))):
         if element not in around:
             element.extract()
     boxes: dict[Node, Box] = {body: Box(body)}
 
     def add(element: Element, parent: Box) -> Box:
         tag = element.tag
-        hint = Hint.FURNITURE if tag == "a" else hints.of(element)
+        hint = FURNITURE if tag == "a" else hint_of(element)
         box = boxes[element] = Box(element, parent.trust, parent.in_body, parent.in_layout, hint)
         parent.children.append(box)
         if element in around:
             box.trust *= AROUND_HEADLINE_TRUST
-        elif hint >= Hint.FURNITURE:
+        elif hint >= FURNITURE:
             box.trust *= FURNITURE_TRUST
             box.apart = True
-        elif hint is Hint.LAYOUT:
+        elif hint == LAYOUT:
             box.trust *= 1 if box.in_layout else LAYOUT_TRUST
             box.apart = box.in_layout = True
-        elif tag == "article" and hint is not Hint.BODY:
+        elif tag == "article" and hint != BODY:
             box.trust *= TEASER_TRUST if headline and _has_linked_heading(element) else 1
             box.apart = True
         if element in above:
             box.trust *= ABOVE_HEADLINE_TRUST
-        if hint is Hint.BODY and not box.in_body:
+        if hint == BODY and not box.in_body:
             box.trust *= BODY_TRUST
             box.in_body = True
         return box
@@ -106,8 +107,8 @@ def _has_linked_heading(article: Element) -> bool:
 
 def _prose(body: Element) -> Iterator[tuple[Element, int]]:
     """The long runs of text outside links and headings, each with the block that it is part of."""
-    for node in body.descendants:
-        if type(node) is Text and (size := len(node.data.strip())) >= PROSE_CHARACTERS:
+    for node in cast("Iterator[Text]", NodeIterator(body, NodeFilter.SHOW_TEXT)):
+        if len(text := node.data) >= PROSE_CHARACTERS and (size := len(text.strip())) >= PROSE_CHARACTERS:
             element = node.parent
             for _ in range(_MAX_INLINE_DEPTH):
                 if type(element) is not Element or (tag := element.tag) == "a" or tag in HEADINGS:

@@ -3,13 +3,21 @@
 import re
 from contextlib import suppress
 
-from turbohtml import Document, parse
+import numpy as np
+from turbohtml import Document, Element, parse
 
 from classifier.errors import InputError
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_TAGS = 150_000
 
+_NEVER_TEXT = re.findall(
+    r"\w+",
+    """
+    script style svg template noscript iframe object video audio canvas button select textarea noembed
+    noframes title rt
+    """,
+)
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
 
 
@@ -32,6 +40,14 @@ def parse_fragment(html: str) -> Document:
     return _parse(encoded, "utf-8")
 
 
+def visible_body(document: Document) -> Element:
+    """The body, with the elements that never hold running text taken out of it."""
+    body = next(document.iter_elements("body"), None) or Element("body")
+    for element in list(body.iter_elements(_NEVER_TEXT)):
+        element.extract()
+    return body
+
+
 def _parse(markup: str | bytes, encoding: str | None) -> Document:
     return parse(
         markup,
@@ -46,5 +62,5 @@ def _parse(markup: str | bytes, encoding: str | None) -> Document:
 def _check_size(html: bytes) -> None:
     if len(html) > MAX_BYTES:
         raise InputError(f"the HTML has {len(html):,} bytes, and the limit is {MAX_BYTES:,}")
-    if len(html) > len("<p>") * MAX_TAGS and (tags := html.count(b"<")) > MAX_TAGS:
+    if (tags := np.count_nonzero(np.frombuffer(html, np.uint8) == ord("<"))) > MAX_TAGS:
         raise InputError(f"the HTML has {tags:,} tags, and the limit is {MAX_TAGS:,}")

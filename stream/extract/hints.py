@@ -1,23 +1,21 @@
 """What an element's tag and names say about its part in the page."""
 
 import re
-from enum import IntEnum
+from functools import lru_cache
 
 from turbohtml import Element
 
 MAX_TABLE_ROWS = 50
 FOLDED_PARAGRAPHS = 3
 
-
-class Hint(IntEnum):
-    NONE = 0
-    BODY = 1
-    LAYOUT = 2
-    """Furniture inside an article, but its name is also given to elements around one, such as "ad-layout"."""
-    FURNITURE = 3
-    """Whatever surrounds or interrupts an article: menus, teasers, captions, comments."""
-    HIDDEN = 4
-
+#: Plain numbers, in rising order of distrust: reading a member of an enum costs more than a function call.
+Hint = int
+NONE, BODY = 0, 1
+#: Furniture inside an article, but its name is also given to elements around one, such as "ad-layout".
+LAYOUT = 2
+#: Whatever surrounds or interrupts an article: menus, teasers, captions, comments.
+FURNITURE = 3
+HIDDEN = 4
 
 _FURNITURE_TAGS = frozenset({"aside", "footer", "nav", "dialog", "figcaption", "menu"})
 _FURNITURE_ROLES = frozenset(
@@ -59,43 +57,42 @@ _HUMP = re.compile(r"[A-Z](?<=[a-z].)")
 _LETTERS = bytes(ord(chr(byte).lower()) if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
 _HIDDEN_STYLE = re.compile(r"display: ?none", re.IGNORECASE)
 _MAX_NAMES = 300
+_NAMING = ("class", "id", "data-testid", "data-component")
+_TELLING_ATTRIBUTES = frozenset({*_NAMING, "itemprop", "style", "role"})
+_TELLING_TAGS = _FURNITURE_TAGS | {"tbody", "figure"}
 
 
-class Hints:
-    """Judges the elements of one page, where the same names come up again and again."""
+def hint_of(element: Element) -> Hint:
+    if element.tag in _TELLING_TAGS and _is_furniture(element):
+        return FURNITURE
+    # Asking for an attribute is slow, and most elements have at most a class.
+    stated = _TELLING_ATTRIBUTES.intersection(element.attrs)
+    if not stated:
+        return NONE
+    attr = element.attr
+    if len(stated) == 1 and "class" in stated:
+        names = attr("class") or ""
+    elif "itemprop" in stated and attr("itemprop") == "articleBody":
+        return BODY
+    elif "style" in stated and _HIDDEN_STYLE.search(attr("style") or "") and not _is_folded_text(element):
+        return HIDDEN
+    elif "role" in stated and attr("role") in _FURNITURE_ROLES:
+        return FURNITURE
+    else:
+        names = " ".join([attr(name) or "" for name in _NAMING if name in stated])
+    hint = judge_names(names[:_MAX_NAMES])
+    return NONE if hint == HIDDEN and _is_folded_text(element) else hint
 
-    def __init__(self) -> None:
-        self._by_names: dict[tuple[str | None, ...], Hint] = {(None, None, None, None): Hint.NONE}
 
-    def of(self, element: Element) -> Hint:
-        tag = element.tag
-        if tag in _FURNITURE_TAGS or (tag == "tbody" and _is_huge(element)):
-            return Hint.FURNITURE
-        if tag == "figure" and not element.select_one("blockquote, table"):
-            return Hint.FURNITURE
-        if not element.attrs:
-            return Hint.NONE
-        attr = element.attr
-        if attr("itemprop") == "articleBody":
-            return Hint.BODY
-        if (style := attr("style")) and _HIDDEN_STYLE.search(style) and not _is_folded_text(element):
-            return Hint.HIDDEN
-        if attr("role") in _FURNITURE_ROLES:
-            return Hint.FURNITURE
-        names = attr("class"), attr("id"), attr("data-testid"), attr("data-component")
-        hint = self._by_names.get(names)
-        if hint is None:
-            hint = self._by_names[names] = _judge_names(" ".join(filter(None, names))[:_MAX_NAMES])
-        return Hint.NONE if hint is Hint.HIDDEN and _is_folded_text(element) else hint
+def _is_furniture(element: Element) -> bool:
+    if element.tag == "tbody":
+        return sum([type(row) is Element for row in element]) > MAX_TABLE_ROWS
+    return element.tag != "figure" or not any(element.iter_elements(("blockquote", "table")))
 
 
 def _is_folded_text(hidden: Element) -> bool:
     """The rest of an article often waits behind "Show more" or a meter."""
     return sum(type(child) is Element and child.tag == "p" for child in hidden) >= FOLDED_PARAGRAPHS
-
-
-def _is_huge(table_body: Element) -> bool:
-    return sum(type(row) is Element for row in table_body) > MAX_TABLE_ROWS
 
 
 def _words(names: str) -> list[str]:
@@ -105,10 +102,12 @@ def _words(names: str) -> list[str]:
     return names.encode().translate(_LETTERS).decode().split()
 
 
-def _judge_names(names: str) -> Hint:
+@lru_cache(maxsize=20_000)
+def judge_names(names: str) -> Hint:
+    """The same names come up again and again, in one page and in the next from its site."""
     if _TELLING_WORDS.isdisjoint(_words(names)):
-        return Hint.NONE
-    hint = Hint.NONE
+        return NONE
+    hint = NONE
     for name in names.split():
         words = _words(name)
         # Utility classes such as "print:hidden" style an element and do not name it.
@@ -116,13 +115,13 @@ def _judge_names(names: str) -> Hint:
             continue
         joined = "".join(words)
         if joined in _HIDDEN_NAMES and ":" not in names:  # "hidden md:block" shows on most screens.
-            return Hint.HIDDEN
+            return HIDDEN
         if joined.startswith(_POPUP_WORDS) and joined.endswith(("text", "content", "body", "block")):
-            return Hint.HIDDEN
+            return HIDDEN
         if not _FURNITURE_WORDS.isdisjoint(words):
-            hint = Hint.FURNITURE
+            hint = FURNITURE
         elif not _LAYOUT_WORDS.isdisjoint(words):
-            hint = max(hint, Hint.LAYOUT)
+            hint = max(hint, LAYOUT)
         elif joined.endswith(_BODY_ENDINGS):
-            return Hint.BODY
+            return BODY
     return hint

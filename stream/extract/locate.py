@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from turbohtml import Element
 
 from stream.extract.boxes import Box, weigh
-from stream.extract.hints import Hint, Hints
+from stream.extract.hints import BODY, LAYOUT
 
 BESIDE_SHARE = 0.25
 SCATTERED_FACTOR = 3
@@ -23,8 +23,8 @@ class Location:
     """The elements around those, which stay whatever their names say."""
 
 
-def locate(body: Element, headline: Element | None, hints: Hints) -> Location:
-    boxes = weigh(body, headline, hints)
+def locate(body: Element, headline: Element | None) -> Location:
+    boxes = weigh(body, headline)
     # Innermost first, so that a tie goes to the tightest element.
     best = max(reversed(boxes.values()), key=lambda box: box.held() * box.trust)
     if not best.held():
@@ -89,11 +89,11 @@ def _beside(box: Box, best: Box) -> int:
 
 
 def _encloses_article(box: Box) -> bool:
-    return box.element.tag == "article" or box.hint is Hint.BODY
+    return box.element.tag == "article" or box.hint == BODY
 
 
 def _inside(top: Box) -> list[Box]:
     found = [top]
     for box in found:
-        found += [child for child in box.children if not child.apart or child.hint is Hint.LAYOUT]
+        found += [child for child in box.children if not child.apart or child.hint == LAYOUT]
     return found

@@ -6,14 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from turbohtml import Document, Element
-
-from stream.extract.blocks import NEVER_TEXT, read_blocks
+from stream.extract.blocks import read_blocks
 from stream.extract.body import article_lines, without_appeals
 from stream.extract.canonical import find_canonical
 from stream.extract.dates import find_published
-from stream.extract.document import parse_fragment, parse_page
-from stream.extract.hints import Hints
+from stream.extract.document import parse_fragment, parse_page, visible_body
+from stream.extract.hints import hint_of
 from stream.extract.language import detect_language
 from stream.extract.metadata import Statements, find_headline, gather
 from stream.extract.walls import STUB_TEXT, is_wall
@@ -39,7 +37,7 @@ def extract_page(html: bytes, *, url: str | None = None, content_type: str | Non
     """Read a fetched page. Raises `InputError` past the limits of size and nesting."""
     document = parse_page(html, content_type)
     found = gather(document)
-    body = _visible_body(document)
+    body = visible_body(document)
     title, headline = find_headline(found)
     lines = article_lines(body, headline, title)
     size = sum(map(len, lines))
@@ -61,12 +59,8 @@ def fragment_text(html: str) -> str:
     """The text of a feed entry's content or summary, which may be HTML or plain."""
     if not _MARKUP.search(html):
         html = html.replace("<", "&lt;").replace("\n", "<br>")
-    blocks = read_blocks(_visible_body(parse_fragment(html)), Hints().of)
+    blocks = read_blocks(visible_body(parse_fragment(html)), hint_of)
     return _printable("\n".join(block.text for block in blocks))
-
-
-def _visible_body(document: Document) -> Element:
-    return document.remove(NEVER_TEXT).select_one("body") or Element("body")
 
 
 def _linked_body(found: Statements, longer_than: int) -> str:
