@@ -36,7 +36,8 @@ _DATELINE_ENDS = frozenset({",", "(", "–", "—", ":", "/"})
 _ORIGINS = frozenset({"based", "owned", "listed", "born", "headquartered", "backed", "style"})
 _BEFORE_PRONOUN = frozenset({"CONTACT", "ABOUT", "FOLLOW", "JOIN", "TELL"})
 _BUYING = frozenset({"buy", "buys", "buying", "bought", "acquire", "acquires", "acquired"})
-_SIGN = re.compile(r"(?:A|C|NZ|HK|S|R)?[$£¥₹₩€]")
+_SIGN = re.compile("[$£¥₹₩€]")
+_SIGN_PREFIXES = ("NZ", "HK", "A", "C", "S", "R")
 _SIGN_CHARACTERS = 1200
 
 
@@ -50,10 +51,10 @@ class CountryFinder:
         for company in reading.companies[:1]:
             if company.known and (home := company.known.country) and company.salience >= _SUBJECT_SALIENCE:
                 weights[home] = weights.get(home, 0) + _HOME
-        sign = _SIGN.search(reading.title) or _SIGN.search(reading.text, 0, _SIGN_CHARACTERS)
-        if sign and (places := self._places.get(sign[0].lower())):
+        sign = _currency_sign(reading.title) or _currency_sign(reading.text[:_SIGN_CHARACTERS])
+        if sign and (places := self._places.get(sign.lower())):
             country = places[0].country
-            weights[country] = weights.get(country, 0) + (_DOLLAR if sign[0] == "$" else _CURRENCY)
+            weights[country] = weights.get(country, 0) + (_DOLLAR if sign == "$" else _CURRENCY)
         ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_COUNTRIES]
         least = max(_LEAST_FURTHER, _SHARE * weights[ranked[0]]) if ranked else 0
         # The home and the currency alone never add a country to one that is named.
@@ -121,6 +122,14 @@ class CountryFinder:
         )
         proper = key in _COMMON_NOUNS and start >= words.body and not words.classes[start - 1] & SENTENCE_END
         return place.country if located or proper else ""
+
+
+def _currency_sign(text: str) -> str:
+    """The first one, with its country's letters, as in HK$."""
+    if not (sign := _SIGN.search(text)):
+        return ""
+    letters = [prefix for prefix in _SIGN_PREFIXES if text.endswith(prefix, 0, sign.start())]
+    return "".join(letters[:1]) + sign[0]
 
 
 def _is_the_country(words: Words, position: int) -> bool:

@@ -12,13 +12,18 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 def fingerprint(words: Words) -> str:
     """Over the body's pairs of adjacent words, or the title's when there is no body."""
     stems = words.stems[words.body :]
-    stems = stems if stems.any() else words.stems
-    stems = np.append(stems[stems != 0], np.uint64(0))
-    pairs = (stems[:-1] << np.uint64(32) | stems[1:]) * _MIX
-    pairs = (pairs ^ pairs >> np.uint64(29)) * _MIX
-    pairs ^= pairs >> np.uint64(32)
-    ones = np.unpackbits(pairs.astype("<u8", copy=False).view(np.uint8)).reshape(-1, 64).sum(0, np.int32)
-    return np.packbits(2 * ones > len(pairs)).tobytes().hex()
+    stems = stems[stems != 0]
+    if not len(stems):
+        stems = words.stems[words.stems != 0]
+    pairs = stems << 32
+    pairs[:-1] |= stems[1:]
+    pairs *= _MIX
+    pairs = (pairs ^ pairs >> 29) * _MIX
+    pairs ^= pairs >> 32
+    # Eight counters of a byte each are added as one number, in runs too short for any to overflow.
+    bits = np.unpackbits(pairs.astype("<u8", copy=False).view(np.uint8)).view(np.uint64).reshape(-1, 8)
+    ones = np.add.reduceat(bits, np.arange(0, len(pairs), 255)).view(np.uint8).sum(0, np.int32)
+    return np.packbits(ones > len(pairs) // 2).tobytes().hex()
 
 
 def distance(first: str, second: str) -> int:

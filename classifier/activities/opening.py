@@ -14,14 +14,14 @@ _FULL_STOPS = frozenset(".?!;¶|•")
 
 
 class Opening:
-    """`symbols` holds the tokens in lower case, but `@` in a company's name, `^` for another capitalised
+    """`symbols` holds the folded tokens, but `@` in a company's name, `^` for another capitalised
     word outside `vocabulary`, `$` for money, `yyyy` for a year and `#` for another number."""
 
     def __init__(self, reading: Reading, vocabulary: frozenset[str]) -> None:
         words = self._words = reading.words
-        tokens, classes = words.tokens[:_TOKENS], words.classes
+        classes = words.classes
         self._array = words.class_array[:_TOKENS]
-        symbols = self.symbols = list(map(str.lower, tokens))
+        symbols = self.symbols = words.folded[:_TOKENS]
         #: Where sentences stop.
         self._stops = [-1]
         names_from = words.body if has_title_case(words) else 0
@@ -37,7 +37,7 @@ class Opening:
                     symbols[position] = "yyyy" if len(symbol) == 4 and "1900" < symbol < "2100" else "#"
             elif not bits & (STOP | PLACE) and symbol not in vocabulary and position >= names_from:
                 symbols[position] = "^"
-        self._stops.append(len(tokens))
+        self._stops.append(len(symbols))
         self._mentions = []
         for company in reading.companies:
             for mention in company.mentions:
@@ -48,7 +48,7 @@ class Opening:
                     self._mentions.append((mention.start, company.id))
 
     def where(self, bits: int) -> list[int]:
-        positions: list[int] = (self._array & bits).nonzero()[0].tolist()
+        positions: list[int] = (self._array & bits).astype(bool).nonzero()[0].tolist()
         return positions
 
     def sentence(self, position: int) -> tuple[int, int]:

@@ -1,7 +1,8 @@
 """What the words around a name say: that it is a company, which kind, and whether it is merely cited."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from classifier.companies import cues
 from classifier.companies.descriptors import Descriptor
@@ -46,10 +47,14 @@ _CITING = frozenset({"at", "from", "of", "with", "for", "by"})
 _PLATFORMS = frozenset({"X", "Twitter", "Facebook", "Instagram", "TikTok", "YouTube", "LinkedIn", "Reddit"})
 _SPEAKING = frozenset({"posted", "post", "wrote", "said", "us", "him", "her", "video", "shared"})
 _LONGEST_GAP = 6
+_OFFICE = cues.ROLE | cues.COMMENTATOR
+_BELONGING = _OFFICE | cues.POSSESSION
+_CUE_AFTER = _BELONGING | cues.ACTION
+_CUE_BEFORE = _OFFICE | cues.STAKE
+_SOURCE = cues.COMMENTATOR | cues.REPORT
 
 
-@dataclass(slots=True)
-class Context:
+class Context(Struct, gc=False):
     points: float = 0.0
     descriptor: Descriptor | None = None
     ticker: Ticker | None = None
@@ -72,8 +77,8 @@ class Surroundings:
         tokens, classes = self._tokens, self._classes
         return bool(
             start in self._ending
-            or classes[end] & (cues.ROLE | cues.POSSESSION | cues.ACTION | cues.COMMENTATOR)
-            or classes[start - 2] & (cues.STAKE | cues.COMMENTATOR | cues.ROLE)
+            or classes[end] & _CUE_AFTER
+            or classes[start - 2] & _CUE_BEFORE
             or classes[start - 1] & cues.DEALING
             or tokens[end] == "("
             or tokens[end] in _POSSESSIVES
@@ -93,7 +98,7 @@ class Surroundings:
             context.points += CONVINCING if sure else 1
         after = end + 1 if tokens[end] in _POSSESSIVES else end
         following = classes[after + 2 if tokens[after] == "co" else after]
-        if following & (cues.ROLE | cues.POSSESSION | cues.COMMENTATOR):
+        if following & _BELONGING:
             context.points += CONVINCING if following & cues.STAKE else 1.25
         elif tokens[end] == "," and tokens[end + 1] == "which":
             context.points += 1.5 if tokens[end + 2] in _DOING_BUSINESS else 0.5
@@ -106,7 +111,7 @@ class Surroundings:
         elif tokens[start - 1] in ("of", "at", "with", "from", "for") or tokens[start - 2] in _HELD_IN:
             if classes[start - 2] & cues.STAKE:
                 context.points += CONVINCING
-            elif classes[start - 2] & (cues.COMMENTATOR | cues.ROLE):
+            elif classes[start - 2] & _OFFICE:
                 context.points += 1.25
         return context
 
@@ -163,7 +168,7 @@ class Surroundings:
         """Whether the company is a source here: an analyst's employer, an outlet, a pollster."""
         tokens, classes = self._tokens, self._classes
         before = tokens[start - 1]
-        if classes[end + 1 if tokens[end] in _POSSESSIVES else end] & (cues.COMMENTATOR | cues.REPORT):
+        if classes[end + 1 if tokens[end] in _POSSESSIVES else end] & _SOURCE:
             return not classes[end] & cues.ACTION
         if before == "told" or tokens[start - 2] in ("according", "According", "told"):
             return True
@@ -174,6 +179,6 @@ class Surroundings:
         for position in range(start - 1, start - 7, -1):
             if classes[position] & SENTENCE_END:
                 break
-            if tokens[position] in _CITING and classes[position - 1] & (cues.COMMENTATOR | cues.REPORT):
+            if tokens[position] in _CITING and classes[position - 1] & _SOURCE:
                 return True
         return False

@@ -1,6 +1,6 @@
 """Finding descriptors such as "Swedish carmaker" and "IT companies" (thesis section 3)."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from classifier.companies.cues import HEAD, MODIFIER, PLACE
 from classifier.knowledge import Lexicon
@@ -14,8 +14,7 @@ _MAKERS = frozenset({"maker", "manufacturer", "producer", "supplier", "provider"
 _PLACE_OPENERS = frozenset({"South", "North", "New", "Hong", "Sri", "Latin", "San", "Los", "Abu", "Costa"})
 
 
-@dataclass(slots=True)
-class Descriptor:
+class Descriptor(Struct, gc=False):
     start: int
     end: int
     #: Its agent phrase or domains; none for a bare type such as "company".
@@ -28,11 +27,7 @@ class Descriptor:
 
 
 def phrase_key(phrase: str) -> str:
-    return " ".join(_part(token) for token in tokenise(phrase) if token != "-")
-
-
-def _part(token: str) -> str:
-    return "and" if token == "&" else fold(token)
+    return " ".join("and" if token == "&" else fold(token) for token in tokenise(phrase) if token != "-")
 
 
 def _plural(phrase: str) -> str:
@@ -50,15 +45,15 @@ class _Phrases:
         }
         self._endings = {form.split(" ", cut)[-1] for form in self.singular for cut in range(_LONGEST_PHRASE)}
 
-    def ending_at(self, tokens: list[str], last: int) -> tuple[str | None, int]:
+    def ending_at(self, folded: list[str], last: int) -> tuple[str | None, int]:
         """The longest phrase that ends with the token at `last`, and where it starts."""
-        form = _part(tokens[last])
+        form = folded[last]
         best, start = None, last + 1
         while form in self._endings:
             if form in self.singular:
                 best, start = form, last
-            last -= 2 if tokens[last - 1] == "-" else 1
-            form = f"{_part(tokens[last])} {form}"
+            last -= 2 if folded[last - 1] == "-" else 1
+            form = f"and {form}" if folded[last] == "&" else f"{folded[last]} {form}"
         return best, start
 
 
@@ -85,7 +80,7 @@ class DescriptorFinder:
 
     def ending_at(self, words: Words, last: int) -> Descriptor | None:
         tokens = words.tokens
-        form, start = self._heads.ending_at(tokens, last)
+        form, start = self._heads.ending_at(words.folded, last)
         if form is None:
             return None
         head = self._heads.singular[form]
@@ -112,7 +107,7 @@ class DescriptorFinder:
         """What a name says of its own business, as "Airlines" does."""
         for last in range(end - 1, start, -1):
             for phrases in (self._heads, self._domains):
-                form, _ = phrases.ending_at(words.tokens, last)
+                form, _ = phrases.ending_at(words.folded, last)
                 if form and (phrases is self._domains or phrases.singular[form] in self._agents):
                     return (phrases.singular[form],)
         return ()
@@ -123,13 +118,13 @@ class DescriptorFinder:
         for last in range(of + 1, of + _LONGEST_PHRASE):
             if words.classes[last] & (STOP | PUNCTUATION | CAPITAL) and words.tokens[last] != "-":
                 break
-            if form := self._domains.ending_at(words.tokens, last)[0]:
+            if form := self._domains.ending_at(words.folded, last)[0]:
                 found = (self._domains.singular[form],), last + 1
         return found
 
     def _domain_before(self, words: Words, start: int) -> tuple[str | None, int]:
         last = start - (2 if words.tokens[start - 1] == "-" else 1)
-        form, first = self._domains.ending_at(words.tokens, last)
+        form, first = self._domains.ending_at(words.folded, last)
         if form:
             domain = self._domains.singular[form]
             return (
@@ -137,7 +132,7 @@ class DescriptorFinder:
                 if domain in _ACRONYMS and words.tokens[last] != domain.upper()
                 else (domain, first)
             )
-        form, first = self._heads.ending_at(words.tokens, last)
+        form, first = self._heads.ending_at(words.folded, last)
         agent = self._heads.singular.get(form or "")
         return (agent, first) if agent in self._agents else (None, start)
 

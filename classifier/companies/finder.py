@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from operator import attrgetter
+
+from msgspec import Struct
 
 from classifier.companies import cues
 from classifier.companies.context import CONVINCING
@@ -11,7 +12,7 @@ from classifier.companies.descriptors import Descriptor, DescriptorFinder, is_pr
 from classifier.companies.mentions import Mention, MentionScanner, has_title_case
 from classifier.knowledge import Company, Knowledge
 from classifier.places import place_words
-from classifier.text.tokens import fold, slug, spell
+from classifier.text.tokens import fold, slug, spell, tokenise
 from classifier.text.words import STOP, WordClass, Words
 
 _TITLE_WEIGHT = 3.0
@@ -20,20 +21,19 @@ _CITED_WEIGHT = 0.1
 _PROPOSED_POINTS = 1.5
 #: The token at which a mention counts half as much as one in the first words.
 _HALF_WEIGHT_AT = 120
-_IS_SURE = attrgetter("sure")
+_IS_SURE, _IS_FREE, _START = attrgetter("sure"), attrgetter("free"), attrgetter("start")
 _LIST_MARKS = frozenset({",", "and"})
 _NO_SHORT_FORM = cues.VAGUE | cues.PLACE | cues.GIVEN_NAME | cues.HEAD | cues.ENDING | STOP
 
 
-@dataclass(slots=True)
-class NamedCompany:
+class NamedCompany(Struct, gc=False):
     """A company in one article. `known` is its entry in the knowledge base."""
 
     id: str
     name: str
     known: Company | None
-    mentions: list[Mention] = field(default_factory=list)
-    descriptors: list[Descriptor] = field(default_factory=list)
+    mentions: list[Mention] = []
+    descriptors: list[Descriptor] = []
     #: Descriptor keys inside an unknown company's own name, as in "Nordavia Airlines".
     name_keys: tuple[str, ...] = ()
     salience: float = 0.0
@@ -72,15 +72,17 @@ class CompanyFinder:
         mentions = MentionScanner(self._knowledge.names, words, descriptors, headline_end).scan()
         descriptors = [d for d in descriptors if d.end <= headline_end or not is_proper(words, d)]
         groups: dict[int | str, list[Mention]] = {}
-        people = set()
+        people, folded = set(), words.folded
         for mention in mentions:
             key = (
-                mention.spelling.company if mention.spelling else _key(words, mention.start, mention.name_end)
+                mention.spelling.company
+                if mention.spelling
+                else _key(folded[mention.start : mention.name_end])
             )
             groups.setdefault(key, []).append(mention)
             if mention.misfit and not mention.spelling:
-                people.add(fold(words.tokens[mention.end - 1]))
-        extra = {" ".join(map(fold, name.split())) for name in proposed}
+                people.add(folded[mention.end - 1])
+        extra = {_key([fold(token) for token in tokenise(name)]) for name in proposed}
         companies = self._settle(words, groups, people, extra)
         named = {p for company in companies for m in company.mentions for p in range(m.start, m.end)}
         _rank(words, companies)
@@ -106,7 +108,7 @@ class CompanyFinder:
         edges = {edge for company in companies for m in company.mentions for edge in (m.start, -m.end)}
         for key, mentions in doubtful:
             first = mentions[0]
-            written = key if isinstance(key, str) else _key(words, first.start, first.name_end)
+            written = key if isinstance(key, str) else _key(words.folded[first.start : first.name_end])
             if written in short_forms:
                 short_forms[written].mentions += mentions
                 continue
@@ -116,9 +118,8 @@ class CompanyFinder:
                 if len(mentions) == 1 and not (first.context.points or _is_beside(first, edges)):
                     continue
                 points = _points(mentions) + (_PROPOSED_POINTS if key in proposed else 0)
-                points += 0.25 * min(sum(mention.free for mention in mentions) - 1, 3)
+                points += 0.25 * min(sum(map(_IS_FREE, mentions)) - 1, 3)
             else:
-                stems = stems or set(words.stems.tolist())
                 points = self._known_points(words, self._knowledge.companies[key], mentions, stems)
                 points += (1 if written in proposed else 0) - (CONVINCING if written in people else 0)
             if edges and points < CONVINCING:
@@ -131,14 +132,16 @@ class CompanyFinder:
     def _known_points(
         self, words: Words, company: Company, mentions: list[Mention], stems: set[int]
     ) -> float:
-        """How likely an ambiguous spelling is to mean the company here."""
-        free = sum(mention.free for mention in mentions)
+        """How likely an ambiguous spelling is to mean the company here. `stems` is filled on first need."""
+        free = sum(map(_IS_FREE, mentions))
         misfits = sum(mention.misfit for mention in mentions)
         points = _points(mentions) - (1.0 if misfits > len(mentions) / 2 else 0.0)
         if any(m.context.initials == ticker.symbol for m in mentions for ticker in company.tickers):
             points += CONVINCING
         if not (free or points > 0 or len(mentions) > 1):
             return 0.0
+        if not stems:
+            stems.update(words.stems.tolist())
         own_words = max(
             (len(stems & self._topics[s]) for s in company.sectors if s in self._topics), default=0
         )
@@ -165,17 +168,15 @@ class CompanyFinder:
         if not (first.spelling and first.spelling.brand):
             for end in range(first.start + 1, first.name_end + 1):
                 if end > first.start + 1 or not words.classes[first.start] & _NO_SHORT_FORM:
-                    short_forms.setdefault(_key(words, first.start, end), company)
+                    short_forms.setdefault(_key(words.folded[first.start : end]), company)
         for mention in mentions:
             if mention.context.initials:
                 short_forms.setdefault(mention.context.initials.lower(), company)
         return company
 
 
-def _key(words: Words, start: int, end: int) -> str:
-    return fold(
-        words.tokens[start] if end == start + 1 else " ".join(words.tokens[start:end]).replace(" - ", " ")
-    )
+def _key(folded: list[str]) -> str:
+    return " ".join(folded).replace(" - ", " ")
 
 
 def _points(mentions: list[Mention]) -> float:
@@ -211,7 +212,7 @@ def _rank(words: Words, companies: list[NamedCompany]) -> None:
         mentions = company.mentions = (
             sorted(
                 (m for m in company.mentions if not m.misfit or m.context.points or _is_the_name(words, m)),
-                key=lambda mention: mention.start,
+                key=_START,
             )
             or company.mentions
         )

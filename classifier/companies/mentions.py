@@ -1,22 +1,26 @@
 """Walking an article's capitalised words for spans that may name a company."""
 
 import re
-from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
-import numpy as np
+from msgspec import Struct
 
 from classifier.companies import cues
 from classifier.companies.context import CONVINCING, Context, Surroundings
 from classifier.companies.descriptors import Descriptor, is_proper
 from classifier.companies.names import NameIndex, Spelling
-from classifier.text.tokens import fold, spell
+from classifier.text.tokens import spell
 from classifier.text.words import CAPITAL, NUMBER, PUNCTUATION, SENTENCE_END, STOP, Words
 
 _LONGEST_RUN = 7
 _LONGEST_BARE_NAME = 5
 _ENDS_RUN = STOP | cues.ROLE | cues.PERSON_TITLE | cues.CREDIT
+_OPENS_RUN = CAPITAL | _ENDS_RUN
+_WITHIN_RUN = _OPENS_RUN | cues.LEGAL
+_NO_WORD = STOP | PUNCTUATION | NUMBER
+_BEFORE_SURNAME = cues.GIVEN_NAME | cues.PERSON_TITLE
+_LINE_OF_BUSINESS = cues.ENDING | cues.TRADE
 _GENERIC = (
     cues.VAGUE
     | cues.PLACE
@@ -29,14 +33,13 @@ _GENERIC = (
     | STOP
 )
 _VERBS = frozenset(
-    {"will", "has", "had", "is", "was", "would", "could", "to", "said", "says", "names", "cuts", "'s", "’s"}
+    {"will", "has", "had", "is", "was", "would", "could", "to", "said", "says", "names", "cuts", "'s"}
 )
 _NO_CONTEXT = Context()
 _BRANDED = re.compile(r"(?<!^M)(?<!^Ma)(?<!^D)(?<!^L)[a-z][A-Z][a-z]|\.(?:com|ai|io)$")
 
 
-@dataclass(slots=True)
-class Mention:
+class Mention(Struct, gc=False):
     start: int
     #: Where the name ends, and where its legal form does.
     name_end: int
@@ -52,7 +55,7 @@ class Mention:
 
 
 def has_title_case(words: Words) -> bool:
-    content = [n for n in range(words.body) if not words.classes[n] & (STOP | PUNCTUATION | NUMBER)]
+    content = [n for n in range(words.body) if not words.classes[n] & _NO_WORD]
     small = (n for n in content if not words.classes[n] & CAPITAL and words.tokens[n - 1] != "-")
     return len(content) > 2 and not any(len(words.tokens[n]) > 2 for n in small)
 
@@ -70,18 +73,18 @@ class MentionScanner:
 
     def scan(self) -> list[Mention]:
         classes, array = self._classes, self._words.class_array
-        opens = (array & _ENDS_RUN == 0) | (array & cues.NAME_START != 0)
-        candidates = (opens & (array & CAPITAL != 0)) | (array & cues.SMALL_NAME_START != 0)
+        candidates = (array & _OPENS_RUN == CAPITAL) | (array & cues.SMALL_NAME_START != 0)
+        candidates |= array & (CAPITAL | cues.NAME_START) == CAPITAL | cues.NAME_START
         mentions = []
         position = inside = 0
-        for start in np.flatnonzero(candidates).tolist():
+        for start in candidates.nonzero()[0].tolist():
             if start < position:
                 continue
             if classes[start] & cues.NAME_START and (mention := self._known(start, start < inside)):
                 mentions.append(mention)
                 position = mention.end
                 inside = max(inside, self._run_end(position)) if start >= self._headline_end else 0
-            elif start < inside or classes[start] & (CAPITAL | _ENDS_RUN) != CAPITAL:
+            elif start < inside or classes[start] & _OPENS_RUN != CAPITAL:
                 continue
             elif start not in self._described and (mention := self._unknown(start)):
                 mentions.append(mention)
@@ -92,18 +95,18 @@ class MentionScanner:
     def _run_end(self, end: int) -> int:
         """Where the capitalised words that follow `end` stop."""
         tokens, classes = self._tokens, self._classes
-        for _ in range(_LONGEST_RUN):
+        words_left = _LONGEST_RUN
+        while words_left:
             bits = classes[end]
-            if bits & CAPITAL and not bits & _ENDS_RUN and not bits & cues.LEGAL:
+            if bits & _WITHIN_RUN == CAPITAL:
                 end += 1
-            elif (
-                (bits & cues.JOINER or (tokens[end] == "of" and tokens[end - 1] == "Bank"))
-                and classes[end + 1] & CAPITAL
-                and not classes[end + 1] & _ENDS_RUN
-            ):
+            elif (bits & cues.JOINER or (tokens[end] == "of" and tokens[end - 1] == "Bank")) and classes[
+                end + 1
+            ] & _OPENS_RUN == CAPITAL:
                 end += 2
             else:
                 break
+            words_left -= 1
         return end
 
     def _legal_end(self, end: int) -> int:
@@ -127,7 +130,7 @@ class MentionScanner:
 
     def _known(self, start: int, inside_run: bool) -> Mention | None:
         tokens, classes = self._tokens, self._classes
-        spelling, name_end = self._names.longest(tokens, start)
+        spelling, name_end = self._names.longest(self._words.folded, start)
         if spelling is None:
             return None
         written = spell(tokens[start:name_end])
@@ -138,7 +141,7 @@ class MentionScanner:
             ):
                 return None
             doubtful = doubtful or (
-                len(written) <= 4 and name_end == start + 1 and fold(written) == written.lower()
+                len(written) <= 4 and name_end == start + 1 and self._words.folded[start] == written.lower()
             )
         headline = start < self._headline_end
         run_end = name_end if headline else self._run_end(name_end)
@@ -150,7 +153,7 @@ class MentionScanner:
             rest = classes[name_end:run_end]
             if rest[-1] & cues.PUBLIC and not legal:
                 return None
-            descriptive = all(bits & (cues.ENDING | cues.TRADE) for bits in rest)
+            descriptive = all(bits & _LINE_OF_BUSINESS for bits in rest)
             if descriptive and (not doubtful or self._is_optional(name_end, run_end)):
                 name_end, legal = run_end, True
             elif legal or (doubtful and self._names_another(start, run_end)):
@@ -158,7 +161,7 @@ class MentionScanner:
             else:
                 end = name_end
         previous = classes[start - 1]
-        if previous & (cues.GIVEN_NAME | cues.PERSON_TITLE) and previous & CAPITAL and not legal:
+        if previous & _BEFORE_SURNAME and previous & CAPITAL and not legal:
             return Mention(start, name_end, end, spelling, _NO_CONTEXT, misfit=True)
         context = self._surroundings.around(start, end)
         follows = inside_run and not previous & (cues.PLACE | cues.HEAD)
@@ -167,7 +170,7 @@ class MentionScanner:
             context.points = 0
         misfit = doubtful and not context.points and tokens[start - 1] in ("in", "the", "near")
         opens = headline or previous & SENTENCE_END
-        acts = tokens[end].lower() in _VERBS or classes[end] & cues.ACTION
+        acts = self._words.folded[end] in _VERBS or classes[end] & cues.ACTION
         if doubtful and opens and classes[end] & (cues.POSSESSION | cues.STAKE) == cues.POSSESSION:
             context.points /= 4  # "Total revenue rose"
         free = not (embedded or misfit or (opens and not acts) or written.islower())
@@ -175,12 +178,12 @@ class MentionScanner:
 
     def _names_another(self, start: int, end: int) -> bool:
         """Whether a longer run is a company of its own, as "Atlas Iron" is beside a known "Atlas"."""
-        if self._classes[end - 1] & (cues.ENDING | cues.TRADE):
+        if self._classes[end - 1] & _LINE_OF_BUSINESS:
             return True
         return self._surroundings.around(start, end).points >= CONVINCING
 
     def _is_optional(self, start: int, end: int) -> bool:
-        return all(token.lower() in cues.OPTIONAL_ENDINGS for token in self._tokens[start:end])
+        return cues.OPTIONAL_ENDINGS.issuperset(self._words.folded[start:end])
 
     def _unknown(self, start: int) -> Mention | None:
         tokens, classes = self._tokens, self._classes
@@ -198,7 +201,7 @@ class MentionScanner:
                 return None
             if len(run) > _LONGEST_BARE_NAME:
                 return None
-            if run[0] & _GENERIC and all(bits & _GENERIC for bits in run):
+            if run[0] & _GENERIC and all(map(_GENERIC.__and__, run)):
                 if len(run) == 1 or not shape:
                     return None
                 # "Capital Economics" needs its context; "Wealth Management" has none.
@@ -210,7 +213,7 @@ class MentionScanner:
             return Mention(start, end, end, None, _NO_CONTEXT, free=free)
         if not free and len(run) > 1 and run[1] & cues.NAME_START:
             # The first word may be capitalised only because it opens the sentence.
-            spelling, known_end = self._names.longest(tokens, start + 1)
+            spelling, known_end = self._names.longest(self._words.folded, start + 1)
             if spelling and not spelling.ambiguous and known_end >= name_end - 1:
                 return None
         context = self._surroundings.around(start, end)
@@ -230,7 +233,7 @@ class MentionScanner:
 
 def _shape_points(first: str, run: list[int]) -> float:
     """How much the name itself looks like a company's: "Nordavia Airlines", "Atlas Iron", "ZipCo"."""
-    if len(run) > 1 and run[-1] & (cues.ENDING | cues.TRADE):
+    if len(run) > 1 and run[-1] & _LINE_OF_BUSINESS:
         return CONVINCING if run[-1] & cues.ENDING else 1.5
     return 1.25 if not first.istitle() and _BRANDED.search(first) else 0.0
 

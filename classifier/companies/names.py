@@ -33,34 +33,35 @@ class NameIndex(Struct, frozen=True):
         found = self.spellings.get(name_key(name)) or self.spellings.get(bare_key(name))
         return found.company if found else self.tickers.get(name.upper())
 
-    def longest(self, tokens: Sequence[str], start: int) -> tuple[Spelling | None, int]:
-        """The longest known spelling at `start`, and where it ends."""
+    def longest(self, folded: Sequence[str], start: int) -> tuple[Spelling | None, int]:
+        """The longest known spelling at `start` of an article's folded tokens, and where it ends."""
         spellings = self.spellings
-        key = _part(tokens[start])
-        best, end = spellings.get(key), start + 1
-        for position in range(start + 1, min(start + _LONGEST_NAME, len(tokens))):
-            if tokens[position] in _SKIPPED:
-                # A full stop after a whole word ends the sentence.
-                if tokens[position] == "." and len(tokens[position - 1].replace(".", "")) > 2:
+        key = _part(folded[start])
+        position = end = start + 1
+        best, limit = spellings.get(key), min(start + _LONGEST_NAME, len(folded))
+        while position < limit:
+            word = folded[position]
+            position += 1
+            if word not in _SKIPPED:
+                key = f"{key} {_part(word)}"
+                if key not in spellings:
                     break
-                continue
-            key = f"{key} {_part(tokens[position])}"
-            if key not in spellings:
-                break
-            if longer := spellings[key]:
-                best, end = longer, position + 1
+                if longer := spellings[key]:
+                    best, end = longer, position
+            elif word == "." and len(folded[position - 2].replace(".", "")) > 2:
+                break  # A full stop after a whole word ends the sentence.
         return best, end
 
     def first_words(self) -> list[str]:
         return [key for key in self.spellings if " " not in key]
 
 
-def _part(token: str) -> str:
-    return "&" if token == "and" else fold(token).replace(".", "")
+def _part(word: str) -> str:
+    return "&" if word == "and" else word.replace(".", "")
 
 
 def name_key(name: str) -> str:
-    return " ".join(_part(token) for token in tokenise(name) if token not in _SKIPPED)
+    return " ".join(_part(word) for word in map(fold, tokenise(name)) if word not in _SKIPPED)
 
 
 def bare_key(name: str) -> str:

@@ -6,19 +6,16 @@ from collections.abc import Sequence
 
 PARAGRAPH = "¶"
 
-# A chain of `str.replace` is several times faster than one regular expression. The order matters.
-# Each step first looks for one character, which is faster again than looking for a string.
-_PADDING = (
-    ("\n", "\n", f" {PARAGRAPH} "),
-    ("-", " - ", " – "),
-    ("-", "--", " – "),
-    *((mark, mark, f" {mark} ") for mark in '-()[]"/;:?!*|<>“”‘–—…‑®™•'),
-    ("'", " '", " ‘ "),
-    ("\xa0", "\xa0", " "),
-    *((mark, f"{stop}{mark} ", f"{stop} {mark} ") for mark in "'’" for stop in ".,"),
-    (",", ", ", " , "),
-    (".", ". ", " . "),
-    *((mark, f"{mark}{letter} ", f" {mark}{letter} ") for mark in "'’" for letter in ("s", "S", "")),
+#: Each of these is a token wherever it stands.
+MARKS = '-()[]"/;:?!*|<>“”‘–—…‑®™•'
+
+_IN_WORD = rf"[^\s{re.escape(MARKS)}]"
+_DASH = re.compile(r"-(?:-|(?<!\S-)(?!\S))")
+_OPENING_QUOTE = re.compile(rf"'(?<!{_IN_WORD}')")
+# Stops and apostrophes are tokens only at the end of a word, in the order of "Acme’s.,’".
+_PUNCTUATION = re.compile(
+    rf"""([{re.escape(MARKS)}]|['’][sS]?(?=(?:(?:\.,?|,)['’]?)?(?!{_IN_WORD}))"""
+    rf"""|\.(?=,?['’]?(?!{_IN_WORD}))|,(?=['’]?(?!{_IN_WORD})))"""
 )
 _SPACED = re.compile(r" (?=[,.)!]|['’][sS]?(?: |$))| ([-‑/]) |(?<=\() ")
 _PLAIN_LETTERS = str.maketrans(
@@ -27,12 +24,14 @@ _PLAIN_LETTERS = str.maketrans(
 )
 
 
+def chunks(text: str) -> list[str]:
+    """What stands between white space. A chunk gives the same tokens alone as in its text."""
+    return text.replace("\n", f" {PARAGRAPH} ").split()
+
+
 def tokenise(text: str) -> list[str]:
-    text = f" {text} "
-    for character, mark, padded in _PADDING:
-        if character in text:
-            text = text.replace(mark, padded)
-    return text.split()
+    text = _OPENING_QUOTE.sub("‘", _DASH.sub("–", text))
+    return chunks(" ".join(_PUNCTUATION.split(text)))
 
 
 def spell(tokens: Sequence[str]) -> str:

@@ -1,22 +1,25 @@
-"""One lookup per token gives its stem and its word classes, for every later step to share."""
+"""One lookup per chunk of text gives its tokens, their stems and their classes, for every later step."""
 
 import re
+import struct
 from collections.abc import Iterable
-from dataclasses import dataclass
+from functools import reduce
+from operator import iadd, itemgetter
+from typing import Any
 from zlib import crc32
 
 import numpy as np
 import Stemmer
+from msgspec import Struct
 from numpy.typing import NDArray
 
-from classifier.text.tokens import PARAGRAPH, fold, tokenise
+from classifier.text.tokens import MARKS, PARAGRAPH, chunks, fold, tokenise
 from classifier.text.wrapping import unwrap
 
 CAPITAL, STOP, PUNCTUATION, NUMBER, SENTENCE_END = (1 << bit for bit in range(5))
 #: Other modules give their own word classes the bits from here to 30.
 FIRST_FREE_BIT = 5
-_CLASS_BITS = 31
-_MOST_REMEMBERED = 200_000
+_MOST_REMEMBERED = 150_000
 _LONGEST_REMEMBERED = 40
 
 STOP_WORDS = frozenset(
@@ -41,13 +44,19 @@ STOP_WORDS = frozenset(
 )
 _SENTENCE_ENDS = frozenset([*'.?!:"“‘–—|•', "...", PARAGRAPH])
 _DIGIT = re.compile(r"\d")
+_pack = struct.Struct("<II").pack
+#: They let patterns look ahead, and behind the first token, with no bounds check.
+_CLOSING_MARKS = [PARAGRAPH] * 8
+
+#: Four items a token, in one flat tuple: itself, its folded form, its classes, and those packed with its stem.
+Entry = tuple[Any, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Words:
+class Words(Struct, frozen=True, gc=False):
     """An article's tokens: the title, a paragraph mark, the body from index `body`, a paragraph mark."""
 
     tokens: list[str]
+    folded: list[str]
     #: Each token's class bits, as a list for walking and as an array for scanning.
     classes: list[int]
     class_array: NDArray[np.int64]
@@ -56,7 +65,7 @@ class Words:
     body: int
 
     def where(self, bits: int) -> list[int]:
-        positions: list[int] = np.flatnonzero(self.class_array & bits).tolist()
+        positions: list[int] = (self.class_array & bits).astype(bool).nonzero()[0].tolist()
         return positions
 
 
@@ -77,38 +86,54 @@ def class_bits(classes: Iterable[WordClass]) -> dict[str, int]:
     return bits
 
 
-class WordTable(dict[str, int]):
-    """Token to stem hash and class bits, worked out on first sight."""
+class WordTable(dict[str, Entry]):
+    """What is known of each chunk's tokens, worked out on first sight."""
+
+    __slots__ = ("_classes", "_marks", "_stem")
 
     def __init__(self, classes: Iterable[WordClass] = ()) -> None:
         self._classes = class_bits([*classes, (STOP, STOP_WORDS), (SENTENCE_END, _SENTENCE_ENDS)])
         self._stem = Stemmer.Stemmer("english", 0).stemWord
+        self._marks = {mark: self._entry(mark) for mark in (*MARKS, *".,'’", "'s", "’s")}
 
-    def __missing__(self, token: str) -> int:
-        small = token.lower()
-        word = small if small.isascii() else fold(small)
-        code = self._classes.get(word, 0)
-        if "." in word:
-            code |= self._classes.get(word.replace(".", ""), 0) & ~STOP
-        if small != token:
-            code = (code & ~STOP if token == "IT" else code) | CAPITAL
-        if word[:1].isalpha() or (code & CAPITAL and word[0].isalnum()):
-            code |= crc32(self._stem(word.encode(errors="replace"))) << _CLASS_BITS
+    def __missing__(self, chunk: str) -> Entry:
+        if chunk.isalnum():
+            entry = self._entry(chunk)
+        elif chunk[-1] in ",." and (word := chunk[:-1]).isalnum():
+            entry = self[word] + self._marks[chunk[-1]]
         else:
-            code |= NUMBER if _DIGIT.search(word) else PUNCTUATION
-        if len(token) <= _LONGEST_REMEMBERED:
-            self[token] = code
-        return code
+            items: list[Any] = []
+            for token in tokenise(chunk):
+                items += self[token] if token.isalnum() else self._marks.get(token) or self._entry(token)
+            entry = tuple(items)
+        if len(chunk) <= _LONGEST_REMEMBERED:
+            self[chunk] = entry
+        return entry
+
+    def _entry(self, token: str) -> Entry:
+        small = token.lower()
+        word = token if small == token else small
+        if not word.isascii():
+            word = fold(word)
+        bits = self._classes.get(word, 0)
+        if "." in word:
+            bits |= self._classes.get(word.replace(".", ""), 0) & ~STOP
+        if small != token:
+            bits = CAPITAL | (bits & ~STOP if token == "IT" else bits)
+        if word.isalpha():
+            stem = crc32(self._stem(word.encode()))
+        elif word[:1].isalpha() or (bits & CAPITAL and word[0].isalnum()):
+            stem = crc32(self._stem(word.encode(errors="replace")))
+        else:
+            bits, stem = bits | (NUMBER if _DIGIT.search(word) else PUNCTUATION), 0
+        return token, word, bits, _pack(bits, stem)
 
     def read(self, title: str, text: str) -> Words:
         if len(self) >= _MOST_REMEMBERED:
             self.clear()
-        tokens = tokenise(title)
-        tokens.append(PARAGRAPH)
-        body = len(tokens)
-        tokens += tokenise(unwrap(text))
-        # The closing marks let patterns look ahead, and behind the first token, with no bounds check.
-        tokens += [PARAGRAPH] * 8
-        codes = np.fromiter(map(self.__getitem__, tokens), np.int64, len(tokens))
-        classes = codes & ((1 << _CLASS_BITS) - 1)
-        return Words(tokens, classes.tolist(), classes, (codes >> _CLASS_BITS).view(np.uint64), body)
+        items: list[Any] = reduce(iadd, map(self.__getitem__, (*chunks(title), PARAGRAPH)), [])
+        body = len(items) // 4
+        reduce(iadd, itemgetter(*chunks(unwrap(text)), *_CLOSING_MARKS)(self), items)
+        codes = np.frombuffer(b"".join(items[3::4]), "<u8")
+        classes = (codes & 0xFFFFFFFF).view(np.int64)
+        return Words(items[::4], items[1::4], items[2::4], classes, codes >> 32, body)
