@@ -64,10 +64,6 @@ class Tagger:
             taggings += [self._tagging(batch, decision, row) for row in range(len(batch.readings))]
         return taggings
 
-    def fingerprint(self, title: str, text: str) -> str:
-        """All that can be said of an article in another language."""
-        return fingerprint(self._reader.words(title, text))
-
     def read(self, articles: Sequence[tuple[str, str]]) -> list[Reading]:
         """The words, companies and descriptors of each pair of title and text."""
         if self._pipeline is None:

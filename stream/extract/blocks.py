@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
+from msgspec import Struct
 from turbohtml import Element, Text
 
 from classifier.errors import InputError
@@ -23,7 +23,7 @@ INLINE = frozenset(
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 
-class Block(NamedTuple):
+class Block(Struct, frozen=True, gc=False):
     text: str
     linked: int
     """How many of its characters lie in links, or in furniture that is set within the line."""
@@ -31,8 +31,10 @@ class Block(NamedTuple):
 
 
 def one_line(text: str) -> str:
+    """Rarer kinds of white space are left for the pass over the whole text."""
     text = text.strip()
-    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+    spaced = "\n" in text or "\xa0" in text or "\t" in text or "  " in text
+    return " ".join(text.split()) if spaced else text
 
 
 def read_blocks(root: Element, judge: Callable[[Element], Hint]) -> list[Block]:

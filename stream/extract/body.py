@@ -16,13 +16,14 @@ _POINTER = re.compile(
     r"|(?:advertisement|sponsored|(?:story|article) continues (?:below|after).{0,20})\W*$)",
     re.IGNORECASE,
 )
-_APPEAL = re.compile(
-    r"(?:^\W{0,9}|[.?!] )(?:please )?(?:(?:sign up|subscribe) (?:for|to|here|now|today)|click here"
-    r"|(?:follow|like|join|find|email|contact) us\b|follow .{0,40}(?:@\w| on (?:twitter|x"
-    r"|facebook|instagram)\b)"
-    r"|share (?:it|this)\b|download (?:our|the) .{0,30}app\b)|all rights reserved|^(?:copyright )?©",
-    re.IGNORECASE,
+_CALL = (
+    r"(?:please )?(?:(?:sign up|subscribe) (?:for|to|here|now|today)|click here"
+    r"|(?:follow|like|join|find|email|contact) us\b|follow .{0,40}(?:@\w| on (?:twitter|x|facebook|instagram)\b)"
+    r"|share (?:it|this)\b|download (?:our|the) .{0,30}app\b)"
 )
+_RIGHTS = "all rights reserved"
+_OPENING_APPEAL = re.compile(rf"\W{{0,9}}{_CALL}|{_RIGHTS}|(?:copyright )?©", re.IGNORECASE)
+_LATER_APPEAL = re.compile(rf"[.?!] {_CALL}", re.IGNORECASE)
 _APPEAL_LENGTH = 300
 _EDGE_LINES = 4
 _FLOWING = frozenset({"p", "li", "blockquote", "pre", "tr", "h2", "h3", "h4"})
@@ -51,20 +52,23 @@ def without_appeals(lines: list[str]) -> list[str]:
     return [
         line
         for at, line in enumerate(lines)
-        if len(line) > _APPEAL_LENGTH or not (_APPEAL.match(line) if 0 < at < last else _APPEAL.search(line))
+        if len(line) > _APPEAL_LENGTH
+        or not (_OPENING_APPEAL.match(line) or (not 0 < at < last and _holds_appeal(line)))
     ]
+
+
+def _holds_appeal(line: str) -> bool:
+    return _RIGHTS in line.lower() or _LATER_APPEAL.search(line) is not None
 
 
 def _without_pointers(blocks: list[Block], title: str) -> list[Block]:
     """Drop the lines that lead elsewhere, and the heading of a list of them."""
     kept: list[Block] = []
     for at, block in enumerate(blocks):
-        if block.text == title or _is_link(block) or _POINTER.match(block.text):
+        if block.text == title or (block.linked and _is_link(block)) or _POINTER.match(block.text):
             continue
-        following = blocks[at + 1 : at + 3]
-        if block.element.tag in HEADINGS and len(following) == 2 and all(map(_is_link, following)):
-            continue
-        kept.append(block)
+        if block.element.tag not in HEADINGS or sum(map(_is_link, blocks[at + 1 : at + 3])) < 2:
+            kept.append(block)
     return kept
 
 

@@ -1,9 +1,9 @@
 """The tree of the elements that have prose under them, each weighed by its names and its place."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import cast
 
+from msgspec import Struct
 from turbohtml import Element, Node, NodeFilter, NodeIterator, Text
 
 from stream.extract.blocks import HEADINGS, INLINE
@@ -23,8 +23,7 @@ _MAX_WRAPPERS = 3
 _GROUPS = frozenset({"ul", "ol", "blockquote"})
 
 
-@dataclass(slots=True, eq=False)
-class Box:
+class Box(Struct, eq=False, gc=False):
     element: Element
     trust: float = 1.0
     in_body: bool = False
@@ -34,7 +33,7 @@ class Box:
     """Furniture or another article: its prose does not count for the elements above."""
     own: int = 0
     """Characters of prose in its own lines."""
-    children: "list[Box]" = field(default_factory=list)
+    children: "list[Box]" = []
 
     def paragraphs(self) -> "list[Box]":
         """Its own text and its children's, seen through lists and through wrappers of one paragraph."""

@@ -42,7 +42,7 @@ def parse_fragment(html: str) -> Document:
 
 def visible_body(document: Document) -> Element:
     """The body, with the elements that never hold running text taken out of it."""
-    body = next(document.iter_elements("body"), None) or Element("body")
+    body = document.find("body") or Element("body")
     for element in list(body.iter_elements(_NEVER_TEXT)):
         element.extract()
     return body
@@ -62,5 +62,7 @@ def _parse(markup: str | bytes, encoding: str | None) -> Document:
 def _check_size(html: bytes) -> None:
     if len(html) > MAX_BYTES:
         raise InputError(f"the HTML has {len(html):,} bytes, and the limit is {MAX_BYTES:,}")
+    if len(html) <= len("<p>") * MAX_TAGS:
+        return
     if (tags := np.count_nonzero(np.frombuffer(html, np.uint8) == ord("<"))) > MAX_TAGS:
         raise InputError(f"the HTML has {tags:,} tags, and the limit is {MAX_TAGS:,}")

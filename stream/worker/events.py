@@ -8,6 +8,7 @@ from itertools import compress
 from urllib.parse import urlsplit
 
 from classifier import Tagger
+from classifier.fingerprint import foreign_fingerprint
 from classifier.results import Tagging
 from stream.extract import Page, detect_language, extract_page, fragment_text
 from stream.records.article import Article, TextPolicy
@@ -80,7 +81,7 @@ def tag_contents(tagger: Tagger, contents: Sequence[tuple[Article, Content]]) ->
             tagging = next(taggings)
             status = "tagged" if tagging.sectors else "no_sector" if text.strip() else "no_text"
         else:
-            status, tagging = "other_language", Tagging(fingerprint=tagger.fingerprint(title, text))
+            status, tagging = "other_language", Tagging(fingerprint=foreign_fingerprint(title, text))
         events.append(
             Event(
                 schema=1,
