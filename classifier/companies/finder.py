@@ -91,7 +91,7 @@ class CompanyFinder:
     def _settle(
         self, words: Words, groups: dict[int | str, list[Mention]], people: set[str], proposed: set[str]
     ) -> list[NamedCompany]:
-        companies: list[NamedCompany] = []
+        companies: dict[str, NamedCompany] = {}
         short_forms: dict[str, NamedCompany] = {}
         doubtful = []
         # Longer names first, so that a short form finds its owner.
@@ -103,9 +103,9 @@ class CompanyFinder:
             elif isinstance(key, str) and key in short_forms:
                 short_forms[key].mentions += mentions
             else:
-                companies.append(self._company(words, key, mentions, short_forms))
+                self._admit(words, key, mentions, companies, short_forms)
         stems: set[int] = set()
-        edges = {edge for company in companies for m in company.mentions for edge in (m.start, -m.end)}
+        edges = {edge for c in companies.values() for m in c.mentions for edge in (m.start, -m.end)}
         for key, mentions in doubtful:
             first = mentions[0]
             written = key if isinstance(key, str) else _key(words.folded[first.start : first.name_end])
@@ -125,9 +125,9 @@ class CompanyFinder:
             if edges and points < CONVINCING:
                 points += max(_list_points(words, mention, edges) for mention in mentions)
             if points >= CONVINCING:
-                companies.append(self._company(words, key, mentions, short_forms))
+                self._admit(words, key, mentions, companies, short_forms)
                 edges.update(edge for mention in mentions for edge in (mention.start, -mention.end))
-        return companies
+        return list(companies.values())
 
     def _known_points(
         self, words: Words, company: Company, mentions: list[Mention], stems: set[int]
@@ -151,20 +151,28 @@ class CompanyFinder:
             return points + min(free, 2) * 0.75 + on_topic * 0.5 + 0.5 * in_headline
         return points + min(free, 2) * 0.25 + on_topic * 0.25
 
-    def _company(
-        self, words: Words, key: int | str, mentions: list[Mention], short_forms: dict[str, NamedCompany]
-    ) -> NamedCompany:
+    def _admit(
+        self,
+        words: Words,
+        key: int | str,
+        mentions: list[Mention],
+        companies: dict[str, NamedCompany],
+        short_forms: dict[str, NamedCompany],
+    ) -> None:
         first = next((mention for mention in mentions if mention.sure), mentions[0])
         if isinstance(key, int):
             known = self._knowledge.companies[key]
-            company = NamedCompany(known.id, known.name, known, mentions)
+            company = NamedCompany(known.id, known.name, known)
         else:
             name = spell(words.tokens[first.start : first.name_end])
             keys = self._descriptors.keys_in_name(words, first.start, first.name_end)
             id = slug(name)
             # A known company's id is its own, even where the names agree.
             id += "-unlisted" if id in self._knowledge.by_id else ""
-            company = NamedCompany(id, name, None, mentions, name_keys=keys)
+            company = NamedCompany(id, name, None, name_keys=keys)
+        # "O'Hara Ltd" and "OHara Ltd" have one id, and are one company.
+        company = companies.setdefault(company.id, company)
+        company.mentions += mentions
         if not (first.spelling and first.spelling.brand):
             for end in range(first.start + 1, first.name_end + 1):
                 if end > first.start + 1 or not words.classes[first.start] & _NO_SHORT_FORM:
@@ -172,7 +180,6 @@ class CompanyFinder:
         for mention in mentions:
             if mention.context.initials:
                 short_forms.setdefault(mention.context.initials.lower(), company)
-        return company
 
 
 def _key(folded: list[str]) -> str:
