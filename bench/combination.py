@@ -20,7 +20,7 @@ from classifier.evaluation.measures import measure
 from classifier.model import Model
 from classifier.stages.batch import Batch
 from classifier.stages.combine import Pipeline, Union
-from classifier.stages.learned import view
+from classifier.stages.learned import Inputs
 from classifier.starter.compile import SETTINGS_FILE, FittedSettings, compile_starter
 from classifier.starter.sources import starter_briefs, with_overlaps
 
@@ -105,8 +105,8 @@ class Development:
         for part in (self.news, self.briefs, self.names):
             truth, weight = cells(part)
             signals, used = self.model.combination.signals(self.model.stages, part.batch), weight > 0
-            inputs = (np.broadcast_to(view(signals, n, self.taxonomy, columns), truth.shape) for n in names)
-            x.append(np.column_stack([values[used] for values in inputs]))
+            inputs = Inputs(signals, self.taxonomy, columns)
+            x.append(np.column_stack([np.broadcast_to(inputs[name], truth.shape)[used] for name in names]))
             y.append(truth[used])
             weights.append(weight[used] * part.weight)
         fitted = LogisticRegression(C=30, fit_intercept=False, max_iter=1000)

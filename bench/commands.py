@@ -1,4 +1,4 @@
-"""Wall time of the short commands, and how tagging grows with ten times the page or the companies."""
+"""Wall time of the short commands, and how tagging grows with ten times the page, companies or sectors."""
 
 import statistics
 import subprocess
@@ -7,12 +7,17 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
+from scipy.sparse import hstack
 
 from bench.pages import load_pages
 from bench.speed import cpu_seconds
 from classifier import Tagger
 from classifier.knowledge import Knowledge
+from classifier.model import Model
+from classifier.stages.calibration import Calibration
+from classifier.taxonomy import Taxonomy
 from stream.extract import extract_page
 
 ROUNDS = 5
@@ -43,6 +48,35 @@ def time_commands(page: bytes) -> None:
             print(f"{arguments[0]:10} {seconds:.2f} s")
 
 
+def with_ten_times_the_sectors(model: Model) -> Model:
+    """Nine copies of every sector, with its weights. No company points to them, but its words do."""
+    size, (rote, svm, lexicon) = len(model.taxonomy), map(model.stages.get, ("rote", "svm", "lexicon"))
+    copies = [
+        replace(sector, id=f"x{n}{sector.id}", parent=sector.parent and f"x{n}{sector.parent}")
+        for n in range(9)
+        for sector in model.taxonomy.sectors
+    ]
+    calibration = Calibration(
+        np.tile(svm.calibration.coefficients, (10, 1)), np.tile(svm.calibration.levels, 10)
+    )
+    stages = {
+        "rote": rote,
+        "svm": replace(
+            svm,
+            weights=hstack([svm.weights] * 10, "csr"),
+            intercepts=np.tile(svm.intercepts, 10),
+            calibration=calibration,
+        ),
+        "lexicon": replace(
+            lexicon, weights=hstack([lexicon.weights[:, :size]] * 9 + [lexicon.weights], "csr")
+        ),
+    }
+    stages = {
+        name: replace(stage, thresholds=np.tile(stage.thresholds, 10)) for name, stage in stages.items()
+    }
+    return replace(model, taxonomy=Taxonomy((*model.taxonomy.sectors, *copies)), stages=stages)
+
+
 def time_growth(articles: list[tuple[str, str]]) -> None:
     model = Tagger.starter().model
     known = model.knowledge
@@ -57,6 +91,7 @@ def time_growth(articles: list[tuple[str, str]]) -> None:
     cases = {
         "usual": (model, articles),
         "ten times the companies": (replace(model, knowledge=larger), articles),
+        "ten times the sectors": (with_ten_times_the_sectors(model), articles),
         "the same text in articles ten times as long": (model, joined),
     }
     usual = 0.0

@@ -1,7 +1,8 @@
 """CPU per page from HTML bytes to event, beside the usual stack, in one run on one core.
 
 The usual stack is BeautifulSoup, spaCy's recogniser, TF-IDF and LinearSVC, fitted on the starter's briefs.
-Every round of ours starts with a new tagger, which has met none of the pages' words.
+It meets the same pages in every round. Ours never meets a page or a site twice: each round has a new tagger,
+either just started, or running, which has first read other articles as a worker soon has.
 """
 
 import argparse
@@ -11,12 +12,16 @@ from collections.abc import Callable
 import msgspec
 from threadpoolctl import threadpool_limits
 
+from bench.guardian import load_articles
 from bench.pages import SETS, load_pages
 from classifier import Tagger
 from classifier.companies.recogniser import load_pipeline
 from classifier.starter.sources import starter_briefs
+from stream.extract.hints import judge_names
 from stream.records.article import Article
 from stream.worker.events import make_events
+
+EARLIER_ARTICLES = 1000
 
 
 def usual_stack() -> Callable[[list[bytes]], object]:
@@ -46,11 +51,17 @@ def usual_stack() -> Callable[[list[bytes]], object]:
     return tag
 
 
-def ours(tagger: Tagger, pages: list[bytes], batch: int, seconds: dict[str, float]) -> None:
-    for start in range(0, len(pages), batch):
-        articles = [(Article(id="page"), page) for page in pages[start : start + batch]]
-        for event in make_events(tagger, articles, seconds):
-            msgspec.json.encode(event)
+def ours(tagger: Tagger) -> Callable[[list[bytes]], object]:
+    def tag(pages: list[bytes]) -> object:
+        events = make_events(tagger, [(Article(id="page"), page) for page in pages])
+        return [msgspec.json.encode(event) for event in events]
+
+    return tag
+
+
+def seconds_a_page(tag: Callable[[list[bytes]], object], pages: list[bytes], batch: int) -> float:
+    batches = [pages[start : start + batch] for start in range(0, len(pages), batch)]
+    return sum(cpu_seconds(tag, part) for part in batches) / len(pages)
 
 
 def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:
@@ -64,21 +75,34 @@ def main() -> None:
     parser.add_argument("--split", choices=["dev", "test", "all"], default="test")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    peer, model, rounds = usual_stack(), Tagger.starter().model, range(arguments.rounds)
+    peer, model = usual_stack(), Tagger.starter().model
+    earlier = [(article["title"], article["text"]) for article in load_articles("dev")[:EARLIER_ARTICLES]]
     threadpool_limits(1)
+
+    def fresh(read_before: list[tuple[str, str]]) -> Callable[[list[bytes]], object]:
+        judge_names.cache_clear()
+        tagger = Tagger(model)
+        tagger.tag_many(read_before)
+        return ours(tagger)
+
+    systems = {
+        "usual stack": lambda: peer,
+        "running": lambda: fresh(earlier),
+        "just started": lambda: fresh([]),
+    }
     for name in SETS:
         pages = [page.html for page in load_pages(name, arguments.split)]
-        theirs = min(cpu_seconds(peer, pages) for _ in rounds) / len(pages)
-        print(f"{name}, {len(pages)} pages: usual stack {1000 * theirs:.1f} ms a page")
         for batch in (64, 1):
-            seconds: dict[str, float] = {}
-            own = min(cpu_seconds(ours, Tagger(model), pages, batch, seconds) for _ in rounds) / len(pages)
-            shares = ", ".join(
-                f"{stage} {taken / sum(seconds.values()):.0%}" for stage, taken in seconds.items()
+            rounds = [
+                [seconds_a_page(make(), pages, batch) for make in systems.values()]
+                for _ in range(arguments.rounds)
+            ]
+            best = [min(times) for times in zip(*rounds, strict=True)]
+            figures = (
+                f"{system} {1000 * own:.2f} ms ({best[0] / own:.1f})"
+                for system, own in zip(systems, best, strict=True)
             )
-            print(
-                f"  ours, {batch:2} at once: {1000 * own:.2f} ms ({shares}), {theirs / own:.0f} times faster"
-            )
+            print(f"{name}, {len(pages)} pages, {batch:2} at once: {', '.join(figures)}")
 
 
 if __name__ == "__main__":

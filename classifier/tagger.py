@@ -75,9 +75,7 @@ class Tagger:
 
     def _tagging(self, batch: Batch, decision: Decision, row: int) -> Tagging:
         reading = batch.readings[row]
-        sectors = [
-            self._sector(batch, decision, row, c) for c in np.flatnonzero(decision.chosen[row]).tolist()
-        ]
+        sectors = [self._sector(batch, decision, row, c) for c in decision.chosen[row].nonzero()[0].tolist()]
         attached = {descriptor.end for company in reading.companies for descriptor in company.descriptors}
         return Tagging(
             sectors=tuple(sorted(sectors, key=lambda sector: (sector.level, -sector.score))),

@@ -1,7 +1,7 @@
 """Stemmed unigrams and bigrams as 64-bit keys, and the vocabulary that turns them into vectors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import copy
 from typing import Literal
 
 import numpy as np
@@ -29,8 +29,7 @@ class TermSpec(Struct, frozen=True):
     bigram_weight: float = 0.5
 
 
-@dataclass(frozen=True, slots=True)
-class TermCounts:
+class TermCounts(Struct, frozen=True, gc=False):
     """An article's distinct terms in key order, with counts weighted by position."""
 
     keys: Keys
@@ -47,7 +46,7 @@ def bigram_keys(stems: Keys) -> Keys:
 
 def content_positions(words: Words) -> NDArray[np.intp]:
     """Every token but the stop words. Punctuation stays, with stem 0, to part bigrams."""
-    return np.flatnonzero(words.class_array & STOP == 0)
+    return np.nonzero(words.class_array & STOP == 0)[0]
 
 
 def count_terms(words: Words, spec: TermSpec) -> TermCounts:
@@ -70,14 +69,14 @@ def count_stems(stems: Keys, body: int, spec: TermSpec) -> TermCounts:
         return TermCounts(stems, weights)
     order = stems.argsort()
     stems = stems[order]
-    firsts = np.flatnonzero(np.concatenate(((True,), stems[1:] != stems[:-1])))
+    firsts = np.concatenate(((True,), stems[1:] != stems[:-1])).nonzero()[0]
     return TermCounts(stems[firsts], np.add.reduceat(weights[order], firsts))
 
 
 def spell_term(words: Words, key: int) -> str | None:
     """The words in which the article first uses a term."""
     first, second = divmod(key, 1 << 32)
-    for start in np.flatnonzero(words.stems == (first or second)).tolist():
+    for start in (words.stems == (first or second)).nonzero()[0].tolist():
         end: int = start
         if first:
             end += 1
@@ -86,6 +85,13 @@ def spell_term(words: Words, key: int) -> str | None:
         if words.stems[end] == second:
             return spell(words.tokens[start : end + 1])
     return None
+
+
+def with_values(matrix: csr_array, values: NDArray[np.float32]) -> csr_array:
+    """The same cells with other values. A constructor would check the cells again, which is slow."""
+    changed = copy(matrix)
+    changed.data = values
+    return changed
 
 
 class Vocabulary(Struct, frozen=True):
@@ -134,7 +140,7 @@ class Vocabulary(Struct, frozen=True):
             values *= 1 + np.log(counts.data)
         elif self.spec.weighting == "plain-tfidf":
             values *= counts.data
-        lengths = np.diff(counts.indptr)
-        filled = np.flatnonzero(lengths)
-        values /= np.repeat(np.sqrt(np.add.reduceat(values * values, counts.indptr[filled])), lengths[filled])
-        return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
+        lengths = counts.indptr[1:] - counts.indptr[:-1]
+        filled = lengths.nonzero()[0]
+        values /= np.sqrt(np.add.reduceat(values * values, counts.indptr[filled])).repeat(lengths[filled])
+        return with_values(counts, values)

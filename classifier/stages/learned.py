@@ -44,13 +44,10 @@ class Learned(Struct, frozen=True, tag="learned"):
         taxonomy, signals = batch.taxonomy, self.signals(stages, batch)
         first, roots = taxonomy.is_level_one, taxonomy.roots
 
-        def probability(weights: dict[str, float], columns: NDArray[np.bool_]) -> Scores:
-            terms = (weight * view(signals, name, taxonomy, columns) for name, weight in weights.items())
-            return sigmoid(sum(terms, np.zeros((1, 1))))
-
+        one, two = Inputs(signals, taxonomy, first), Inputs(signals, taxonomy, ~first)
         scores = np.empty((len(batch.readings), len(taxonomy)))
-        scores[:, first] = probability(self.industry, first) * probability(self.level_one, first)
-        scores[:, ~first] = scores[:, roots[~first]] * probability(self.level_two, ~first)
+        scores[:, first] = one.probability(self.industry) * one.probability(self.level_one)
+        scores[:, ~first] = scores[:, roots[~first]] * two.probability(self.level_two)
         chosen = scores >= np.where(first, *self.thresholds)
         chosen &= chosen[:, roots]
         own = {name: stage.scores(batch) for name, stage in stages.items()}
@@ -75,18 +72,27 @@ class Learned(Struct, frozen=True, tag="learned"):
         return signals
 
 
-def view(signals: Mapping[str, Scores], name: str, taxonomy: Taxonomy, columns: NDArray[np.bool_]) -> Scores:
-    """An input for the sectors in `columns`. It has those columns, or a single one."""
-    if "*" in name:
-        left, right = name.split("*")
-        return view(signals, left, taxonomy, columns) * view(signals, right, taxonomy, columns)
-    signal, _, kind = name.partition("/")
-    values = signals[signal]
-    if kind == "lead":
-        values = values - values[:, taxonomy.families].max(axis=2)[:, taxonomy.family_of]
-    values = values[:, columns] if values.shape[1] > 1 else values
-    if kind == "best":
-        values = values.max(axis=1, keepdims=True)
-    elif kind == "rival":
-        values = np.asarray(rival_margins(values, np.zeros(values.shape[1], int)), float)
-    return values
+class Inputs(dict[str, Scores]):
+    """The inputs for some sectors, by name, each worked out once. Each has their columns, or just one."""
+
+    def __init__(self, signals: Mapping[str, Scores], taxonomy: Taxonomy, columns: NDArray[np.bool_]) -> None:
+        self._signals, self._taxonomy, self._columns = signals, taxonomy, columns.nonzero()[0]
+
+    def probability(self, weights: Mapping[str, float]) -> Scores:
+        return sigmoid(sum([weight * self[name] for name, weight in weights.items()], np.zeros((1, 1))))
+
+    def __missing__(self, name: str) -> Scores:
+        left, _, right = name.partition("*")
+        self[name] = self[left] * self[right] if right else self._view(*name.split("/"))
+        return self[name]
+
+    def _view(self, signal: str, kind: str = "") -> Scores:
+        values = self._signals[signal]
+        if kind == "best":
+            return np.asarray(self[signal].max(axis=1, keepdims=True))
+        if kind == "rival":
+            return np.asarray(rival_margins(self[signal], np.zeros(self[signal].shape[1], int)), float)
+        if kind == "lead":
+            bests = values.take(self._taxonomy.families, axis=1).max(axis=2)
+            values = values - bests.take(self._taxonomy.family_of, axis=1)
+        return values.take(self._columns, axis=1) if values.shape[1] > 1 else values

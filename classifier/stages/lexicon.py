@@ -7,6 +7,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
+from classifier.features.terms import with_values
 from classifier.stages.batch import Batch, Scores
 from classifier.stages.linear import strongest_terms
 
@@ -26,7 +27,7 @@ class LexiconStage(Struct, frozen=True, dict=True, tag="lexicon"):
 
     def signals(self, batch: Batch) -> dict[str, Scores]:
         roots, sectors = np.tanh(np.sqrt(self._densities(batch))), len(batch.taxonomy)
-        general = {name: roots[:, [sectors + number]] for number, name in enumerate(self.registers)}
+        general = {name: roots[:, sectors + number, None] for number, name in enumerate(self.registers)}
         return {"density": roots[:, :sectors], **general}
 
     def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
@@ -34,10 +35,9 @@ class LexiconStage(Struct, frozen=True, dict=True, tag="lexicon"):
 
     def _densities(self, batch: Batch) -> Scores:
         def compute() -> Scores:
-            counts = batch.counts
-            damped = csr_array((1 + np.log(counts.data), counts.indices, counts.indptr), shape=counts.shape)
+            damped = with_values(batch.counts, 1 + np.log(batch.counts.data))
             densities: Scores = (damped @ self.weights).toarray() / np.sqrt(batch.lengths + _LENGTH_PRIOR)
-            return densities.clip(0)
+            return np.maximum(densities, 0)
 
         return batch.once(self, compute)
 

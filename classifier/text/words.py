@@ -48,7 +48,7 @@ _pack = struct.Struct("<II").pack
 #: They let patterns look ahead, and behind the first token, with no bounds check.
 _CLOSING_MARKS = [PARAGRAPH] * 8
 
-#: Four items a token, in one flat tuple: itself, its folded form, its classes, and those packed with its stem.
+#: Four items a token, in a flat tuple: itself, its folded form, its classes, and those packed with its stem.
 Entry = tuple[Any, ...]
 
 

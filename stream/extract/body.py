@@ -18,7 +18,8 @@ _POINTER = re.compile(
 )
 _CALL = (
     r"(?:please )?(?:(?:sign up|subscribe) (?:for|to|here|now|today)|click here"
-    r"|(?:follow|like|join|find|email|contact) us\b|follow .{0,40}(?:@\w| on (?:twitter|x|facebook|instagram)\b)"
+    r"|(?:follow|like|join|find|email|contact) us\b"
+    r"|follow .{0,40}(?:@\w| on (?:twitter|x|facebook|instagram)\b)"
     r"|share (?:it|this)\b|download (?:our|the) .{0,30}app\b)"
 )
 _RIGHTS = "all rights reserved"

@@ -38,8 +38,22 @@ def test_any_text_gives_a_stem_and_classes_for_each_token(title, text):
     assert words.tokens[: words.body - 1] == tokenise(title)
 
 
+@given(
+    st.lists(st.sampled_from(["Ab", "é", "s", "3", " ", " ", "\t", *".,'’-(\n\xa0"]), max_size=12).map(
+        "".join
+    )
+)
+def test_looking_up_chunks_gives_the_tokens_of_the_whole_text(text):
+    table = WordTable()
+    for _ in range(2):
+        words = table.read(text, "")
+        assert words.tokens[: words.body - 1] == tokenise(text)
+        assert words.folded == [fold(token) for token in words.tokens]
+        assert words.class_array.tolist() == words.classes
+
+
 def test_the_word_table_does_not_grow_without_end():
     table = WordTable()
     for article in range(250):
         table.read("", " ".join(f"w{article}x{number}" for number in range(1000)))
-    assert len(table) < 201_000
+    assert len(table) < 151_001

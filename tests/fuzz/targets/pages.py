@@ -15,7 +15,8 @@ _PROSE = "Volvo Cars, the Swedish carmaker, said on Monday that it would cut 3,0
 _PAGE = f"""<!doctype html><html lang="en"><head><title>Volvo cuts jobs | Daily</title>
 <meta property="article:published_time" content="4 May 2026 08:00 CET">
 <link rel="canonical" href="/a/1"><script type="application/ld+json">{{"datePublished": "2026-05-04T08:00Z",
-"articleBody": "{_PROSE}"}}</script></head><body><nav><a href="/">Home</a></nav><article><h1>Volvo cuts jobs</h1>
+"articleBody": "{_PROSE}"}}</script></head><body><nav><a href="/">Home</a></nav>
+<article><h1>Volvo cuts jobs</h1>
 <div class="article-body"><p>{_PROSE}</p><p>{_PROSE} <a href="/b">More</a></p><ul><li>{_PROSE}</ul>
 <table><tr><td>1<td>2</table></div><aside class="related"><p>{_PROSE}</aside></article></body></html>"""
 _MARKUP = (
