@@ -156,12 +156,15 @@ class Client:
         session = aiohttp.ClientSession(
             connector=self._trusting if trusted or proxy else self._guarded,
             connector_owner=False,
-            cookie_jar=cookies,
+            # Most fetches need no cookies, and the ones that pages set are not worth parsing.
+            cookie_jar=cookies if len(cookies) else aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             max_field_size=2**16,
         )
         headers = {**self._headers, **request.headers, **request.access.headers_for(url)}
         async with session, session.get(target, headers=headers, proxy=proxy, allow_redirects=False) as reply:
+            if reply.status in _REDIRECTS:
+                cookies.update_cookies(reply.cookies, target)
             body = await self._read(reply, request) if 200 <= reply.status < 300 else b""
             return Response(url, reply.status, reply.headers, body)
 

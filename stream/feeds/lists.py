@@ -90,6 +90,7 @@ def _read_plain(text: str, source: str) -> Iterator[Listed]:
         if markdown := re.match(r"\[([^\[\]]+)\]\((http\S+)\)", line):
             yield Listed(place, markdown[2], {"name": markdown[1]})
             continue
+        line = re.sub(r"[(`](https?://[^\s()`]+)[)`]", r" \1 ", line)
         # A comma inside a query belongs to the address.
         cells = re.split(r"[\t|]|[,;](?=\s|\"|https?://|$)", line)
         cells = [part for cell in cells for part in ([cell] if "?" in cell else re.split("[,;]", cell))]

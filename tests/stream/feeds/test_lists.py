@@ -28,6 +28,7 @@ NAMED = {
     "CSV without a header": f'Oil & Gas,"{A}"\nB,{B}\n',
     "tabs": f"{A}\tOil & Gas\n{B}\tB\n",
     "notes": f"Feeds\n\n# url\nOil & Gas: {A}  # daily\n2. {B} B\n# https://old.example/\n",
+    "brackets": f"Oil & Gas ({A})\nB: `{B}`\n",
     "Markdown": f"# Feeds\n- [Oil & Gas]({A})\n- [B]({B})\n",
 }
 
