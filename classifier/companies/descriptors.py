@@ -8,6 +8,7 @@ from classifier.text.tokens import fold, spell, tokenise
 from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, STOP, Words
 
 _LONGEST_PHRASE = 5
+_MOST_MODIFIERS = 8
 #: Domains that are ordinary words unless they are in capitals.
 _ACRONYMS = frozenset({"it", "ev", "ai", "pr", "hr", "vc"})
 _MAKERS = frozenset({"maker", "manufacturer", "producer", "supplier", "provider", "operator", "distributor"})
@@ -140,7 +141,7 @@ class DescriptorFinder:
 def _with_modifiers(words: Words, start: int) -> int:
     """Take in the adjectives of size and place that stand before `start`."""
     tokens, classes = words.tokens, words.classes
-    while True:
+    for _ in range(_MOST_MODIFIERS):
         before = classes[start - 1]
         is_place = before & PLACE or (classes[start] & PLACE and tokens[start - 1] in _PLACE_OPENERS)
         if tokens[start - 1] == "-" and not classes[start - 2] & PUNCTUATION:
@@ -148,7 +149,8 @@ def _with_modifiers(words: Words, start: int) -> int:
         elif before & MODIFIER or (is_place and before & CAPITAL):
             start -= 1
         else:
-            return start
+            break
+    return start
 
 
 def is_proper(words: Words, descriptor: Descriptor) -> bool:

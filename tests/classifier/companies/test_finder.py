@@ -171,3 +171,8 @@ def test_a_proposed_name_counts_however_it_is_punctuated(tagger, name):
     reader, text = Reader(tagger.model.knowledge), f"On Monday {name} announced a delay."
     assert reader.read("", text).companies == []
     assert [company.name for company in reader.read("", text, [name]).companies] == [name]
+
+
+def test_a_descriptor_takes_in_only_the_nearest_adjectives(tagger):
+    (company,) = tagger.tag("", "big " * 500 + "carmaker Volvo Cars").companies
+    assert company.descriptors == ("big " * 8 + "carmaker",)
