@@ -1,110 +1,124 @@
-"""Wall time of the short commands, and how tagging grows with ten times the page, companies or sectors."""
+"""Wall time and peak memory of each command that ends, and of the Python interface, at several sizes."""
 
-import statistics
+import argparse
+import json
+import os
+import random
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import cycle, islice
 from pathlib import Path
+from threading import Thread
 
-import numpy as np
-from msgspec.structs import replace
-from scipy.sparse import hstack
-
+from bench.guardian import load_articles, load_groups
 from bench.pages import load_pages
-from bench.speed import cpu_seconds
+from stream.records.article import Article, encode_article
+from stream.settings import Settings
+from stream.topics import Message, open_topics
+
+COMMANDS = """--help
+classify page.html
+classify corpus.jsonl --json
+feeds import feeds.txt
+feeds list
+feeds export
+tail --from-start --no-follow --json
+export out.jsonl
+export out.csv
+export out.parquet
+retag --since 7d --dry-run
+evaluate corpus.jsonl
+labels corpus.jsonl
+learn corpus.jsonl
+backup home.backup
+restore home.backup --check
+purge site0.example
+company Tesco
+sectors
+model list
+dead list"""
+PYTHON = """import json
 from classifier import Tagger
-from classifier.knowledge import Knowledge
-from classifier.model import Model
-from classifier.stages.calibration import Calibration
-from classifier.taxonomy import Taxonomy
-from stream.extract import extract_page
-
-ROUNDS = 5
-
-
-def wall_seconds(*arguments: str) -> float:
-    started = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "stream", *arguments], check=True, capture_output=True)
-    return time.perf_counter() - started
+rows = [(row["title"], row["text"]) for row in map(json.loads, open("corpus.jsonl"))]
+tagger = Tagger.starter()
+"""
+#: A process's peak memory starts from its parent's, so a small parent starts each command.
+LAUNCHER = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
-def time_commands(page: bytes) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder) / "page.html").write_bytes(page)
-        home = ["--home", folder]
-        wall_seconds("run", "--demo", "--once", *home)
-        for arguments in (
-            ["--help"],
-            ["classify", str(file), *home],
-            ["company", "Tesco", *home],
-            ["sectors", *home],
-            ["feeds", "list", *home],
-            ["model", "list", *home],
-            ["tail", "--from-start", "--no-follow", *home],
-            ["export", *home],
-        ):
-            seconds = statistics.median(wall_seconds(*arguments) for _ in range(ROUNDS))
-            print(f"{arguments[0]:10} {seconds:.2f} s")
+class EmptyFeed(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        self.send_response_only(200)
+        self.end_headers()
+        self.wfile.write(b'<rss version="2.0"><channel><title>Quiet</title></channel></rss>')
 
 
-def with_ten_times_the_sectors(model: Model) -> Model:
-    """Nine copies of every sector, with its weights. No company points to them, but its words do."""
-    size, (rote, svm, lexicon) = len(model.taxonomy), map(model.stages.get, ("rote", "svm", "lexicon"))
-    copies = [
-        replace(sector, id=f"x{n}{sector.id}", parent=sector.parent and f"x{n}{sector.parent}")
-        for n in range(9)
-        for sector in model.taxonomy.sectors
-    ]
-    calibration = Calibration(
-        np.tile(svm.calibration.coefficients, (10, 1)), np.tile(svm.calibration.levels, 10)
-    )
-    stages = {
-        "rote": rote,
-        "svm": replace(
-            svm,
-            weights=hstack([svm.weights] * 10, "csr"),
-            intercepts=np.tile(svm.intercepts, 10),
-            calibration=calibration,
-        ),
-        "lexicon": replace(
-            lexicon, weights=hstack([lexicon.weights[:, :size]] * 9 + [lexicon.weights], "csr")
-        ),
-    }
-    stages = {
-        name: replace(stage, thresholds=np.tile(stage.thresholds, 10)) for name, stage in stages.items()
-    }
-    return replace(model, taxonomy=Taxonomy((*model.taxonomy.sectors, *copies)), stages=stages)
+def corpus(size: int) -> Iterator[dict]:
+    """Guardian articles, each with the second half of another, so that none is a reprint."""
+    articles, groups, draw = load_articles("test"), load_groups(), random.Random(0)
+    for number, article in enumerate(islice(cycle(articles), size)):
+        text, other = article["text"], draw.choice(articles)["text"]
+        yield {
+            "id": str(number),
+            "title": article["title"],
+            "text": text[: len(text) // 2] + other[len(other) // 2 :],
+            "labels": [groups[label][0] for label in article["labels"]],
+        }
 
 
-def time_growth(articles: list[tuple[str, str]]) -> None:
-    model = Tagger.starter().model
-    known = model.knowledge
-    copies = [
-        replace(company, id=f"{company.id}-{n}", name=f"{'Xa' * n}{company.name}", aliases=(), brands=())
-        for n in range(1, 10)
-        for company in known.companies
-    ]
-    larger = Knowledge.compile([*known.companies, *copies], known.lexicon, known.descriptors)
-    # Ten articles as one: the same words in all, so linear growth costs the same.
-    joined = [("", "\n".join(text for _, text in articles[n : n + 10])) for n in range(0, len(articles), 10)]
-    cases = {
-        "usual": (model, articles),
-        "ten times the companies": (replace(model, knowledge=larger), articles),
-        "ten times the sectors": (with_ten_times_the_sectors(model), articles),
-        "the same text in articles ten times as long": (model, joined),
-    }
-    usual = 0.0
-    for name, (own, texts) in cases.items():
-        seconds = min(cpu_seconds(Tagger(own).tag_many, texts) for _ in range(ROUNDS))
-        usual = usual or seconds
-        print(f"{name}: {seconds / usual:.2f} times the CPU")
+def write_inputs(folder: Path, size: int) -> None:
+    rows = list(corpus(size))
+    (folder / "corpus.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (folder / "page.html").write_bytes(load_pages("modern", "test")[0].html)
+    (folder / "feeds.txt").write_text("".join(f"https://site{n}.example/feed\n" for n in range(size)))
+    with open_topics(Settings(home=folder / "home")) as topics:
+        articles = (
+            Article(
+                id=row["id"], url=f"https://site{n % 10}.example/{n}", title=row["title"], content=row["text"]
+            )
+            for n, row in enumerate(rows)
+        )
+        topics.publish(
+            [Message(topics.names.articles, a.id.encode(), encode_article(a, b"")) for a in articles]
+        )
+
+
+def measure(folder: Path, *arguments: str) -> str:
+    environment, started = os.environ | {"SECTORWIRE_HOME": str(folder / "home")}, time.perf_counter()
+    command = [sys.executable, "-c", LAUNCHER, sys.executable, *arguments]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return f"{time.perf_counter() - started:7.2f} s {int(done.stdout) // 1024:5} MiB"
 
 
 def main() -> None:
-    pages = [page.html for page in load_pages("modern", "test")]
-    time_commands(pages[0])
-    time_growth([(page.title, page.text) for page in map(extract_page, pages)])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[20, 2000, 20_000], help="articles and feeds")
+    sizes = parser.parse_args().sizes
+    with tempfile.TemporaryDirectory() as scratch, HTTPServer(("127.0.0.1", 0), EmptyFeed) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        # `run` comes first: it tags and archives the articles that wait in the log.
+        cases = {
+            "run --once": ["-m", "stream", "run", "--once", f"http://127.0.0.1:{server.server_port}/feed"]
+        }
+        cases |= {line: ["-m", "stream", *line.split()] for line in COMMANDS.splitlines()}
+        cases["Tagger.tag_many"] = ["-c", f"{PYTHON}tagger.tag_many(rows)"]
+        cases["Tagger.tag"] = ["-c", f"{PYTHON}for row in rows: tagger.tag(*row)"]
+        folders = [Path(scratch) / str(size) for size in sizes]
+        for folder, size in zip(folders, sizes, strict=True):
+            folder.mkdir()
+            write_inputs(folder, size)
+        measure(folders[0], "-m", "stream", "sectors")  # Compiles the starter model, if it is not cached.
+        print(f"{'':38}" + "".join(f"{size:>19,}" for size in sizes))
+        for name, arguments in cases.items():
+            print(f"{name:38}" + "".join(measure(folder, *arguments) for folder in folders), flush=True)
 
 
 if __name__ == "__main__":
