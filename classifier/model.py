@@ -11,12 +11,14 @@ import msgspec
 import numpy as np
 import zstandard
 from msgspec import Struct
+from numpy.lib.format import read_array
 from scipy.sparse import csr_array, csr_matrix
 
-from classifier.errors import InputError
+from classifier.errors import InputError, SectorwireError
 from classifier.features.terms import Vocabulary
 from classifier.knowledge import Knowledge
 from classifier.reading import Reading
+from classifier.soundness import check_model
 from classifier.stages.batch import Batch
 from classifier.stages.combine import Decision
 from classifier.stages.kinds import AnyStage, Combination
@@ -27,6 +29,7 @@ _MAGIC = b"sectorwire-model"
 #: The magic, the format, and the SHA-256 of what follows: MessagePack under Zstandard.
 _HEADER = struct.Struct("<16sI32s")
 _ARRAY, _SPARSE = 1, 2
+_MOST_BYTES = 4 * 2**30
 
 
 class Model(Struct, frozen=True, dict=True, kw_only=True):
@@ -67,11 +70,17 @@ class Model(Struct, frozen=True, dict=True, kw_only=True):
         if hashlib.sha256(body).digest() != digest:
             raise InputError(f"{source} is corrupt: its checksum does not match")
         try:
+            if zstandard.frame_content_size(body) > _MOST_BYTES:
+                raise ValueError(f"it unpacks to more than {_MOST_BYTES >> 30} GiB")
             model = msgspec.msgpack.decode(
                 zstandard.decompress(body), type=cls, ext_hook=_unpack, dec_hook=lambda _, value: value
             )
-        except (ValueError, zstandard.ZstdError) as error:
-            raise InputError(f"{source} cannot be read by this release: {error}") from error
+            check_model(model)
+        except Exception as error:  # NumPy, SciPy and skops each have many errors for bad data.
+            if type(error) is SectorwireError:  # The model is sound, but its spaCy pipeline is missing.
+                raise
+            cause = str(error) if isinstance(error, ValueError) else repr(error)
+            raise InputError(f"{source} cannot be read by this release: {cause}") from error
         vars(model)["version"] = _version(content)
         return model
 
@@ -96,8 +105,8 @@ def _pack(value: Any) -> Any:
 def _unpack(code: int, content: memoryview) -> Any:
     buffer = io.BytesIO(content)
     if code == _ARRAY:
-        return np.load(buffer, allow_pickle=False)
-    data, indices, offsets, shape = (np.load(buffer, allow_pickle=False) for _ in range(4))
+        return read_array(buffer, allow_pickle=False)
+    data, indices, offsets, shape = (read_array(buffer, allow_pickle=False) for _ in range(4))
     matrix = csr_array((data, indices, offsets), shape=tuple(shape))
     matrix.check_format()
     return matrix
