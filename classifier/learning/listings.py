@@ -111,6 +111,8 @@ def overrule(
             id += "-operator"
         if old and row.id not in ("", id):
             row = replace(row, identifiers={"operator": row.id} | row.identifiers)
+        if old and old.source == "learned":  # The operator's name stands, whatever the news has taught since.
+            old = replace(old, name=row.name, aliases=(old.name, *old.aliases))
         company = _merged(own.get(id) or old or _unlisted(id, row, ordinary), row)
         if listing.sectors is not None:
             given[id] = given.get(id, {}) | dict.fromkeys(sorted(taxonomy.with_parents(listing.sectors)), 1.0)

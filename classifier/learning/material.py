@@ -37,7 +37,7 @@ class Material:
     #: Oldest first. An article may have a label in several batches.
     labelled: Sequence[Article] = ()
     listings: Sequence[Listing] = ()
-    #: By the key of each spelling, the id that a learned company already has.
+    #: By the key of each spelling, the id that a company already has.
     ids: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property

@@ -1,6 +1,11 @@
 """What is recorded about a candidate model: the gate's verdict, and how its knowledge changed."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+#: What the store calls a model. It becomes part of a path.
+ModelName = Annotated[str, Meta(pattern=r"\A(starter|[0-9a-f]{12})\Z")]
 
 
 class Figures(Struct, frozen=True, kw_only=True):
@@ -22,7 +27,7 @@ class Verdict(Struct, frozen=True):
     reason: str
     figures: Figures = Figures()
     #: The versions that are best so far on the anchors and on the held-out articles, this one included.
-    champions: tuple[str, ...] = ()
+    champions: tuple[ModelName, ...] = ()
 
 
 class CompanyChange(Struct, frozen=True):

@@ -4,7 +4,7 @@ import typer
 
 from stream.cli.options import Json, chosen_model, with_settings
 from stream.cli.output import print_json, printable
-from stream.cli.reporting import Corpora
+from stream.cli.reporting import Corpora, MapFile
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -14,11 +14,12 @@ app = typer.Typer()
 
 @app.command()
 @with_settings
-def learn(settings: "Settings", corpora: Corpora, json: Json = False) -> None:
+def learn(settings: "Settings", corpora: Corpora, map_file: MapFile = None, json: Json = False) -> None:
     """Publish labelled articles for the next rebuild. Each file is a batch."""
+    from classifier.evaluation.labels.merge_map import read_map
     from stream.rebuild.lessons import learn
 
-    lesson = learn(settings, corpora, chosen_model(settings, None).taxonomy)
+    lesson = learn(settings, corpora, chosen_model(settings, None).taxonomy, map_file and read_map(map_file))
     if json:
         print_json(lesson)
         return

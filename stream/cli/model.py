@@ -165,7 +165,7 @@ def _figures(figures: "Figures") -> Iterator[tuple[str, str]]:
         ("anchor F1", figures.anchor_articles, figures.anchor_f1, figures.best_anchor_f1),
         ("held-out F1", figures.held_out_articles, figures.held_out_f1, figures.best_held_out_f1),
     ):
-        if own is not None:
+        if own is not None and best is not None:
             yield name, f"{own:.3f} on {articles:,} articles; the best before was {best:.3f}"
     if figures.swing is not None:
         yield "swing", f"{figures.swing:.1%} of {figures.recent_articles:,} recent articles change sectors"

@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-LONGEST_REBUILD_SECONDS = 2 * 3600
+#: Beside the time that spaCy is given.
+_LONGEST_REBUILD = timedelta(hours=2)
 _RETRY_SECONDS = 600
 _NICENESS = 10
 
@@ -125,11 +126,12 @@ def _in_a_process(daemon: Daemon) -> Outcome | str:
     child = context.Process(target=_rebuild, args=(theirs, daemon.settings), daemon=True)
     child.start()
     theirs.close()
-    deadline = time.monotonic() + LONGEST_REBUILD_SECONDS
+    longest = _LONGEST_REBUILD + daemon.settings.rebuild_spacy_budget
+    deadline = time.monotonic() + longest.total_seconds()
     try:
         while not ours.poll():
             if daemon.wait(0.2) or time.monotonic() > deadline:
-                return f"it took more than {LONGEST_REBUILD_SECONDS} s"
+                return f"it took more than {longest.total_seconds():.0f} s"
         result: Outcome | str = ours.recv()
         return result
     except (EOFError, OSError):

@@ -73,8 +73,9 @@ class Evidence(Closing):
         return document
 
     def thin(self, companies: Iterable[str]) -> None:
-        """A flood from one publisher, or of bare mentions, pushes out only its own kind."""
-        sql = f"""SELECT document, publisher, fingerprint, cued, source, {_DESCRIPTORS} NOT NULL
+        """A flood pushes out only its own kind, so mere mentions never undo what confirmed a name."""
+        sql = f"""SELECT document, publisher, fingerprint,
+                      source, cued, incorporated AND NOT known, aliases != '', {_DESCRIPTORS} NOT NULL
                   FROM document_companies c JOIN documents USING (document)
                   WHERE company = ? AND {_STREAMED} ORDER BY time DESC, document"""
         for company in companies:

@@ -49,11 +49,13 @@ def rebuild(settings: "Settings") -> Outcome:
         started = time.monotonic()
         with open_topics(settings) as topics:
             catch_up(archive, topics)
-        store = ModelStore(settings.model_store_url)
-        outcome = _Rebuild(settings, archive, evidence, store, store.pointer()).run()
-        # Last, so that a backlog is read before it goes.
-        expire_all(archive, settings.archive_retention)
-        evidence.expire(time.time(), _HALF_LIVES_KEPT * settings.evidence_half_life.total_seconds())
+        try:
+            store = ModelStore(settings.model_store_url)
+            outcome = _Rebuild(settings, archive, evidence, store, store.pointer()).run()
+        finally:
+            # Last, so that a backlog is read before it goes. Failing rebuilds must not fill the disk.
+            expire_all(archive, settings.archive_retention)
+            evidence.expire(time.time(), _HALF_LIVES_KEPT * settings.evidence_half_life.total_seconds())
         evidence.set_state("finished", time.time())
     return replace(outcome, seconds=round(time.monotonic() - started, 1))
 
@@ -85,9 +87,10 @@ class _Rebuild:
         settings, evidence = self.settings, self.evidence
         self.base = self.store.load(self.pointer.base)
         self.live_name, self.live = self.store.load_live(self.pointer)
+        # First, so that no article expires unread while the operator's table is broken.
+        self.counts = self._take_in()
         path = settings.companies_file
         self.listings: list[Listing] = read_companies(path, self.base.taxonomy) if path else []
-        self.counts = self._take_in()
         if evidence.state("recipe") == self._recipe(self.live_name):
             return self._outcome("unchanged", "there is no new evidence")
 
@@ -166,6 +169,8 @@ class _Rebuild:
         if self.pointer.pinned or self.settings.promote == "manual":
             why = "the live model is pinned" if self.pointer.pinned else "promotion is manual"
             return self._outcome("waiting", f"it passed the gate, but {why}", entry)
+        if self.store.pointer() != self.pointer:  # Storing a model can take a while.
+            return self._outcome("waiting", "it passed the gate, but the live model was changed", entry)
         self.store.point_at(entry.version)
         self.live_name = entry.version
         return self._outcome("promoted", selection.best[1].reason, entry)
@@ -185,7 +190,7 @@ class _Rebuild:
         # With all evidence withdrawn the candidate is the base, whose own record must stand.
         if model.version == self.base.version:
             return replace(entry, version=self.pointer.base)
-        self.store.add(model, entry)
+        self.store.add(model.to_bytes(), entry)
         return entry
 
     def _settle(self, selection: Selection[Model], held: Sequence[Batch], outcome: Outcome) -> None:

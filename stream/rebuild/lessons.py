@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from classifier.corpus import read_corpus
 from classifier.errors import InputError
+from classifier.evaluation.labels.merge_map import LabelMap
 from classifier.learning.spelling import SectorSpellings
 from classifier.taxonomy import Taxonomy
 from stream.archive import Archive, catch_up, publish_labels
@@ -33,11 +34,15 @@ class Lesson(Struct, frozen=True):
     corrected: int
 
 
-def learn(settings: "Settings", paths: Sequence[Path], taxonomy: Taxonomy) -> Lesson:
+def learn(
+    settings: "Settings", paths: Sequence[Path], taxonomy: Taxonomy, label_map: LabelMap | None = None
+) -> Lesson:
     """Nothing is published unless every label is sound."""
-    read = [label for path in paths for label in _read(path, SectorSpellings(taxonomy))]
+    read = [label for path in paths for label in _read(path, SectorSpellings(taxonomy), label_map)]
     if not any(read):
         raise InputError(f"no article in {', '.join(map(str, paths))} has a label; add a 'labels' column")
+    if label_map and not any(label and label.sectors for label in read):
+        raise InputError("the map leaves no article with a label")
     with Archive(settings.home) as archive, open_topics(settings) as topics:
         catch_up(archive, topics)
         labels: dict[str, Label] = {}
@@ -52,17 +57,20 @@ def learn(settings: "Settings", paths: Sequence[Path], taxonomy: Taxonomy) -> Le
     return Lesson(published, batches, read.count(None), len(labels) - published)
 
 
-def _read(path: Path, spellings: SectorSpellings) -> Iterator[Label | None]:
+def _read(path: Path, spellings: SectorSpellings, label_map: LabelMap | None) -> Iterator[Label | None]:
     now = datetime.now(UTC)
     batch = f"{path.resolve().name}-{now:%Y%m%d}-{secrets.token_hex(2)}".encode(errors="replace").decode()
     for document in read_corpus(path):
         place = f"{path}, article {document.id[:80]} ({(document.title or document.text)[:40]!r})"
         if len(document.id) > _LONGEST_ID:
             raise InputError(f"{place}: the id is over {_LONGEST_ID:,} characters long")
+        typed = label_map.labels(document.labels or ()) if label_map else document.labels or ()
         try:
-            sectors = tuple(dict.fromkeys(map(spellings.id_of, document.labels or ())))
+            sectors = tuple(dict.fromkeys(map(spellings.id_of, typed)))
         except InputError as error:
-            advice = "For labels of your own, `train` a model and `model use` it first"
+            advice = (
+                "For labels of your own, give a `--map` to sectors, or `train` a model and `model use` it"
+            )
             raise InputError(f"{place}: {str(error).rstrip('.')} ({advice})") from None
         label = Label(
             id=document.id,

@@ -66,12 +66,12 @@ def gather(
 
     events = archive.articles(max(0, archive.sequence - RECENT_ARTICLES))
     recent = [replace(a, seen=of_stream(a.seen)) for _, e in events if (a := streamed(e, base.language))]
-    learned = [company for company in live.knowledge.companies if company.source == "learned"]
+    own = [company for company in live.knowledge.companies if company.source != "starter"]
     return Material(
         half_life=half_life,
         observations=list(map(of_stream, evidence.observations())),
         recent=recent[::-1],
         labelled=labelled,
         listings=listings,
-        ids={bare_key(text): company.id for company in learned for text in (company.name, *company.aliases)},
+        ids={bare_key(text): company.id for company in own for text in (company.name, *company.aliases)},
     )

@@ -1,9 +1,7 @@
 """The operator's hand on the pointer."""
 
-from pathlib import Path
-
 from classifier.errors import InputError
-from stream.rebuild.store import STARTER, ModelStore, Pointer, read_model
+from stream.rebuild.store import STARTER, ModelStore, Pointer, model_file
 
 LATEST = "latest"
 
@@ -12,8 +10,8 @@ def use(store: ModelStore, choice: str, pin: bool | None) -> Pointer:
     """A version is pinned unless told otherwise. A new file, or the latest, is not."""
     if choice.lower() == LATEST:
         return store.point_at(_latest(store), pinned=bool(pin))
-    if choice != STARTER and Path(choice).expanduser().is_file():
-        entry = store.bring(read_model(choice))
+    if (content := model_file(choice)) is not None:
+        entry = store.bring(content, choice)
         return store.point_at(entry.version, pinned=entry.origin != "file" if pin is None else pin)
     version = store.resolve(choice)
     store.load(version)  # Workers would refuse a damaged one.

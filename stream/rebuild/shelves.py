@@ -1,7 +1,6 @@
 """Whole files in a folder or under an fsspec URL. A reader sees the old content or the new, never a part."""
 
 import contextlib
-import os
 import re
 import secrets
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from classifier.errors import InputError, SectorwireError
+from classifier.files import replacing
 
 _PARTIAL = re.compile(r"\.(\d+)\.partial$")
 _ABANDONED_SECONDS = 86_400
@@ -28,20 +28,12 @@ class Shelf(Protocol):
 
     def remove(self, name: str) -> None: ...
 
+    def sweep(self) -> None:
+        """Remove what killed writers left behind."""
+
 
 def open_shelf(url: str) -> Shelf:
     return Remote(url) if "://" in url.removeprefix("file://") else Folder(url.removeprefix("file://"))
-
-
-def _partial(name: str) -> str:
-    return f"{name}.{secrets.token_hex(4)}.{int(time.time())}.partial"
-
-
-def sweep(shelf: Shelf) -> None:
-    """Remove what killed writers left behind."""
-    for name in shelf.names():
-        if (match := _PARTIAL.search(name)) and int(match[1]) < time.time() - _ABANDONED_SECONDS:
-            shelf.remove(name)
 
 
 class Folder:
@@ -56,21 +48,20 @@ class Folder:
 
     def write(self, name: str, content: bytes) -> None:
         self._path.mkdir(parents=True, exist_ok=True)
-        partial = self._path / _partial(name)
-        try:
-            with partial.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(self._path / name)
-        finally:
-            partial.unlink(missing_ok=True)
+        with replacing(self._path / name) as file:
+            file.write(content)
 
     def names(self) -> list[str]:
         return [path.name for path in self._path.glob("*")]
 
     def remove(self, name: str) -> None:
         (self._path / name).unlink(missing_ok=True)
+
+    def sweep(self) -> None:
+        for path in self._path.glob("*.partial"):
+            with contextlib.suppress(FileNotFoundError):
+                if path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+                    path.unlink()
 
 
 class Remote:
@@ -97,7 +88,8 @@ class Remote:
         return None
 
     def write(self, name: str, content: bytes) -> None:
-        partial = f"{self._root}/{_partial(name)}"
+        # File systems spell a file's age each in their own way, so the name carries it.
+        partial = f"{self._root}/{name}.{secrets.token_hex(4)}.{int(time.time())}.partial"
         with self._reaching():
             # An object store has no folders, and there this would try to create the bucket.
             if not self._is_object_store:
@@ -113,6 +105,11 @@ class Remote:
     def remove(self, name: str) -> None:
         with self._reaching(), contextlib.suppress(FileNotFoundError):
             self._files.rm_file(f"{self._root}/{name}")
+
+    def sweep(self) -> None:
+        for name in self.names():
+            if (match := _PARTIAL.search(name)) and int(match[1]) < time.time() - _ABANDONED_SECONDS:
+                self.remove(name)
 
     @contextlib.contextmanager
     def _reaching(self) -> Iterator[None]:

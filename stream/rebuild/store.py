@@ -7,17 +7,17 @@ import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from classifier.errors import InputError, SectorwireError
-from classifier.learning.verdict import Changes, SetAside, Verdict
+from classifier.learning.verdict import Changes, ModelName, SetAside, Verdict
 from classifier.model import Model
 from classifier.starter.cache import starter_model
 from classifier.tagger import Tagger
-from stream.rebuild.shelves import open_shelf, sweep
+from stream.rebuild.shelves import open_shelf
 
 FORMAT = 1
 STARTER = "starter"
@@ -29,27 +29,28 @@ _RETRY_SECONDS = 30.0
 _LONGEST_WAIT_SECONDS = 3.0
 
 log = logging.getLogger(__name__)
-_Record = TypeVar("_Record")
+_Record = TypeVar("_Record", "Pointer", "Entry")
+_Moment = Annotated[datetime, Meta(tz=True)]
 
 
 class Pointer(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
-    version: str = STARTER
+    version: ModelName = STARTER
     #: The model that rebuilds start from: the starter, or one that the operator brought.
-    base: str = STARTER
+    base: ModelName = STARTER
     #: No rebuild replaces a pinned model.
     pinned: bool = False
-    created: datetime | None = None
+    created: _Moment | None = None
     #: What was live before, latest first. A process that starts on a damaged model takes one of these.
-    earlier: tuple[str, ...] = ()
+    earlier: tuple[ModelName, ...] = ()
 
 
 class Entry(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
-    version: str
-    created: datetime
+    version: ModelName
+    created: _Moment
     origin: Literal["rebuild", "file"]
-    base: str
+    base: ModelName
     #: The live model when this one was made.
     parent: str
     verdict: Verdict | None = None
@@ -70,7 +71,10 @@ class ModelStore:
         return self._record(POINTER, Pointer)
 
     def entry(self, version: str) -> Entry | None:
-        return self._record(f"{version}.json", Entry)
+        entry = self._record(f"{version}.json", Entry)
+        if entry and entry.version != version:
+            raise InputError(f"{version}.json in the model store is the record of {entry.version}")
+        return entry
 
     def entries(self) -> list[Entry]:
         """Newest first."""
@@ -115,8 +119,8 @@ class ModelStore:
                 refusals.append(error)
         raise refusals[0]
 
-    def add(self, model: Model, entry: Entry) -> None:
-        self.shelf.write(f"{entry.version}.model", model.to_bytes())
+    def add(self, content: bytes, entry: Entry) -> None:
+        self.shelf.write(f"{entry.version}.model", content)
         self.shelf.write(f"{entry.version}.json", msgspec.json.encode(entry))
 
     def point_at(self, version: str, *, pinned: bool = False) -> Pointer:
@@ -138,12 +142,13 @@ class ModelStore:
         self.shelf.write(POINTER, msgspec.json.encode(pointer))
         return pointer
 
-    def bring(self, model: Model) -> Entry:
-        """Store a model from a file, as a base for rebuilds."""
-        entry = self.entry(model.version) or Entry(
-            version=model.version, created=datetime.now(UTC), origin="file", base=model.version, parent=""
+    def bring(self, content: bytes, source: str = "the model") -> Entry:
+        """Store a model file as a base for rebuilds. Encoded anew, it might get another version."""
+        version = Model.from_bytes(content, source).version
+        entry = self.entry(version) or Entry(
+            version=version, created=datetime.now(UTC), origin="file", base=version, parent=""
         )
-        self.add(model, entry)
+        self.add(content, entry)
         return entry
 
     def prune(self, keep: int) -> list[str]:
@@ -160,7 +165,7 @@ class ModelStore:
         for version in removed:
             self.shelf.remove(f"{version}.model")
             self.shelf.remove(f"{version}.json")
-        sweep(self.shelf)
+        self.shelf.sweep()
         return removed
 
     def _versions(self) -> Iterator[str]:
@@ -172,26 +177,31 @@ class ModelStore:
         if content is None:
             return None
         try:
-            if msgspec.json.decode(content, type=_Formatted).format > FORMAT:
-                raise InputError(f"{name} in the model store comes from a later release: upgrade")
-            return msgspec.json.decode(content, type=kind)
-        except msgspec.DecodeError as error:
+            if msgspec.json.decode(content, type=_Formatted).format <= FORMAT:
+                record = msgspec.json.decode(content, type=kind)
+                if record.created and not 1970 < record.created.year < 9999:
+                    raise ValueError(f"it is dated {record.created}")
+                return record
+        except (ValueError, RecursionError) as error:
             remedy = "; `sectorwire model use` writes it anew" if name == POINTER else ""
             raise InputError(f"{name} in the model store is damaged ({error}){remedy}") from None
+        raise InputError(f"{name} in the model store comes from a later release: upgrade")
 
 
 class _Formatted(Struct):
     format: int
 
 
-def read_model(path: str) -> Model:
-    return Model.from_bytes(Path(path).expanduser().read_bytes(), path)
+def model_file(choice: str) -> bytes | None:
+    """The content, if the operator's choice of a model is a file."""
+    path = Path(choice).expanduser()
+    return path.read_bytes() if choice != STARTER and path.is_file() else None
 
 
 def load_model(url: str, choice: str | None = None) -> Model:
     """A model file, a stored version, `starter`, or with None the live model."""
-    if choice and choice != STARTER and Path(choice).expanduser().is_file():
-        return read_model(choice)
+    if choice and (content := model_file(choice)) is not None:
+        return Model.from_bytes(content, choice)
     store = ModelStore(url)
     return store.load(store.resolve(choice)) if choice else store.load_live(store.pointer())[1]
 

@@ -1,17 +1,22 @@
 """Stores a small sample of each format: `python -m tests.formats.make_samples NAME`.
 
-Run it when a format changes, with the release's number as the name. Earlier samples are never touched.
+Run it when a format changes, with the release's number as the name. A stored sample is never touched:
+under a name that exists, only the kinds that it lacks are added.
 """
 
+import asyncio
 import json
 import shutil
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from msgspec.structs import replace
 
+from classifier.experiments.recipe import read_recipe
+from classifier.experiments.running import run_recipe
 from classifier.features.terms import count_terms
 from classifier.knowledge import Company, Knowledge, Lexicon
 from classifier.results import Ticker
@@ -21,6 +26,8 @@ from classifier.training.own import train_model
 from stream.archive import Archive, correct
 from stream.archive.upkeep import keep_up
 from stream.feeds.daemon import poll_once
+from stream.feeds.ledger import Ledger
+from stream.feeds.poller import Poller
 from stream.feeds.subscribe import subscribe
 from stream.rebuild.job import rebuild
 from stream.rebuild.lessons import learn
@@ -60,6 +67,16 @@ LESSONS = [
     ("Tarnwick to cut posts", "About 200 posts will go at Tarnwick next year, unions were told."),
     ("Tarnwick moves to Cork", "The new site will take on 80 people, Tarnwick said."),
 ]
+RETRY_TIME = 1_778_000_000.0
+RECIPE = """
+data.train = "corpus.csv"
+methods = [
+  { name = "names", estimator = "rote", options = { variant = "name" } },
+  { name = "words", estimator = "svm", selection = "ig", selected = 20 },
+  { name = "union", union = ["names", "words"] },
+  { name = "pipeline", pipeline = ["names", "words"] },
+]
+"""
 
 
 def small_starter():
@@ -96,7 +113,7 @@ def small_starter():
 
 def fill(settings, model, site):
     store = ModelStore(settings.model_store_url)
-    store.point_at(store.bring(model).version)
+    store.point_at(store.bring(model.to_bytes()).version)
     items = [
         {
             "title": title,
@@ -144,21 +161,69 @@ def bakery_records(settings):
             yield file, next((r for r in records if b"Crumbwell" in r.value), records[0]).value
 
 
-def main(name):
-    if (folder := SAMPLES / name).exists():
-        sys.exit(f"{folder} exists. Samples are never made again: give another name")
+def make_home(path, scratch):
+    """With the records of its topics, and the starter that its model was trained on, beside it."""
     starter = small_starter()
     own = train_model(corpora.articles(40), starter=starter, n_jobs=1).model
-    with tempfile.TemporaryDirectory() as scratch, Site() as site:
-        settings = load_settings(home=Path(scratch) / "home", rebuild_spacy="none")
+    settings = load_settings(home=scratch / "home", rebuild_spacy="none")
+    with Site() as site:
         fill(settings, own, site)
-        records = dict(bakery_records(settings))
-        assert not list(settings.home.glob("*.db-wal")), "a database is still open"
-        shutil.copytree(settings.home / "models", folder / "home" / "models")
-        for database in settings.home.glob("*.db"):
-            shutil.copyfile(database, folder / "home" / database.name)
+    records = dict(bakery_records(settings))
+    copy_databases(settings.home, path)
+    shutil.copytree(settings.home / "models", path / "models")
     for file, content in {**records, "starter.model": starter.to_bytes()}.items():
-        (folder / file).write_bytes(content)
+        with path.with_name(file).open("xb") as sample:
+            sample.write(content)
+
+
+def make_pending_page(path, scratch):
+    """A poller that stopped while an entry's page waited for its third try."""
+    settings = load_settings(home=scratch / "home")
+    with Site() as site, patch.object(Poller, "_queue"):
+        item = {
+            "title": CAR_NEWS[0],
+            "link": site.serve("/norrvane", CAR_NEWS[1]),
+            "description": "The carmaker blames slow sales.",
+            "pubDate": "7 May 2026 08:00:00 GMT",
+        }
+        subscribe(settings, [site.serve("/feed", rss([item], "Sample wire"))], {}, check=False)
+        poll_once(settings)
+    with open_topics(settings) as log:
+        ledger = Ledger(log, patient=False)
+        ((id, *_),) = ledger.all_pending()
+        asyncio.run(ledger.postpone(id, 2, RETRY_TIME))
+    copy_databases(settings.home, path)
+
+
+def make_experiments_model(path, scratch):
+    """A trained rote stage and an estimator, in the combination that the file is named for."""
+    corpora.save_csv(corpora.articles(60), scratch / "corpus.csv")
+    (recipe := scratch / "recipe.toml").write_text(RECIPE)
+    _, model = run_recipe(read_recipe(recipe), scratch, [path.stem], with_model=True, n_jobs=1)
+    small = small_starter()
+    path.write_bytes(replace(model, knowledge=small.knowledge, vocabulary=small.vocabulary).to_bytes())
+
+
+def copy_databases(home, folder):
+    assert not list(home.glob("*.db-wal")), "a database is still open"
+    folder.mkdir()
+    for database in home.glob("*.db"):
+        shutil.copyfile(database, folder / database.name)
+
+
+def main(name):
+    (folder := SAMPLES / name).mkdir(exist_ok=True)
+    makers = {
+        "home": make_home,
+        "pending-page": make_pending_page,
+        "union.model": make_experiments_model,
+        "pipeline.model": make_experiments_model,
+    }
+    if not (missing := [kind for kind in makers if not (folder / kind).exists()]):
+        sys.exit(f"{folder} is complete. Samples are never made again: give another name")
+    for kind in missing:
+        with tempfile.TemporaryDirectory() as scratch:
+            makers[kind](folder / kind, Path(scratch))
 
 
 if __name__ == "__main__":

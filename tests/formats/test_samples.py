@@ -1,5 +1,6 @@
 """Whatever a release has stored must open in this one. Mend the code, never a sample."""
 
+import asyncio
 import shutil
 import sqlite3
 from contextlib import closing
@@ -19,11 +20,12 @@ from stream.archive.search import Filter, search_all
 from stream.feeds.addresses import article_id
 from stream.feeds.ledger import Ledger
 from stream.feeds.subscriptions import Subscriptions
+from stream.rebuild import promotion
 from stream.rebuild.batches import batches
 from stream.rebuild.evidence import Evidence
 from stream.rebuild.job import rebuild
 from stream.rebuild.store import ModelStore, load_model
-from stream.records.article import decode_article
+from stream.records.article import decode_article, encode_article
 from stream.records.dead import decode_dead_letter
 from stream.records.event import Event
 from stream.records.label import decode_label
@@ -32,7 +34,7 @@ from stream.settings import load_settings
 from stream.topics import open_topics
 from stream.worker.dead import waiting_letters
 from stream.worker.loop import drain
-from tests.formats.make_samples import CAR_NEWS, NEWS, SAMPLES
+from tests.formats.make_samples import CAR_NEWS, NEWS, RETRY_TIME, SAMPLES
 
 SOLAR, BAKERY, TURBINE = NEWS
 BAKERY_TIME = datetime(2026, 5, 5, 8, tzinfo=UTC)
@@ -96,6 +98,28 @@ def test_the_feeds_and_what_the_poller_knows(settings):
         ledger = Ledger(log, patient=False)
         assert ledger.window(feed.id).marks.keys() == entries
         assert all(map(ledger.is_seen, entries))
+
+
+def test_a_pending_page_is_taken_up_and_tagged(sample, tmp_path):
+    settings = load_settings(home=shutil.copytree(sample / "pending-page", tmp_path / "home"))
+    promotion.use(ModelStore(settings.model_store_url), str(sample / "starter.model"), None)
+    title, text = CAR_NEWS
+    with open_topics(settings) as log:
+        ledger = Ledger(log, patient=False)
+        ((id, _, link, backfill, due),) = ledger.all_pending()
+        assert (id, backfill, due) == (article_id(link), True, RETRY_TIME)
+        pending = ledger.pending(id)
+        assert (pending.attempts, pending.feed.name, pending.article.title) == (2, "Sample wire", title)
+        assert pending.article.summary == "The carmaker blames slow sales."
+        record = encode_article(pending.article, f"<h1>{title}</h1><p>{text}</p>".encode())
+        assert asyncio.run(ledger.publish(id, pending.article, record, None, due))
+        assert ledger.pending(id) is None
+    assert drain(settings) == 1
+    with Archive(settings.home) as archive, open_topics(settings) as log:
+        catch_up(archive, log)
+        event = archive.get(id)
+    assert (event.text, event.published) == (text, datetime(2026, 5, 7, 8, tzinfo=UTC))
+    assert ids(event.sectors) == {"automotive", "automotive.cars"}
 
 
 def test_the_unread_article_alone_is_tagged_and_archived(settings):
@@ -169,6 +193,30 @@ def test_the_starters_stages(sample):
     assert {"Norrvane Motors", "Swedish carmaker", "sedan"} <= set(tagging.sectors[0].evidence)
     (company,) = tagging.companies
     assert (company.tickers, company.identifiers) == ((Ticker("NORV", "XSTO"),), {"own": "42"})
+
+
+@pytest.mark.parametrize(
+    ("combination", "by_both"),
+    [("union", {"Food", "Energy", "Energy > Wind"}), ("pipeline", {"Food"})],
+)
+def test_an_experiments_stages(sample, combination, by_both):
+    tagger = Tagger.load(sample / f"{combination}.model")
+    words = "a turbine with an offshore rotor, a blade and a nacelle."
+    food, *_ = both = tagger.tag("", f"Crumbwell Foods Plc will buy {words}").sectors
+    assert ids(both) == by_both
+    assert (food.id, food.stages[0], food.evidence) == ("Food", "names", ("Crumbwell Foods",))
+    assert {(sector.id, sector.stages) for sector in tagger.tag("", f"It is {words}").sectors} == {
+        ("Energy", ("words",)),
+        ("Energy > Wind", ("words",)),
+    }
+    assert tagger.tag("", "The parade and the choir were at the library.").sectors == ()
+
+
+def test_a_model_file_keeps_its_version_in_the_store(sample, tmp_path):
+    store = ModelStore(str(tmp_path))
+    for path in sample.rglob("*.model"):
+        version = promotion.use(store, str(path), None).version
+        assert version == store.load(version).version == Tagger.load(path).version
 
 
 @pytest.mark.parametrize(

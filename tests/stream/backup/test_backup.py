@@ -80,7 +80,7 @@ def test_a_home_that_is_written_and_trimmed_meanwhile_is_copied_with_no_gap(sett
 
 def test_the_models_and_their_pointer_come_back_and_a_surviving_store_is_kept(settings, fresh, tmp_path):
     store = ModelStore(settings.model_store_url)
-    pointer = store.point_at(store.bring(starter_model()).version, pinned=True)
+    pointer = store.point_at(store.bring(starter_model().to_bytes()).version, pinned=True)
     file, _ = back_up(settings, tmp_path)
     assert file.name.startswith("sectorwire-20")
 
@@ -135,6 +135,16 @@ def test_a_damaged_home_does_not_replace_a_sound_backup(file, settings):
     assert file.read_bytes() == before
 
 
+def test_an_index_that_lacks_a_row_is_damage_too(file, settings):
+    with Archive(settings.home) as opened:
+        opened.db.execute("PRAGMA writable_schema = ON")
+        opened.db.execute(
+            "UPDATE sqlite_schema SET sql = replace(sql, '(seq)', '(id)') WHERE name LIKE '%announce'"
+        )
+    with pytest.raises(InputError, match=r"archive\.db is damaged"):
+        back_up(settings, file)
+
+
 def test_a_backup_that_a_browser_has_unzipped_restores(file, fresh):
     file.write_bytes(gzip.decompress(file.read_bytes()))
     restore_backup(fresh, file)
@@ -162,6 +172,10 @@ FAULTS = {
     "altered": lambda file: repack(file, lambda members: members.update({"other.db": b"x"})),
     "not a file that": lambda file: repack(file, lambda members: members.pop(MANIFEST)),
     "later release": lambda file: repack(file, lambda m: edit_manifest(m, lambda it: it.update(format=2))),
+    "is damaged, cut": lambda file: repack(file, lambda m: m.update({MANIFEST: b'{"a":' + b"[" * 100_000})),
+    "or not a backup": lambda file: repack(
+        file, lambda m: m.update({MANIFEST: m[MANIFEST].replace(b"log", b"\xff")})
+    ),
     "damaged": lambda file: repack(file, list_a_path_outside),
 }
 

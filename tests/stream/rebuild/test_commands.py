@@ -78,6 +78,21 @@ def test_an_unknown_sector_is_named_and_nothing_is_published(home):
         assert archive.label_sequence == 0
 
 
+def test_a_map_turns_own_labels_into_sectors(home, tmp_path):
+    own = [["Drugs", "PHARMA"], ["misc", "retail"], ["misc"], None]
+    corpus = home.corpus("own", [(f"Title {n}", f"Text {n}", labels) for n, labels in enumerate(own)])
+    assert "--map" in sectorwire("learn", corpus, check=False).stderr
+    (table := tmp_path / "map.csv").write_text(
+        "From;To\ndrugs;pharma\npharma;Pharma and biotech\nMisc;(drop)\n"
+    )
+    (lesson,) = json_lines("learn", corpus, "--map", table)
+    assert (lesson["published"], lesson["unlabelled"]) == (3, 1)
+    with Archive(home.settings.home) as archive:
+        assert [stored.label.sectors for stored in archive.labels()] == [("pharma-biotech",), ("retail",), ()]
+    only_dropped = home.corpus("misc", [("Title", "Text", ["misc"])])
+    assert "no article with a label" in sectorwire("learn", only_dropped, "--map", table, check=False).stderr
+
+
 def test_files_that_number_their_rows_alike_do_not_overwrite_each_other(home):
     for sector in ("retail", "media"):
         home.teach_company("Zorvex", sector)
@@ -110,14 +125,17 @@ def test_two_rebuilds_at_once_publish_one_model(home):
     assert len(home.store.entries()) == 1
 
 
-def test_a_pin_set_during_a_rebuild_stands(home, monkeypatch):
-    def gather_and_pin(*arguments, gather=job.gather):
-        promotion.use(home.store, "starter", None)
-        return gather(*arguments)
+@pytest.mark.parametrize(("step", "result"), [("gather", "unchanged"), ("changes", "waiting")])
+def test_a_pin_set_during_a_rebuild_stands(home, monkeypatch, step, result):
+    real = getattr(job, step)
 
-    monkeypatch.setattr(job, "gather", gather_and_pin)
+    def pin_first(*arguments):
+        promotion.use(home.store, "starter", None)
+        return real(*arguments)
+
+    monkeypatch.setattr(job, step, pin_first)
     home.teach_company("Zorvex", "pharma-biotech")
-    assert home.rebuild().result == "unchanged"
+    assert home.rebuild().result == result
     assert (home.store.pointer().version, home.store.pointer().pinned) == ("starter", True)
 
 

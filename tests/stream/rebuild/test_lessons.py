@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from classifier.companies.recogniser import load_pipeline
-from classifier.errors import SectorwireError
+from classifier.errors import InputError, SectorwireError
+from classifier.learning.evidence import Observation, Sighting
 from classifier.starter.sources import starter_briefs
 from stream.archive import Archive, correct
 from stream.archive.removal import purge
@@ -205,6 +206,39 @@ def test_evidence_outlives_the_archives_retention(home):
         assert archive.count() == 0
     home.change(archive_retention=timedelta(days=30))
     assert home.rebuild().result == "unchanged"
+
+
+def test_a_failing_rebuild_still_reads_and_expires_articles(home, tmp_path):
+    home.change(archive_retention=timedelta(days=1), companies_file=tmp_path / "absent.csv")
+    home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=2))
+    with pytest.raises(InputError, match="absent"):
+        home.rebuild()
+    with Archive(home.settings.home) as archive:
+        assert archive.count() == 0
+    assert names_in_evidence(home).count("tatravia") == 3
+
+
+def test_the_operators_company_keeps_its_id_and_name_once_the_news_confirms_it(home, tmp_path):
+    (table := tmp_path / "ours.csv").write_text("id,name,sector\nc7,Tatravia plc,automotive\n")
+    home.change(companies_file=table)
+    home.rebuild()
+    home.stream(about("Tatravia", THREE))
+    home.rebuild()
+    company = home.model().knowledge.find("Tatravia")
+    assert (company.id, company.name, company.descriptors) == ("c7", "Tatravia plc", {"carmaker": 1.0})
+
+
+def test_later_mentions_do_not_push_out_what_confirmed_a_name(home):
+    def cued(number):
+        sighting = Sighting("zorvex", False, "Zorvex", True, cued=True, incorporated=number < 3)
+        return Observation(id=str(number), fingerprint=number, time=number, sightings=(sighting,))
+
+    with Evidence(home.settings.home) as evidence:
+        for number in range(50):
+            evidence.add(cued(number), 0)
+        evidence.thin(["zorvex"])
+        kept = [seen.time for seen in evidence.observations()]
+    assert kept == [0, 1, 2, *range(50 - MOST_FROM_A_PUBLISHER, 50)]
 
 
 def test_the_demo_teaches_nothing_and_a_purge_is_forgotten(home):

@@ -1,3 +1,4 @@
+import os
 import struct
 from datetime import UTC, datetime, timedelta
 
@@ -34,7 +35,7 @@ def add(small):
         entry = Entry(
             version=model.version, created=made, origin="rebuild", base="starter", parent="", verdict=verdict
         )
-        models.add(model, entry)
+        models.add(model.to_bytes(), entry)
         return model.version
 
     return add
@@ -112,6 +113,44 @@ def test_a_lost_or_damaged_pointer_changes_nothing_until_use_writes_it_anew(tmp_
     with pytest.raises(InputError, match="model use"):
         load_model(str(tmp_path))
     assert promotion.use(models, "latest", None).version == version
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        b'"version":"../elsewhere"',
+        b'"base":"a\\u0000"',
+        b'"base":"\xff"',
+        b'"created":"2026-05-04T08:00:00"',
+        b'"created":"9999-12-31T23:00:00-09:00"',
+        pytest.param(b'"deep":' + b"[" * 100_000, id="deep"),
+    ],
+)
+def test_a_damaged_record_is_named_and_spoils_no_other(tmp_path, add, field):
+    models = ModelStore(str(tmp_path))
+    sound, damaged = add(models, 1), add(models, 2)
+    models.point_at(sound)
+    for path in (tmp_path / "live.json", tmp_path / f"{damaged}.json"):
+        path.write_bytes(path.read_bytes()[:-1] + b"," + field + b"}")
+    with pytest.raises(InputError, match=r"live\.json in the model store is damaged"):
+        models.pointer()
+    assert [entry.version for entry in models.entries()] == [sound]
+
+
+def test_a_record_under_another_name_is_refused(tmp_path, add):
+    models = ModelStore(str(tmp_path))
+    version = add(models, 1)
+    (tmp_path / f"{version}.json").rename(tmp_path / "0123456789ab.json")
+    with pytest.raises(InputError, match=f"is the record of {version}"):
+        models.entry("0123456789ab")
+
+
+def test_pruning_removes_only_the_partial_files_that_are_old(tmp_path):
+    for name in (".old.partial", ".new.partial"):
+        (tmp_path / name).touch()
+    os.utime(tmp_path / ".old.partial", (0, 0))
+    ModelStore(str(tmp_path)).prune(1)
+    assert [path.name for path in tmp_path.iterdir()] == [".new.partial"]
 
 
 def test_a_choice_is_a_file_a_version_or_its_beginning(tmp_path, add):
