@@ -9,27 +9,22 @@ from collections.abc import Iterator
 from classifier.companies import cues
 from classifier.companies.finder import prominence
 from classifier.companies.mentions import has_title_case
+from classifier.learning.doubts import PERSON, is_doubtful, is_verb, takes_article
 from classifier.places import place_words
 from classifier.reading import Reading
 from classifier.text.tokens import spell
-from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, STOP, Words
+from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words
 
 _CUES, _PLACES = cues.cue_classes(), frozenset(place_words())
 _LEAD_TOKENS = 80
 _LONGEST_NAME = 4
 _MOST_NAMES = 3
 _LEAST_SALIENCE = 0.4
-_PERSON = cues.GIVEN_NAME | cues.PERSON_TITLE | cues.ROLE
 _NO_NAME = cues.PLACE | cues.VAGUE | cues.HEAD | cues.MODIFIER | cues.POSSESSION | cues.LEGAL | STOP
-_BEFORE_THINGS = frozenset({"the", "The", "in", "In", "a", "an", "near", "over", "during", "since", "after"})
-_VERBS = frozenset(
-    {"said", "says", "has", "had", "have", "is", "was", "will", "would", "to", "won", "'s", "’s"}
-)
-_PUBLIC_BODIES = frozenset({"watchdog", "charity", "thinktank"})
 
 
 def bare_names(reading: Reading) -> list[tuple[str, float, bool]]:
-    """Each with its salience, and whether it reads as a person or a public body."""
+    """Each with its salience, and whether it reads as something other than a company."""
     words = reading.words
     taken = {p for company in reading.companies for m in company.mentions for p in range(m.start, m.end)}
     found = []
@@ -37,7 +32,7 @@ def bare_names(reading: Reading) -> list[tuple[str, float, bool]]:
         starts = [p for p in _places(words, run[0]) if tuple(words.tokens[p : p + len(run)]) == run]
         salience = 1 - math.exp(-sum(prominence(start, words) for start in starts) / 2.5)
         if salience >= _LEAST_SALIENCE and _is_a_name(words, run, starts):
-            found.append((spell(run), salience, _is_doubtful(words, run, starts)))
+            found.append((spell(run), salience, is_doubtful(words, [(s, s + len(run)) for s in starts])))
     return sorted(found, key=lambda name: -name[1])[:_MOST_NAMES]
 
 
@@ -51,7 +46,7 @@ def stem_of(key: str) -> str:
     words = key.split() or [key]
     while len(words) > 1 and _CUES.get(words[-1], 0) & (cues.ENDING | cues.TRADE):
         words.pop()
-    plain = _CUES.get(words[0], 0) & (_NO_NAME | _PERSON) or words[0] in _PLACES or len(words[0]) < 4
+    plain = _CUES.get(words[0], 0) & (_NO_NAME | PERSON) or words[0] in _PLACES or len(words[0]) < 4
     return key if plain or words[-1] == "&" else " ".join(words)
 
 
@@ -68,7 +63,7 @@ def _runs(words: Words, taken: set[int]) -> Iterator[tuple[str, ...]]:
         run = classes[start:end]
         if (
             0 < len(run) <= _LONGEST_NAME
-            and not any(bits & (_PERSON | cues.PUBLIC) for bits in run)
+            and not any(bits & (PERSON | cues.PUBLIC) for bits in run)
             and not all(bits & _NO_NAME for bits in run)
             and tokens[end] != "-"
         ):
@@ -88,35 +83,10 @@ def _is_a_name(words: Words, run: tuple[str, ...], starts: list[int]) -> bool:
     tokens, classes = words.tokens, words.classes
     if len(run) == 1 and (len(run[0]) < 3 or run[0].lower() in tokens):
         return False
-    if 2 * sum(tokens[start - 1] in _BEFORE_THINGS for start in starts) > len(starts):
+    if takes_article(words, starts):
         return False
-    after = [tokens[start + len(run)] for start in starts]
     return (
         len(run) + len(starts) > 2
         or not classes[starts[0] - 1] & SENTENCE_END
-        or after[0] in _VERBS
-        or after[0].endswith(("ed", "s"))
-    )
-
-
-def _is_doubtful(words: Words, run: tuple[str, ...], starts: list[int]) -> bool:
-    tokens, classes = words.tokens, words.classes
-    for start in starts:
-        end = start + len(run)
-        before = start - 2 if tokens[start - 1] == "," else start - 1
-        nearby = [before, *(range(end + 2, end + 6) if tokens[end : end + 2] == [",", "the"] else ())]
-        if (
-            (classes[before] & _PERSON and not classes[start - 1] & SENTENCE_END)
-            or tokens[end : end + 2] == [",", "who"]
-            or any(
-                classes[p] & cues.PUBLIC or tokens[p] in _PUBLIC_BODIES for p in nearby if tokens[p].islower()
-            )
-        ):
-            return True
-    if len(run) > 1:
-        # People are named again by their last word, and companies by their first.
-        return tokens.count(run[-1]) > len(starts) and tokens.count(run[0]) == len(starts)
-    in_body = (start for start in starts if start > words.body)
-    return any(
-        classes[p - 1] & (CAPITAL | STOP | PUNCTUATION | cues.PLACE | cues.HEAD) == CAPITAL for p in in_body
+        or is_verb(tokens[starts[0] + len(run)])
     )

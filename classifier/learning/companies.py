@@ -12,6 +12,7 @@ from classifier.learning.bare_names import is_generic, stem_of
 from classifier.learning.descriptors import bare_phrase, learn_descriptors
 from classifier.learning.dossier import Dossier, Item, dossiers, main_sectors, weigh
 from classifier.learning.evidence import CONFIRMING, Observation
+from classifier.places import gazetteer, place_key
 from classifier.taxonomy import Taxonomy
 from classifier.text.tokens import slug
 
@@ -35,7 +36,7 @@ class KnowledgeBuilder:
     own_descriptors: Mapping[str, Distribution]
     #: Words that are written in small letters, and so need context as names.
     ordinary: Collection[str]
-    #: By the key of each spelling, the id that a learned company already has.
+    #: By the key of each spelling, the id that a company already has.
     ids: Mapping[str, str]
     half_life: float
 
@@ -160,7 +161,9 @@ class KnowledgeBuilder:
         return revised, weigh(votes, {}, self.taxonomy, self.half_life)
 
     def _is_ordinary(self, name: str) -> bool:
-        return name.lower() in self.ordinary
+        """A common word or a place, as the "Oxford" of "Oxford Economics" is."""
+        namesakes = gazetteer().get(place_key(name), ())
+        return name.lower() in self.ordinary or any(not place.rest for place in namesakes)
 
     def _needs_context(self, name: str) -> bool:
         return self._is_ordinary(name) or (len(name) <= _LONGEST_INITIALS and name.isupper())

@@ -17,6 +17,7 @@ MOST_FOR_A_PUBLISHER = 3.0
 #: A sector with this share of a company's evidence is one of its main ones.
 MAIN_SHARE = 0.6
 _CONSISTENT_SHARE = 0.75
+_DOUBTED_SHARE = 0.25
 _FAINTEST_SHARE = 0.05
 _MOST_ARTICLES = 200
 
@@ -63,14 +64,15 @@ class Dossier:
 
     def is_company(self, described: int, taught: bool, ordinary: bool) -> bool:
         """`described` articles state a known descriptor. An `ordinary` name is also a common word."""
-        total = len(self.sightings)
-        if total < CONFIRMING or 3 * sum(sighting.doubted for sighting in self.sightings) > total:
+        if described >= CONFIRMING or sum(s.incorporated for s in self.sightings) >= CONFIRMING:
+            return True
+        # A name that spaCy alone has seen in passing was not examined.
+        doubts = [s.doubted for s in self.sightings if s.cued or s.subject or s.doubted]
+        if len(self.sightings) < CONFIRMING or sum(doubts) > _DOUBTED_SHARE * len(doubts):
             return False
         cued = sum(sighting.cued for sighting in self.sightings)
         proposed = sum(sighting.cued or sighting.recognised for sighting in self.sightings)
         if taught and (proposed >= 2 or not ordinary):
-            return True
-        if described >= CONFIRMING or sum(s.incorporated for s in self.sightings) >= CONFIRMING:
             return True
         # What is called a company only once may be a place or a product that stood beside the word.
         return bool(described and cued and proposed >= CONFIRMING and not ordinary) and (

@@ -8,6 +8,7 @@ from msgspec import Struct
 from classifier.companies.finder import NamedCompany
 from classifier.companies.names import bare_key
 from classifier.learning.bare_names import bare_names
+from classifier.learning.doubts import is_doubtful
 from classifier.reading import Reading
 from classifier.stages.adapted import is_subject
 from classifier.text.tokens import spell
@@ -38,7 +39,7 @@ class Sighting(Struct, frozen=True, gc=False):
     incorporated: bool = False
     #: spaCy takes it for an organisation.
     recognised: bool = False
-    #: It reads as a person, a place or a public body.
+    #: It reads as a person, a place, a public body or a thing.
     doubted: bool = False
     #: Keys in the lexicon, or phrases that spaCy proposes for it.
     descriptors: tuple[str, ...] = ()
@@ -93,13 +94,16 @@ def lead_descriptors(reading: Reading) -> tuple[str, ...]:
 def _cued(reading: Reading) -> Iterator[Sighting]:
     for company in reading.companies[:_MOST_SIGHTINGS]:
         keys = {key for descriptor in company.descriptors for key in descriptor.keys}
+        incorporated = any(m.end > m.name_end or m.context.ticker for m in company.mentions)
+        spans = [(mention.start, mention.name_end) for mention in company.mentions]
         yield Sighting(
             company.id if company.known else bare_key(company.name),
             company.known is not None,
             company.name,
             is_subject(company.salience, reading.companies[0].salience),
             cued=True,
-            incorporated=any(m.end > m.name_end or m.context.ticker for m in company.mentions),
+            incorporated=incorporated,
+            doubted=not (company.known or incorporated or keys) and is_doubtful(reading.words, spans),
             descriptors=tuple(sorted(keys)),
             aliases=_aliases(company, reading.words),
         )

@@ -5,6 +5,7 @@ import hashlib
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from classifier.knowledge import Company, Knowledge, Lexicon
 from classifier.learning.companies import KnowledgeBuilder
@@ -119,6 +120,24 @@ def test_a_bare_name_needs_labels_that_agree_and_must_be_no_ordinary_word():
         [seen("UK", n, "carmaker") for n in range(9)],
     ):
         assert len(learn(observations).knowledge.companies) == 1
+
+
+def test_labels_confirm_no_name_that_is_often_doubted():
+    def lessons(doubted, passing):
+        labelled = [seen("Ofzap", n, source="import", sectors=("food",)) for n in range(5 + passing)]
+        flags = [{"doubted": n < doubted} for n in range(5)] + [{"subject": False, "cued": False}] * passing
+        return [
+            replace(o, sightings=(replace(o.sightings[0], **f),))
+            for o, f in zip(labelled, flags, strict=True)
+        ]
+
+    assert learn(lessons(doubted=1, passing=0)).knowledge.find("Ofzap")
+    assert not learn(lessons(doubted=2, passing=20)).knowledge.find("Ofzap")
+
+
+def test_a_place_in_a_name_is_no_sure_alias():
+    three = [seen("Oxford Motors", n, "carmaker", aliases=("Oxford",)) for n in range(3)]
+    assert learn(three).knowledge.find("Oxford Motors").ambiguous == ("Oxford",)
 
 
 def test_a_short_form_becomes_an_alias_and_no_second_company():

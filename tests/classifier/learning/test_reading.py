@@ -31,6 +31,12 @@ def reader(model):
         ("Quillon backs plan", "Jane Quillon backed the plan. Quillon said it was sound.", []),
         ("Plan backed", "Kemi Quillon backed the plan. Quillon said it was sound.", []),
         ("Ofzap raises cap", "The regulator Ofzap has raised the cap.", []),
+        ("Ofzap fines firms", "Ofzap's bosses said so. The regulator, Ofzap, announced the fines.", []),
+        ("Ozec cuts output", "Ozec has cut output, and Ozec members will meet again.", []),
+        ("Norl crude falls", "Norl crude fell again. Traders sold Norl crude all day.", []),
+        ("ZVs lose grant", "Buyers of zinc vehicles (ZVs) will pay more, as ZVs lose their grant.", []),
+        ("Zorvik plant saved", "Workers at the Zorvik plant cheered, and the Zorvik factory stays open.", []),
+        ("Zorvex Steel grows", "Zorvex Steel announced a deal with Tata Steel.", ["Zorvex Steel"]),
         ("Floods in Zorvik", "Homes in Zorvik are under water, as floods spread.", []),
     ],
 )

@@ -1,0 +1,93 @@
+"""Signs that a name is a person's, a public body's, a place's or a thing's.
+
+Articles about a regulator or an oil benchmark agree on a sector as well as those about a company do, so
+labels alone cannot tell them apart.
+"""
+
+from collections.abc import Sequence
+
+from classifier.companies import cues
+from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, STOP, Words
+
+#: The first token of a mention, and the one after its last.
+Span = tuple[int, int]
+
+PERSON = cues.GIVEN_NAME | cues.PERSON_TITLE | cues.ROLE
+_BEFORE_THINGS = frozenset({"the", "The", "in", "In", "a", "an", "near", "over", "during", "since", "after"})
+_VERBS = frozenset(
+    {"said", "says", "has", "had", "have", "is", "was", "will", "would", "to", "won", "'s", "’s"}
+)
+_NO_COMPANIES = frozenset(
+    {
+        "watchdog",
+        "charity",
+        "thinktank",
+        "cartel",
+        "bloc",
+        "lobby",
+        "benchmark",
+        "scheme",
+        "members",
+        "countries",
+    }
+)
+_COMPANY_WORD = cues.POSSESSION | cues.ACTION | cues.ROLE | cues.HEAD | cues.LEGAL | cues.COMMENTATOR
+
+
+def is_doubtful(words: Words, spans: Sequence[Span]) -> bool:
+    return (
+        any(_is_called_otherwise(words, *span) for span in spans)
+        or _is_surname(words, spans)
+        or takes_article(words, [start for start, _ in spans])
+        or _begins_a_phrase(words, spans)
+    )
+
+
+def takes_article(words: Words, starts: Sequence[int]) -> bool:
+    return 2 * sum(words.tokens[start - 1] in _BEFORE_THINGS for start in starts) > len(starts)
+
+
+def is_verb(token: str) -> bool:
+    return token in _VERBS or token.endswith(("ed", "s"))
+
+
+def _is_called_otherwise(words: Words, start: int, end: int) -> bool:
+    """As in "Mr X", "X, who", "X, the regulator", "X members" and "electric vehicles (X)"."""
+    tokens, classes = words.tokens, words.classes
+    before = start - 2 if tokens[start - 1] == "," else start - 1
+    beside = [before, *(range(end + 2, end + 6) if tokens[end : end + 2] == [",", "the"] else ())]
+    return bool(
+        (classes[before] & PERSON and not classes[start - 1] & SENTENCE_END)
+        or tokens[end : end + 2] == [",", "who"]
+        or any(classes[p] & cues.PUBLIC or tokens[p] in _NO_COMPANIES for p in beside if tokens[p].islower())
+        or tokens[end] in _NO_COMPANIES
+        or ((tokens[start - 1], tokens[end]) == ("(", ")") and _abbreviates(words, start))
+    )
+
+
+def _abbreviates(words: Words, start: int) -> bool:
+    """The word in small letters before the bracket gave the name its last capital."""
+    last = words.tokens[start - 2]
+    return last.islower() and words.tokens[start].removesuffix("s").endswith(last[0].upper())
+
+
+def _is_surname(words: Words, spans: Sequence[Span]) -> bool:
+    tokens, classes = words.tokens, words.classes
+    start, end = max(spans, key=lambda span: span[1] - span[0])
+    if end - start > 1:
+        # People are named again by their last word, and companies by their first.
+        by_last_word = tokens.count(tokens[end - 1]) > len(spans) == tokens.count(tokens[start])
+        return by_last_word and not classes[end - 1] & (cues.ENDING | cues.TRADE)
+    no_first_name = STOP | PUNCTUATION | cues.PLACE | cues.HEAD
+    return any(classes[p - 1] & (CAPITAL | no_first_name) == CAPITAL for p, _ in spans if p > words.body)
+
+
+def _begins_a_phrase(words: Words, spans: Sequence[Span]) -> bool:
+    """Mostly the same noun or number follows, so the name is a kind of that thing."""
+    following = [
+        words.tokens[end]
+        for _, end in spans
+        if not words.classes[end] & (CAPITAL | STOP | PUNCTUATION | _COMPANY_WORD)
+        and not is_verb(words.tokens[end])
+    ]
+    return max(map(following.count, set(following)), default=0) > max(1, len(spans) / 2)
