@@ -18,7 +18,7 @@ from classifier.errors import InputError
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _VALUE = re.compile(rf"{_QUOTED}|[^,\s]+")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
-_LABEL_COUNT = re.compile(r"""[\s:'"]-C\s+(-?\d+)""")
+_LABEL_COUNT = re.compile(r"""[\s:'"]-C\s+(-?\d{1,9})\b""")
 _MOVED_COLUMNS = re.compile(r"weka\.filters\.\S*\.(Remove|Reorder)\b")
 _SPLIT_NAME = re.compile(r"[-_. ](train|test|tra|tst|dev|valid)\w*$", re.IGNORECASE)
 _FLAGS = {"0": 0.0, "false": 0.0, "no": 0.0, "1": 1.0, "true": 1.0, "yes": 1.0}
@@ -173,7 +173,7 @@ def _labels(path: Path, relation: str, attributes: list[_Attribute]) -> list[_At
 def _mulan_names(path: Path) -> set[str]:
     try:
         root = ElementTree.fromstring(read_bytes(path))
-    except ElementTree.ParseError as error:
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(f"{path} is not XML: {error}") from error
     if not (names := {label.get("name", "") for label in root.iterfind(".//{*}label")}):
         raise InputError(f"{path} has no <label> elements")

@@ -2,33 +2,30 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-_NUMERIC = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](?:\d{4}|\d{2})\b")
+_NUMERIC = re.compile(r"(?<![\d/.:-])(\d{1,2})[/.-](\d{1,2})[/.-](?:\d{4}|\d{2})\b")
+_LONGEST = 200
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _ZONE_HOURS = {
-    "EST": -5,
-    "EDT": -4,
-    "CST": -6,
-    "CDT": -5,
-    "PST": -8,
-    "PDT": -7,
-    "BST": 1,
-    "CET": 1,
-    "CEST": 2,
-}
+    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+    "BST": 1, "CET": 1, "CEST": 2, "JST": 9, "AEST": 10, "AEDT": 11,
+}  # fmt: skip
+# Scripts write `GMT+0200 (Central European Summer Time)` for two hours east; dateutil would read it as west.
+_ZONE_NOISE = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\([^()]*\)$")
 
 
 def is_ambiguous(value: str) -> bool:
     """Whether the day and the month could change places."""
-    match = _NUMERIC.match(value)
+    match = _NUMERIC.search(value)
     return match is not None and int(match[1]) != int(match[2]) and max(map(int, match.groups())) <= 12
 
 
 def day_comes_first(values: Iterable[str]) -> bool | None:
     """The order that the column's unambiguous dates show; None if they show none, or both."""
     orders = set()
-    for match in filter(None, map(_NUMERIC.match, values)):
+    for match in filter(None, map(_NUMERIC.search, values)):
         if int(match[1]) > 12 or "." in match[0]:
             orders.add(True)
         elif int(match[2]) > 12:
@@ -37,19 +34,33 @@ def day_comes_first(values: Iterable[str]) -> bool | None:
 
 
 def parse_date(value: str, day_first: bool = False) -> datetime:
-    """An aware time; one with no zone counts as UTC. Raises ValueError for what is no date."""
+    """An aware time; no zone, or an unknown one, counts as UTC. Raises ValueError for what is no date."""
     if re.fullmatch(r"\d{5}([.,]\d+)?", value):
         return _SPREADSHEET_EPOCH + timedelta(days=float(value.replace(",", ".")))
     if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{13}", value):
         return datetime.fromtimestamp(float(value) / (1000 if float(value) > 1e11 else 1), UTC)
     try:
-        moment = datetime.fromisoformat(value)
-    except ValueError:
-        from dateutil import parser
+        moment = _written_date(value, day_first)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except ArithmeticError as error:
+        raise ValueError("it is out of range") from error
 
-        zones = {name: hours * 3600 for name, hours in _ZONE_HOURS.items()}
-        day_first = day_first and _NUMERIC.match(value) is not None
-        moment = parser.parse(value, default=datetime(1, 1, 1), dayfirst=day_first, tzinfos=zones)
-        if moment.year == 1:
-            raise ValueError("it has no year") from None
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+def zone_seconds(name: str | None, offset: int | None) -> int | None:
+    """For dateutil's `tzinfos`. A stated offset overrules the name."""
+    return 3600 * _ZONE_HOURS[name] if offset is None and name in _ZONE_HOURS else offset
+
+
+def _written_date(value: str, day_first: bool) -> datetime:
+    with suppress(ValueError):
+        return datetime.fromisoformat(value)
+    from dateutil.parser import parse
+
+    if len(value) > _LONGEST:
+        raise ValueError("it is too long")
+    day_first = day_first and _NUMERIC.search(value) is not None
+    value = _ZONE_NOISE.sub("", value)
+    moment = parse(value, default=datetime(1, 1, 1), dayfirst=day_first, tzinfos=zone_seconds)
+    if moment.year == 1:
+        raise ValueError("it has no year")
+    return moment

@@ -1,5 +1,6 @@
 """The record that every corpus reader yields."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,3 +14,8 @@ class Document:
     text: str
     labels: tuple[str, ...] | None = None
     published: datetime | None = None
+
+
+def distinct_labels(names: Iterable[str]) -> tuple[str, ...]:
+    """In order, with single spaces, and without the blank ones."""
+    return tuple(dict.fromkeys(filter(None, (" ".join(name.split()) for name in names))))

@@ -93,11 +93,15 @@ def respell(documents: Iterable[Document], taxonomy: Taxonomy) -> list[Document]
     """The documents with each label as the taxonomy's id. A name, or another letter case, will do."""
     spellings = _spellings(taxonomy.sectors)
 
+    def id_of(label: str) -> str:
+        if label not in taxonomy and label_key(label) not in spellings:
+            raise InputError(f"several labels have the name {label!r}; write the id of the one that is meant")
+        return label if label in taxonomy else spellings[label_key(label)]
+
     def respelled(document: Document) -> Document:
         if all(label in taxonomy for label in document.labels or ()):
             return document
-        ids = (label if label in taxonomy else spellings[label_key(label)] for label in document.labels or ())
-        return replace(document, labels=tuple(dict.fromkeys(ids)))
+        return replace(document, labels=tuple(dict.fromkeys(map(id_of, document.labels or ()))))
 
     return list(map(respelled, documents))
 

@@ -10,7 +10,7 @@ from datetime import datetime
 from functools import cache, lru_cache
 
 from classifier.corpus.dates import day_comes_first, is_ambiguous, parse_date
-from classifier.corpus.document import Document
+from classifier.corpus.document import Document, distinct_labels
 from classifier.corpus.files import lines
 from classifier.corpus.table import Columns, match_headings, parse_table
 from classifier.errors import InputError
@@ -38,8 +38,12 @@ class Record:
         value = self.values.get(name)
         if isinstance(value, dict | list):
             raise InputError(f"{self.place}: {name} must be text, not a list or an object")
-        # JSON can spell half a surrogate pair, which no later step could encode.
-        return "" if value is None else str(value).encode(errors="replace").decode().strip()
+        return "" if value is None else _text(value).strip()
+
+
+def _text(value: object) -> str:
+    """JSON can spell half a surrogate pair, which no later step could encode."""
+    return str(value).encode(errors="replace").decode()
 
 
 def records(text: str, source: str) -> Iterator[Record]:
@@ -75,7 +79,7 @@ def labels_of(record: Record, commas_separate: Callable[[], bool] = lambda: True
     names = [item.get("id") if isinstance(item, dict) else item for item in value]
     if not all(type(name) in (str, int) for name in names):
         raise InputError(f"{record.place}: each label must be a name or a whole number")
-    return tuple(dict.fromkeys(filter(None, (" ".join(str(name).split()) for name in names))))
+    return distinct_labels(map(_text, names))
 
 
 def _split(cell: str, commas_separate: Callable[[], bool]) -> list[str]:
@@ -100,18 +104,17 @@ def _date(record: Record, day_first: Callable[[], bool | None]) -> datetime | No
         raise InputError(f"{record.place}: {value!r} may be day or month first; write dates as YYYY-MM-DD")
     try:
         return parse_date(value, order)
-    except (ValueError, OverflowError) as error:
+    except ValueError as error:
         raise InputError(f"{record.place}: {value[:60]!r} is not a date; write it as YYYY-MM-DD") from error
 
 
 def _table_records(text: str, source: str) -> Iterator[Record]:
     for row in parse_table(text, source, COLUMNS):
-        values = dict(row.cells)
+        values = dict[str, object](row.cells)
         numbered = [cell for heading, cell in row.others.items() if _is_numbered_label(heading)]
         if numbered:
-            yield Record(f"{source}, line {row.line}", {**values, "labels": [row.get("labels"), *numbered]})
-        else:
-            yield Record(f"{source}, line {row.line}", values)
+            values["labels"] = [*_split(row.get("labels"), lambda: False), *numbered]
+        yield Record(f"{source}, line {row.line}", values)
 
 
 @lru_cache(maxsize=1024)

@@ -3,13 +3,14 @@
 import html
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 from classifier.corpus.dates import parse_date
-from classifier.corpus.document import Document
+from classifier.corpus.document import Document, distinct_labels
 from classifier.corpus.files import read_text
 from classifier.errors import InputError
 
@@ -20,17 +21,20 @@ def sgml_documents(text: str, source: str, split: str | None = None) -> Iterator
     line = pieces[0].count("\n") + 1
     for story in pieces[1:]:
         attributes = dict(re.findall(r'\b(\w{1,20})="([^"]*)"', story.partition(">")[0]))
-        if "</REUTERS>" not in story or "NEWID" not in attributes:
-            raise InputError(f"{source}, line {line}: a <REUTERS> story is cut short or has no NEWID")
-        line += story.count("\n")
+        place, line = f"{source}, line {line}", line + story.count("\n")
+        if "</REUTERS>" not in story or not attributes.get("NEWID"):
+            raise InputError(f"{place}: a <REUTERS> story is cut short or has no NEWID")
         indexed = attributes.get("TOPICS") == "YES"
         if split and not (indexed and attributes.get("LEWISSPLIT") == split):
             continue
         title = _element(story, "TITLE")
         body = _element(story, "BODY") or ("" if title else _element(story, "TEXT"))
-        topics = tuple(dict.fromkeys(re.findall(r"<D>([^<]*)</D>", _element(story, "TOPICS"))))
+        topics = distinct_labels(re.findall(r"<D>([^<]*)</D>", _element(story, "TOPICS")))
         day = re.search(r"\d{1,2}-[A-Z]{3}-\d{4}", _element(story, "DATE"))
-        published = parse_date(day[0]) if day else None
+        try:
+            published = parse_date(day[0]) if day else None
+        except ValueError as error:
+            raise InputError(f"{place}: the story's <DATE> is not a date ({error})") from error
         yield Document(
             attributes["NEWID"], _plain(title), _plain(body), topics if topics or indexed else None, published
         )
@@ -48,10 +52,8 @@ def modapte(folder: Path) -> tuple[list[Document], list[Document]]:
     shared = {t for d in train for t in d.labels or ()} & {t for d in test for t in d.labels or ()}
 
     def keep(stories: list[Document]) -> list[Document]:
-        topics = (tuple(t for t in story.labels or () if t in shared) for story in stories)
-        return [
-            Document(s.id, s.title, s.text, t, s.published) for s, t in zip(stories, topics, strict=True) if t
-        ]
+        narrowed = (replace(s, labels=tuple(t for t in s.labels or () if t in shared)) for s in stories)
+        return [story for story in narrowed if story.labels]
 
     return keep(train), keep(test)
 
@@ -73,7 +75,7 @@ def rcv1_document(data: bytes, source: str) -> Document:
         if item.tag != "newsitem":
             raise ValueError(f"its root is <{item.tag}>, not <newsitem>")
         day = item.get("date")
-        published = datetime.fromisoformat(day).replace(tzinfo=UTC) if day else None
+        published = parse_date(day) if day else None
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(f"{source} is not an RCV1 news item: {error}") from error
     codes = item.findall("metadata/codes[@class='bip:industries:1.0']/code[@code]")
@@ -81,7 +83,7 @@ def rcv1_document(data: bytes, source: str) -> Document:
         item.get("itemid") or Path(source).stem,
         (item.findtext("headline") or item.findtext("title") or "").strip(),
         "\n".join("".join(paragraph.itertext()).strip() for paragraph in item.findall("text/p")),
-        tuple(dict.fromkeys(code.attrib["code"] for code in codes)),
+        distinct_labels(code.attrib["code"] for code in codes),
         published,
     )
 
@@ -96,5 +98,6 @@ def rcv1_archive(path: Path) -> Iterator[Document]:
             for name in names:
                 with archive.open(name) as item:
                     yield rcv1_document(item.read(2**26), f"{path}/{name}")
-    except (zipfile.BadZipFile, OSError) as error:
+    # RuntimeError is for a password, or an unknown compression.
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
         raise InputError(f"cannot read {path}: {error}") from error

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -24,7 +25,10 @@ class NoHeaderError(InputError):
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """`cells` has the wanted columns that the table has; `others` has the rest, by their own headings."""
+    """`cells` has the wanted columns that the table has; `others` has the rest, by their own headings.
+
+    A heading that comes again is numbered: "Tag", "Tag 2".
+    """
 
     source: str
     line: int
@@ -127,7 +131,11 @@ def _unquoted(text: str, header: _Header, first: int) -> list[tuple[int, list[st
 def _rows(text: str, source: str, header: _Header) -> Iterator[Row]:
     width = len(header.headings)
     taken = set(header.positions.values())
-    others = {heading: i for i, heading in enumerate(header.headings) if heading and i not in taken}
+    seen, others = Counter[str](), {}
+    for i, heading in enumerate(header.headings):
+        seen[heading] += 1
+        if heading and i not in taken:
+            others[heading if seen[heading] == 1 else f"{heading} {seen[heading]}"] = i
     for line, cells in _records(text, source, header):
         if not any(cells) or cells in (header.headings, ["```"]):
             continue

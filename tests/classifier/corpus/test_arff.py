@@ -97,3 +97,10 @@ def test_parts_must_have_the_same_attributes(tmp_path):
 def test_the_public_sets_match_the_slides(shared_data, name, shape, cardinality):
     y = read_arff(shared_data / "multilabel" / f"{name}.arff").y
     assert (y.shape, round(y.sum(axis=1).mean(), 2)) == (shape, cardinality)
+
+
+@pytest.mark.parametrize("encoding", ["no-such", "big5"])
+def test_a_label_file_in_an_unusable_encoding_is_named(tmp_path, encoding):
+    (tmp_path / "toy.xml").write_text(f'<?xml version="1.0" encoding="{encoding}"?>{XML}')
+    with pytest.raises(InputError, match="is not XML"):
+        read(tmp_path, HEADER + "1,0,2\n")

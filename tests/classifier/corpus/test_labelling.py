@@ -3,6 +3,7 @@ import pytest
 from classifier.corpus import Document
 from classifier.corpus.labelling import infer_taxonomy, known_cells, read_taxonomy, respell
 from classifier.errors import InputError
+from classifier.taxonomy import Sector, Taxonomy
 
 
 def labelled(*label_sets):
@@ -56,3 +57,10 @@ def test_a_level_one_label_alone_leaves_its_children_unknown():
     known = known_cells(taxonomy.indicators([d.labels for d in documents]), taxonomy)
     assert known[0].tolist() == [True, False, False, True]
     assert known[1:].all()
+
+
+def test_a_name_that_two_labels_share_is_refused():
+    documents = labelled(["Oil"], ["Food > Oil"])
+    taxonomy = infer_taxonomy(documents, Taxonomy((Sector("I13", "Oil"),)))
+    with pytest.raises(InputError, match="several labels have the name 'Oil'"):
+        respell(documents, taxonomy)

@@ -116,3 +116,48 @@ def test_rcv1_is_labelled_by_industry_zipped_or_not(tmp_path):
 def test_modapte_has_its_published_size(shared_data):
     train, test = modapte(shared_data / "reuters21578")
     assert (len(train), len(test), len({label for d in test for label in d.labels})) == (7770, 3019, 90)
+
+
+@pytest.mark.parametrize("header", ["Tags,Tags,Tags", "Tag,Tag.1,Tag.2"])
+def test_label_columns_may_share_a_heading(header):
+    assert read(f"text,{header}\nx,a|b,c,d\n")[0].labels == ("a", "b", "c", "d")
+
+
+@pytest.mark.parametrize("form", ["Mon {}", "10:00 {}"])
+def test_the_order_of_day_and_month_is_found_behind_a_weekday_or_a_time(form):
+    first, second = form.format("02/03/2026"), form.format("30/03/2026")
+    assert read(f"text,date\nx,{first}\ny,{second}\n")[0].published.month == 3
+    with pytest.raises(InputError, match="day or month first"):
+        read(f"text,date\nx,{first}\n")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "time", ["10:00 AEST", "02:00:00 GMT+0200 (Eastern European Time)", "08:00 +0800 (CST)", "00:00 XYZT"]
+)
+def test_a_zone_may_be_a_name_or_an_offset_and_an_unknown_one_is_utc(time):
+    assert read(f"text,date\nx,Mon Mar 02 2026 {time}\n")[0].published == datetime(2026, 3, 2, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("date", ["1" * 70 + "m", "999900012026 10:00", "9999-12-31T23:00-05:00"])
+def test_a_date_out_of_range_is_named(date):
+    with pytest.raises(InputError, match=r"line 2: .* is not a date"):
+        read(f"text,date\nx,{date}\n")
+
+
+def test_half_a_surrogate_pair_is_replaced_in_a_label_too():
+    assert read('{"text": "x", "labels": ["a\\ud800"]}')[0].labels == ("a?",)
+
+
+def test_a_reuters_story_with_an_impossible_date_is_named():
+    with pytest.raises(InputError, match="line 2: the story's <DATE>"):
+        list(sgml_documents(SGML.replace("3-MAR", "31-FEB"), "a.sgm"))
+
+
+def test_a_damaged_rcv1_archive_is_named(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "day.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("42newsML.xml", RCV1)
+    content = path.read_bytes()
+    path.write_bytes(content[:42] + b"\xff" * 8 + content[50:])
+    with pytest.raises(InputError, match="cannot read"):
+        list(read_corpus(path))
