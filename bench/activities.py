@@ -11,6 +11,7 @@ from classifier import Tagger
 from classifier.activities.finder import ActivityFinder
 from classifier.activities.phrases import ACTIVITY_TYPES
 from classifier.countries import CountryFinder
+from classifier.evaluation.measures import indicator, measure
 from classifier.starter.tables import items, rows
 
 EDITOR_TAGS = {"Mergers and acquisitions": {"acquisition", "merger"}, "Job losses": {"layoff"}}
@@ -18,11 +19,11 @@ DESKS = {"UK news": "GB", "US news": "US", "Australia news": "AU"}
 
 
 def report(name: str, truths: Sequence[set], answers: Sequence[set]) -> None:
-    hits = sum(len(truth & answer) for truth, answer in zip(truths, answers, strict=True))
-    wanted, said = sum(map(len, truths)), sum(map(len, answers))
+    labels = sorted(set().union(*truths, *answers))
+    values = measure(indicator(truths, labels), indicator(answers, labels))
     print(
-        f"{name:28} labelled {wanted:4}  precision {hits / max(said, 1):.2f}"
-        f"  recall {hits / max(wanted, 1):.2f}  F1 {2 * hits / max(wanted + said, 1):.2f}"
+        f"{name:28} labelled {sum(map(len, truths)):4}  precision {values['micro_precision']:.2f}"
+        f"  recall {values['micro_recall']:.2f}  F1 {values['micro_f1']:.2f}"
     )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from bench.pages import DATA
+from classifier.evaluation.measures import measure
 
 FOLDER = DATA / "news" / "guardian"
 
@@ -39,11 +40,11 @@ def score(articles: Sequence[dict], predictions: Sequence[Iterable[str]]) -> dic
     outside = [
         bool(sectors) for sectors, article in zip(predictions, articles, strict=True) if not article["labels"]
     ]
-    hits = (truth & said).sum(axis=0)
+    values = measure(truth, said)
     return {
-        "micro_f1": float(2 * hits.sum() / (truth.sum() + said.sum())),
-        "macro_f1": float(np.mean(2 * hits / np.maximum(truth.sum(axis=0) + said.sum(axis=0), 1))),
-        "precision": float(hits.sum() / max(said.sum(), 1)),
-        "recall": float(hits.sum() / truth.sum()),
+        "micro_f1": values["micro_f1"],
+        "macro_f1": values["macro_f1"],
+        "precision": values["micro_precision"],
+        "recall": values["micro_recall"],
         "non_business_tagged": float(np.mean(outside)),
     }

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Flags = NDArray[np.bool_]
+from classifier.evaluation.measures import Flags
+
 Rows = NDArray[np.intp]
 
 

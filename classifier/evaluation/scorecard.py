@@ -74,16 +74,22 @@ class Scorecard(Struct):
     test_sets: dict[str, dict[str, tuple[float, float]]] = {}
 
 
-def counted_cells(outcome: Outcome) -> tuple[Flags, Flags]:
+def _counted_cells(outcome: Outcome) -> tuple[Flags, Flags]:
     """The cells and the columns that count: level II only where an article is labelled to that depth."""
     first = outcome.taxonomy.is_level_one
     counted = first | outcome.truth[:, ~first].any()
     return known_cells(outcome.truth, outcome.taxonomy) & counted, counted
 
 
+def counted_labels(outcome: Outcome) -> tuple[Flags, Flags]:
+    """The true and the predicted labels, as every measure should see them."""
+    known, counted = _counted_cells(outcome)
+    return outcome.truth[:, counted], (outcome.predicted & known)[:, counted]
+
+
 def score(name: str, outcome: Outcome) -> Scorecard:
     taxonomy, truth = outcome.taxonomy, outcome.truth
-    known, counted = counted_cells(outcome)
+    known, counted = _counted_cells(outcome)
     first = taxonomy.is_level_one
     two_levels = bool(counted[~first].any())
     predicted = outcome.predicted & known

@@ -48,16 +48,17 @@ def build_estimator(method: Method, taxonomy: Taxonomy, features: int, n_jobs: i
         parents = [sector.parent for sector in taxonomy.sectors]
         spec = {**method.options, "method": method.estimator}
         return multilabel.build(spec, taxonomy.ids, parents if any(parents) else None)
-    if method.estimator == "default":
-        return WeightedSVM(**method.options, n_jobs=n_jobs)
-    raise InputError(
-        f"there is no estimator {method.estimator!r}; choose from {', '.join(estimator_names())}"
-    )
+    return WeightedSVM(**method.options, n_jobs=n_jobs)
 
 
 def build_selector(method: Method, features: int) -> Any:
     return method.selection and SelectKBest(SELECTIONS[method.selection], k=min(method.selected, features))
 
 
-def estimator_names() -> list[str]:
-    return ["default", "rote", *LEARNERS, *multilabel.METHODS]
+def check_estimator(method: Method) -> None:
+    """Refuse what can be refused without the data."""
+    names = ["default", "rote", *LEARNERS, *multilabel.METHODS]
+    if method.estimator not in names:
+        raise InputError(f"there is no estimator {method.estimator!r}; choose from {', '.join(names)}")
+    if method.estimator not in ("default", "rote"):
+        build_estimator(method, Taxonomy(()), 0, None)

@@ -10,7 +10,7 @@ from classifier.errors import InputError
 from classifier.evaluation.curves import Curve, Point
 from classifier.evaluation.measures import Flags, measure
 from classifier.evaluation.sampling import Rows
-from classifier.evaluation.scorecard import Outcome, counted_cells
+from classifier.evaluation.scorecard import Outcome, counted_labels
 from classifier.experiments.catalogue import build_estimator
 from classifier.experiments.datasets import Dataset
 from classifier.experiments.recipe import Data, Method
@@ -83,7 +83,5 @@ def _trials(trials: Trials, data: Data, known: Rows, test: Rows, unlabelled: Row
 
 
 def _point(dataset: Dataset, rows: int, tested: Rows, predicted: Flags, seconds: float) -> Point:
-    outcome = Outcome(dataset.taxonomy, dataset.y[tested], predicted)
-    known, counted = counted_cells(outcome)
-    values = measure(outcome.truth[:, counted], (predicted & known)[:, counted])
+    values = measure(*counted_labels(Outcome(dataset.taxonomy, dataset.y[tested], predicted)))
     return Point(rows, values["jaccard"], values["micro_f1"], seconds)

@@ -14,8 +14,8 @@ from classifier.corpus.document import Document
 from classifier.corpus.labelling import infer_taxonomy, read_labelled, read_taxonomy, respell
 from classifier.corpus.reuters import modapte
 from classifier.errors import InputError
-from classifier.evaluation.measures import indicator
-from classifier.evaluation.sampling import Flags, Rows
+from classifier.evaluation.measures import Flags, indicator
+from classifier.evaluation.sampling import Rows
 from classifier.experiments.recipe import Data
 from classifier.taxonomy import Sector, Taxonomy
 

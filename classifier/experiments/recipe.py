@@ -113,7 +113,7 @@ def read_recipe(path: Path) -> Recipe:
             tables["methods"] = [shared | method for method in listed]
         recipe = msgspec.convert(tables, Recipe, strict=False)
         _check(recipe)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from error
     return recipe
 
@@ -124,6 +124,8 @@ def _check(recipe: Recipe) -> None:
         name, count = Counter(names).most_common(1)[0]
         if count > 1:
             raise ValueError(f"{count} {kind} have the name {name!r}")
+    if any(data.split == "modapte" and (data.test or data.development) for data in recipe.data):
+        raise ValueError("the ModApte split makes its own `test` and `development`; leave them out")
     stages = {method.name for method in recipe.methods if not method.members}
     for method in recipe.methods:
         problem = None

@@ -11,8 +11,8 @@ from classifier.evaluation.labels.pictures import pca_scatter
 from classifier.evaluation.measures import measure
 from classifier.evaluation.report import Report
 from classifier.evaluation.sampling import permuted_set, random_pool
-from classifier.evaluation.scorecard import Outcome, score
-from classifier.experiments.catalogue import build_estimator, estimator_names
+from classifier.evaluation.scorecard import Outcome, counted_labels, score
+from classifier.experiments.catalogue import check_estimator
 from classifier.experiments.curves import learning_curve, online_curve
 from classifier.experiments.datasets import Dataset, load_dataset
 from classifier.experiments.fitting import Fitter
@@ -20,8 +20,6 @@ from classifier.experiments.grids import grids, online_grids
 from classifier.experiments.recipe import Data, Method, Recipe
 from classifier.experiments.trials import Trials
 from classifier.model import Model
-from classifier.multilabel.catalogue import METHODS
-from classifier.taxonomy import Taxonomy
 from classifier.training.own import FEWEST_EXAMPLES
 from classifier.training.parallel import Progress, no_progress
 
@@ -40,15 +38,9 @@ def run_recipe(
     if with_model and (len(methods) > 1 or len(recipe.data) > 1):
         raise InputError("a model is saved from one method on one data set; choose the method with --only")
     for method in recipe.methods:
-        if method.estimator not in estimator_names():
-            names = ", ".join(estimator_names())
-            raise InputError(
-                f"{method.name}: there is no estimator {method.estimator!r}; choose from {names}"
-            )
-        if method.estimator in METHODS:
-            # A misspelt option should not wait for the methods before it.
-            with _naming(method):
-                build_estimator(method, Taxonomy(()), 0, n_jobs)
+        # A misspelt option should not wait for the methods before it.
+        with _naming(method):
+            check_estimator(method)
     report, model = Report(recipe.title, notes=list(recipe.notes)), None
     plan = [(data, [m for m in methods if not m.data or data.name in m.data]) for data in recipe.data]
     cards = {}
@@ -104,7 +96,7 @@ def _describe(data: Data, dataset: Dataset) -> str:
 
 def _resampled(data: Data, outcome: Outcome, seed: int) -> dict[str, dict[str, tuple[float, float]]]:
     """The measures' means and deviations over smaller test sets, drawn at random or with shifted labels."""
-    truth, predicted = outcome.truth, outcome.predicted
+    truth, predicted = counted_labels(outcome)
     size = data.set_size or max(len(truth) // 3, 1)
     kinds = {
         "random": [random_pool(len(truth), size, seed + n) for n in range(data.random_sets)],

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from classifier.stages.batch import sigmoid
+
 Floats = NDArray[np.floating[Any]]
 
 KNEE = -0.5
@@ -26,8 +28,7 @@ class Calibration:
     def probabilities(self, margins: Floats) -> Floats:
         terms = inputs(margins, rival_margins(margins, self.levels))
         logits = np.einsum("dlk,lk->dl", terms, self.coefficients)
-        probabilities: Floats = 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
-        return probabilities
+        return sigmoid(logits)
 
 
 def inputs(margins: Floats, rivals: Floats) -> Floats:

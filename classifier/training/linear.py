@@ -9,15 +9,18 @@ from joblib import delayed
 from numpy.typing import NDArray
 from scipy import sparse
 
+from classifier.evaluation.measures import Flags
+from classifier.evaluation.sampling import Rows
 from classifier.stages.calibration import Calibration, Floats
-from classifier.training.calibration import Flags, fit_calibration
+from classifier.training.calibration import fit_calibration
 from classifier.training.parallel import Progress, no_progress, run_tasks
-from classifier.training.svm import Examples, Hyperplane, Pool, Rows
+from classifier.training.svm import Examples, Hyperplane, Pool
 from classifier.training.thresholds import smooth_thresholds
 
 FOLDS = 3
 HARD_NEGATIVES = 700
 ENOUGH_HELD_OUT = 20_000
+_LEAST_SEPARATION = 0.5
 _HIGH_NEGATIVES = 300
 _LABELS_A_TASK = 8
 # Below this many stored values times labels, starting processes takes longer than the work.
@@ -127,7 +130,7 @@ class _Job:
         for label, own in enumerate(y.T):
             positives, negatives = np.flatnonzero(own), np.flatnonzero(known[:, label] & ~own)
             name = None if names is None else names[label]
-            pool = Pool(examples, positives, negatives, name, HARD_NEGATIVES)
+            pool = Pool(examples, positives, negatives, name, HARD_NEGATIVES, _LEAST_SEPARATION)
             by_label.append([pool.fit(training, self.cost) for training in trainings])
         *by_fold, final = zip(*by_label, strict=True)
         margins = np.zeros(y.shape, dtype=np.float32)

@@ -10,10 +10,9 @@ from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
+from classifier.evaluation.sampling import Rows
 from classifier.features.selection import separation
 from classifier.stages.calibration import Floats
-
-Rows = NDArray[np.intp]
 
 MAX_POSITIVES = 20_000
 MAX_TERMS_A_LABEL = 20_000
@@ -52,7 +51,8 @@ class Pool:
     """The rows and terms that shape one label's SVM, cut out once for all the folds.
 
     `name` is the label's own name as one more positive example, which counts for much when there are few.
-    Of many negatives, at least the `hard_negatives` most like the positives are used.
+    Of many negatives, at least the `hard_negatives` most like the positives are used. A term that no
+    positive has is left out if it separates the label by less than `least_separation`.
     """
 
     def __init__(
@@ -62,17 +62,24 @@ class Pool:
         negatives: Rows,
         name: sparse.csr_matrix | None = None,
         hard_negatives: int = 8000,
+        least_separation: float = 0.0,
     ) -> None:
         hard = max(hard_negatives, 3 * min(len(positives), MAX_POSITIVES), len(negatives) // 50)
+        own = examples.x[positives]
+        separations = _separations(own, examples.document_counts, examples.document_total)
+        centroid = np.bincount(own.indices, own.data, own.shape[1]) * _scales(own, separations) ** 2
         self._negatives = negatives
-        self._rows = np.concatenate([positives, _telling_negatives(examples, positives, negatives, hard)])
+        self._rows = np.concatenate([positives, _telling_negatives(examples.x, negatives, centroid, hard)])
         self._is_positive = np.arange(len(self._rows)) < len(positives)
         x = examples.x[self._rows]
+        wanted = (separations >= least_separation) & (examples.document_counts > 0)
+        wanted[own.indices] = True
         if name is not None and name.nnz:
+            wanted[name.indices] = True
             x = sparse.vstack([x, name / np.linalg.norm(name.data)], format="csr")
         self._name_rows = np.arange(len(self._rows), x.shape[0])
         # The solver needs a column, even if the rows are all empty.
-        self._terms = np.flatnonzero(np.bincount(x.indices)) if x.nnz else np.zeros(1, np.intp)
+        self._terms = np.flatnonzero(wanted) if wanted.any() else np.zeros(1, np.intp)
         self._x = x[:, self._terms].astype(np.float64)
 
     def fit(self, examples: Examples, cost: float) -> Hyperplane:
@@ -85,7 +92,10 @@ class Pool:
         negatives = np.flatnonzero(~self._is_positive & (weights > 0))
         if not len(positives) or not len(negatives):
             return Hyperplane(np.empty(0, np.intp), np.empty(0), 1.0 if len(positives) else -1.0)
-        scales = _scales(self._x[positives], examples.document_counts[self._terms], examples.document_total)
+        own = self._x[positives]
+        scales = _scales(
+            own, _separations(own, examples.document_counts[self._terms], examples.document_total)
+        )
         rarity = np.count_nonzero(examples.weights[self._negatives]) / len(positives)
         positives = _sample(positives, MAX_POSITIVES)
         weights[positives] *= rarity**_POSITIVE_EMPHASIS
@@ -101,14 +111,11 @@ class Pool:
         return Hyperplane(self._terms[kept], folded[kept].astype(np.float32), intercept)
 
 
-def _telling_negatives(examples: Examples, positives: Rows, negatives: Rows, hard: int) -> Rows:
+def _telling_negatives(x: sparse.csr_matrix, negatives: Rows, centroid: Floats, hard: int) -> Rows:
     """Only rows near the boundary shape an SVM: so the `hard` most like the positives, and some others."""
     if len(negatives) <= hard:
         return negatives
-    own = examples.x[positives]
-    scales = _scales(own, examples.document_counts, examples.document_total)
-    centroid = np.bincount(own.indices, own.data, own.shape[1]) * scales**2
-    order = np.argpartition(-(examples.x @ centroid.astype(own.dtype))[negatives], hard)
+    order = np.argpartition(-(x @ centroid.astype(x.dtype))[negatives], hard)
     others = _sample(np.sort(negatives[order[hard:]]), hard // 2)
     return np.sort(np.concatenate([negatives[order[:hard]], others]))
 
@@ -119,11 +126,15 @@ def _sample(rows: Rows, limit: int) -> Rows:
     )
 
 
-def _scales(own: sparse.csr_matrix, document_counts: NDArray[np.intp], document_total: int) -> Floats:
-    """Each term's scale, such that the label's `own` rows have unit length on average."""
+def _separations(own: sparse.csr_matrix, document_counts: NDArray[np.intp], document_total: int) -> Floats:
     hits, positives = np.bincount(own.indices, minlength=own.shape[1]), own.shape[0]
-    scales = _BASE_SCALE + separation(hits, document_counts - hits, positives, document_total - positives)
-    length = np.sqrt(np.sum((own.data * scales[own.indices]) ** 2) / max(positives, 1))
+    return separation(hits, document_counts - hits, positives, document_total - positives)
+
+
+def _scales(own: sparse.csr_matrix, separations: Floats) -> Floats:
+    """Each term's scale, such that the label's `own` rows have unit length on average."""
+    scales = _BASE_SCALE + separations
+    length = np.sqrt(np.sum((own.data * scales[own.indices]) ** 2) / max(own.shape[0], 1))
     return np.asarray(scales / (length or 1.0))
 
 

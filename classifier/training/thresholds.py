@@ -3,12 +3,10 @@
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from classifier.evaluation.measures import f1, jaccard, label_counts
+from classifier.evaluation.measures import Flags, f1, jaccard, label_counts
 from classifier.stages.calibration import Floats
 
-Flags = NDArray[np.bool_]
 Objective = Literal["micro-f1", "macro-f1", "jaccard"]
 
 _CANDIDATES = 100

@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 from classifier.errors import InputError
 from classifier.evaluation.scorecard import score
 from classifier.evaluation.systems import model_outcome
-from classifier.experiments.catalogue import estimator_names
+from classifier.experiments.catalogue import check_estimator
 from classifier.experiments.datasets import load_dataset
 from classifier.experiments.recipe import Data, read_recipe
 from classifier.experiments.running import run_recipe
@@ -120,4 +120,18 @@ def test_a_mistake_in_a_recipe_is_named(run, method, message):
     "path", sorted(Path(__file__).parents[3].glob("examples/recipes/*.toml")), ids=lambda p: p.name
 )
 def test_the_shipped_recipes_are_valid(path):
-    assert {method.estimator for method in read_recipe(path).methods} <= set(estimator_names())
+    for method in read_recipe(path).methods:
+        check_estimator(method)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [('test = "b"', "makes its own"), ("curve = " + "[" * 5000, "recursion")],
+    ids=["own test set", "nesting"],
+)
+def test_unusable_data_keys_are_refused(tmp_path, line, message):
+    (path := tmp_path / "r.toml").write_text(
+        f'[data]\ntrain = "a"\nsplit = "modapte"\n{line}\n[[methods]]\nname = "A"'
+    )
+    with pytest.raises(InputError, match=message):
+        read_recipe(path)
