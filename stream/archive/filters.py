@@ -1,20 +1,35 @@
 """A filter from the names and values of an address or a command line."""
 
+import re
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime
+from urllib.parse import urlsplit
+
+from dateutil.relativedelta import relativedelta
 
 from classifier.corpus.dates import is_ambiguous, parse_date
 from classifier.errors import InputError
+from classifier.text.tokens import fold
 from stream.archive.query import parse_query
-from stream.archive.removal import publisher_named
 from stream.archive.search import Filter
 from stream.archive.store import Archive
-from stream.archive.terms import Facet, folded
+from stream.archive.terms import Facet
 from stream.archive.trends import total
 from stream.durations import parse_duration
 
 KINDS = ("sector", "company", "activity", "country", "feed", "publisher", "status")
 MOST_FACETS = 16
+
+#: In an address, the plus before a zone's offset arrives as a space.
+_LOST_PLUS = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+) (\d\d(:?\d\d)?)")
+#: How long what was typed lasts: a moment, a year or a month. Anything else is a day.
+_SPANS = {
+    re.compile(r":|\dT\d|\d{9}|\d ?[ap]m\b", re.IGNORECASE): relativedelta(),
+    re.compile(r"^\d{4}$"): relativedelta(years=1),
+    re.compile(r"^(\d{4}\W+\w+|\w+\W+\d{4})$"): relativedelta(months=1),
+}
+_DAY = relativedelta(days=1)
 
 
 def read_filter(archive: Archive, given: Iterable[tuple[str, str]]) -> Filter:
@@ -22,6 +37,8 @@ def read_filter(archive: Archive, given: Iterable[tuple[str, str]]) -> Filter:
     pairs = [(name, value.strip()) for name, value in given if value.strip()]
     for name in {name for name, _ in pairs} - {*KINDS, "q", "since", "until"}:
         raise InputError(f"there is no filter {name}; there are q, since, until, {', '.join(KINDS)}")
+    for name in (name for name, value in pairs if re.search("[\ud800-\udfff]", value)):
+        raise InputError(f"the value of {name} is not UTF-8")
     if len(facets := [pair for pair in pairs if pair[0] in KINDS]) > MOST_FACETS:
         raise InputError(f"a search takes up to {MOST_FACETS} filters")
     words, times = " ".join(value for name, value in pairs if name == "q"), dict(pairs)
@@ -29,8 +46,8 @@ def read_filter(archive: Archive, given: Iterable[tuple[str, str]]) -> Filter:
     return Filter(
         words=words,
         facets=tuple(dict.fromkeys(_resolve(archive, *facet) for facet in facets)),
-        since=_time(times["since"]) if "since" in times else None,
-        until=_time(times["until"], whole_day=True) if "until" in times else None,
+        since=_period(times["since"])[0] if "since" in times else None,
+        until=_period(times["until"])[1] if "until" in times else None,
     )
 
 
@@ -39,24 +56,32 @@ def _resolve(archive: Archive, kind: str, value: str) -> Facet:
         if total(archive, (kind, spelling)):
             return kind, spelling
     if kind == "publisher":
-        return kind, publisher_named(value)
+        return kind, _host(value)
     sql = """SELECT value FROM totals INDEXED BY totals_by_name
              WHERE kind = ? AND folded = ? ORDER BY articles DESC LIMIT 1"""
-    return kind, archive.scalar(sql, kind, folded(value)) or value
+    return kind, archive.scalar(sql, kind, fold(value)) or value
 
 
-def _time(text: str, whole_day: bool = False) -> datetime:
+def _host(text: str) -> str:
+    """`example.com`, from that or from any address on the site."""
+    try:
+        host = urlsplit(text if "//" in text else f"//{text}").hostname or text
+    except ValueError:
+        host = text
+    return host.removeprefix("www.")
+
+
+def _period(text: str) -> tuple[datetime, datetime]:
+    """Its start and its end."""
     if is_ambiguous(text):
         raise InputError(f"{text} could be read in two ways; write it like 2026-05-04")
     try:
-        if text[-1].isalpha() and text[0].isdigit() and ":" not in text:
-            return datetime.now(UTC) - parse_duration(text)
-        return parse_date(text) + timedelta(days=whole_day and ":" not in text and not _is_stamp(text))
-    except (ValueError, OverflowError, InputError):
+        with suppress(InputError):
+            if text[-1].isalpha():
+                return (moment := datetime.now(UTC) - parse_duration(text)), moment
+        start = parse_date(f"{parts[1]}+{parts[2]}" if (parts := _LOST_PLUS.fullmatch(text)) else text)
+        return start, start + next((span for form, span in _SPANS.items() if form.search(text)), _DAY)
+    except (ValueError, ArithmeticError):
         raise InputError(
             f"{text!r} is not a time; write it like 2026-05-04, or 7d for seven days ago"
         ) from None
-
-
-def _is_stamp(text: str) -> bool:
-    return text.isdigit() and len(text) > len("20260504")

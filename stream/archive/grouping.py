@@ -56,7 +56,8 @@ class Grouper:
         day = key // PER_DAY
         near = np.concatenate([self._day(d) for d in range(day - REPRINT_DAYS, day + REPRINT_DAYS + 1)])
         distances = np.bitwise_count((near[:, 1] ^ fingerprint).view(np.uint64))
-        sql = "SELECT id, story FROM articles WHERE key = ?"
+        # A purged article's key may since have gone to one that has no story yet.
+        sql = "SELECT id, story FROM articles WHERE key = ? AND story NOT NULL"
         close = np.flatnonzero(distances <= REPRINT_DISTANCE)
         for other in near[close[np.argsort(distances[close], kind="stable")], 0][:_MOST_CANDIDATES].tolist():
             for twin, story in self._archive.db.execute(sql, (other,)).fetchall():

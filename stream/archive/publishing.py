@@ -94,15 +94,16 @@ def with_sectors(event: Event, sectors: Iterable[str], taxonomy: "Taxonomy") -> 
     return replace(event, sectors=confirmed, status="tagged" if confirmed else "no_sector", uncertainty=0.0)
 
 
-def settle(archive: Archive, topics: Topics, taxonomy: "Taxonomy") -> None:
-    """Make the topics agree with the corrections. The archive must have caught up.
+def settle(archive: Archive, topics: Topics, taxonomy: "Taxonomy") -> int:
+    """Make the topics agree with a batch of the corrections, and say how many.
 
-    Other clients' corrections get their revision, as does one that a retagging raced with.
+    The archive must have caught up. Other clients' corrections get their revision, as does one that a
+    retagging raced with.
     """
     displaced = archive.db.execute("SELECT id FROM labels WHERE displaced LIMIT ?", (_BATCH,)).fetchall()
     if labels := [label for (id,) in displaced if (label := archive.label(id))]:
         topics.publish([label_message(topics.names, label) for label in labels])
-    while rows := archive.db.execute("SELECT seq, id FROM labels WHERE unsettled LIMIT 100").fetchall():
+    if rows := archive.db.execute("SELECT seq, id FROM labels WHERE unsettled LIMIT 100").fetchall():
         pairs = [
             (event, label) for _, id in rows if (event := archive.get(id)) and (label := archive.label(id))
         ]
@@ -110,6 +111,7 @@ def settle(archive: Archive, topics: Topics, taxonomy: "Taxonomy") -> None:
         publish_revisions(archive, topics, [new for old, new in revised if new != old])
         with writing(archive):
             archive.db.executemany("UPDATE labels SET unsettled = 0 WHERE seq = ?", [row[:1] for row in rows])
+    return len(rows)
 
 
 def _revision_message(topics: Topics, event: Event) -> Message:

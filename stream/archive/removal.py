@@ -3,17 +3,21 @@
 import json
 import time
 from datetime import UTC, datetime, timedelta
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from classifier.errors import InputError
+from stream.archive.filters import read_filter
 from stream.archive.keys import key_at, seconds
 from stream.archive.store import Archive
 from stream.archive.terms import facet_word
 from stream.archive.writing import writing
 from stream.records.label import withdrawal_message
 from stream.topics import Topics
+
+if TYPE_CHECKING:
+    from stream.settings import Settings
 
 _BATCH = 500
 
@@ -22,6 +26,16 @@ class Purged(Struct, frozen=True):
     publisher: str
     articles: int
     labels: int
+
+
+def retention_of(archive: Archive, settings: "Settings") -> timedelta:
+    """A command that is run without the daemons' settings must not remove what they keep."""
+    retention, last_given = settings.archive_retention, archive.state("retention_days")
+    if "archive_retention" not in settings.model_fields_set:
+        return max(retention, timedelta(days=last_given))
+    if retention.days != last_given:
+        archive.set_state("retention_days", retention.days)
+    return retention
 
 
 def expire(archive: Archive, retention: timedelta) -> int:
@@ -41,19 +55,11 @@ def expire_all(archive: Archive, retention: timedelta) -> None:
         pass
 
 
-def publisher_named(text: str) -> str:
-    """`example.com`, from that or from any address on the site."""
-    text = text.strip()
-    try:
-        host = urlsplit(text if "//" in text else f"//{text}").hostname or text
-    except ValueError:
-        host = text
-    return host.removeprefix("www.")
-
-
 def purge(archive: Archive, topics: Topics, name: str, *, dry_run: bool = False) -> Purged:
     """Remove a publisher's articles and withdraw their labels, which carry the text."""
-    publisher = publisher_named(name)
+    if not (named := read_filter(archive, [("publisher", name)]).facets):
+        raise InputError("name a publisher by its host, such as example.com")
+    ((_, publisher),) = named
     word = facet_word(("publisher", publisher))
     own = "FROM words(?) JOIN articles ON key = words.rowid"
     articles, labels = archive.db.execute(f"SELECT count(*), sum(labelled) {own}", (word,)).fetchone()

@@ -62,4 +62,9 @@ MIGRATIONS = (
         kind TEXT, day INTEGER, value TEXT, articles INTEGER NOT NULL, PRIMARY KEY (kind, day, value)
     ) WITHOUT ROWID;
     """,
+    """
+    UPDATE totals SET folded = replace(replace(replace(replace(replace(replace(replace(folded,
+        'ø', 'o'), 'æ', 'ae'), 'ł', 'l'), 'ı', 'i'), 'đ', 'd'), '’', char(39)), '‑', '-')
+    WHERE folded GLOB '*[øæłıđ’‑]*';
+    """,
 )

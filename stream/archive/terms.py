@@ -4,7 +4,6 @@ The index keeps no copy, and forgets an article only when given the same terms a
 therefore needs a migration that rebuilds it.
 """
 
-import unicodedata
 from functools import lru_cache
 from hashlib import blake2b
 
@@ -51,9 +50,3 @@ def plain(text: str) -> str:
 
 def index_row(key: int, event: Event, passed: dict[Facet, str]) -> tuple[int, str, str, str]:
     return key, plain(event.title), plain(event.text), " ".join([*map(facet_word, passed), week_word(key)])
-
-
-@lru_cache(65_536)
-def folded(name: str) -> str:
-    """Without case or accents, for finding a name by its start."""
-    return "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))

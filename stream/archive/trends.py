@@ -7,9 +7,10 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from classifier.text.tokens import fold
 from stream.archive.keys import PER_DAY, key_at
 from stream.archive.store import Archive
-from stream.archive.terms import ALL, Facet, folded
+from stream.archive.terms import ALL, Facet
 
 #: Today and yesterday are compared with the four weeks before.
 RECENT_DAYS, USUAL_DAYS = 2, 28
@@ -43,7 +44,7 @@ def day_of(moment: datetime) -> int:
 def totals(archive: Archive, kind: str, limit: int, starting: str = "") -> list[Total]:
     """The most frequent values of a filter, of those whose name starts like this."""
     if starting:
-        start = folded(starting)
+        start = fold(starting)
         rows = archive.db.execute(
             """SELECT value, name, articles FROM totals WHERE kind = ?1 AND value IN (
                    SELECT value FROM totals INDEXED BY totals_by_name

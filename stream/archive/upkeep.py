@@ -9,7 +9,7 @@ from classifier.taxonomy import Taxonomy
 from stream.archive.grouping import Grouper
 from stream.archive.intake import Intake
 from stream.archive.publishing import settle
-from stream.archive.removal import expire
+from stream.archive.removal import expire, retention_of
 from stream.archive.store import Archive
 from stream.archive.stories import Announcer
 from stream.topics import open_topics
@@ -26,11 +26,11 @@ _EXPIRE_EVERY = timedelta(hours=1)
 
 class Upkeep(Closing):
     def __init__(self, settings: "Settings", go_on: Callable[[], bool] = lambda: True) -> None:
-        self._retention = settings.archive_retention
         self._go_on = go_on
         self._next_expiry = datetime.now(UTC)
         with ExitStack() as exits:
             self.archive = exits.enter_context(Archive(settings.home))
+            self._retention = retention_of(self.archive, settings)
             self._topics = exits.enter_context(open_topics(settings))
             self._intake = exits.enter_context(Intake(self.archive, self._topics))
             self._announcer = exits.enter_context(Announcer(self.archive, self._topics, self._intake))
@@ -45,12 +45,12 @@ class Upkeep(Closing):
         stored = self._intake.catch_up(self._go_on)
         if not (self._announcer.read_back(self._go_on) and self._go_on()):
             return False
-        settle(self.archive, self._topics, taxonomy)
+        settled = settle(self.archive, self._topics, taxonomy)
         grouped = sum(
             self._grouper.group(_GROUPED_AT_ONCE) for _ in range(_GROUPINGS_A_STEP) if self._go_on()
         )
         self._announcer.announce(self._go_on)
-        return bool(stored + grouped + self._expire())
+        return bool(stored + settled + grouped + self._expire())
 
     def _expire(self) -> int:
         if (now := datetime.now(UTC)) < self._next_expiry:

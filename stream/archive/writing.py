@@ -9,9 +9,10 @@ from datetime import UTC, datetime
 import msgspec
 from msgspec.structs import replace
 
+from classifier.text.tokens import fold
 from stream.archive import keys
 from stream.archive.store import Archive
-from stream.archive.terms import ALL, Facet, facets, folded, index_row
+from stream.archive.terms import ALL, Facet, facets, index_row
 from stream.database import transaction
 from stream.records.event import Event
 from stream.records.label import Label
@@ -151,7 +152,7 @@ class Writer:
             """INSERT INTO totals VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE
                SET articles = articles + ?5,
                    name = iif(?5 > 0, ?3, name), folded = iif(?5 > 0, ?4, folded)""",
-            [(*facet, names[facet], folded(names[facet]), n) for facet, n in totals.items() if n],
+            [(*facet, names[facet], fold(names[facet]), n) for facet, n in totals.items() if n],
         )
         self._db.executemany(
             "INSERT INTO days VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET articles = articles + ?4",

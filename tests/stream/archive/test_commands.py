@@ -19,6 +19,7 @@ from stream.archive.search import Filter, search_all
 from stream.archive.trends import totals
 from stream.archive.upkeep import keep_up
 from stream.records.event import Event
+from stream.settings import load_settings
 from tests.support.command import json_lines, sectorwire
 from tests.support.events import NOW, company, event, publish
 from tests.support.kafka import environment
@@ -39,6 +40,13 @@ def test_retention_keeps_the_labelled_and_the_newly_seen(settings, archive, topi
     assert (archive.count(), totals(archive, "company", 9)) == (2, [])
     store(event("next"))
     assert [(seq, e.id) for seq, e in archive.articles(after=2)] == [(4, "next")]
+
+
+def test_a_command_without_the_daemons_retention_keeps_what_they_do(archive, taxonomy, store, settings):
+    store(event("old", hours_ago=YEARS_AGO))
+    for retention, kept in ("3650d", 1), (None, 1), ("400d", 0):
+        keep_up(load_settings(home=settings.home, archive_retention=retention), taxonomy)
+        assert archive.count() == kept
 
 
 def test_a_backlog_expires_in_one_call(archive, store):

@@ -3,6 +3,7 @@ import pytest
 
 from classifier.errors import InputError
 from stream.archive import Archive, catch_up, correct, publish_labels, publish_revisions
+from stream.archive.publishing import settle
 from stream.archive.upkeep import keep_up
 from stream.records.label import Label, decode_label, label_message, withdrawal_message
 from stream.records.sectors import sectors_in
@@ -79,6 +80,17 @@ def test_another_clients_correction_gets_one_revision(settings, archive, topics,
     keep_up(settings, taxonomy)
     keep_up(settings, taxonomy)
     assert [(r.key, sectors_in(r.headers)) for r in read(topics.names.revisions)] == [(b"a", ["banks"])]
+
+
+def test_a_backlog_of_corrections_is_settled_step_by_step(settings, archive, topics, taxonomy, store):
+    store(*(event(str(n)) for n in range(250)))
+    topics.publish(
+        [label_message(topics.names, label(str(n), "banks", source="correction")) for n in range(250)]
+    )
+    catch_up(archive, topics)
+    assert 0 < settle(archive, topics, taxonomy) < 250
+    keep_up(settings, taxonomy)
+    assert {e.revision for _, e in archive.articles()} == {1}
 
 
 def test_a_retagging_cannot_undo_a_correction(settings, archive, topics, taxonomy, store):

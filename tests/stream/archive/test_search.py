@@ -1,19 +1,21 @@
 import re
-from contextlib import suppress
-from datetime import timedelta
+from contextlib import closing, suppress
+from datetime import datetime, timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier.errors import InputError
-from stream.archive import Archive, stories, trends
+from stream.archive import Archive, archive_path, stories, trends
 from stream.archive import search as searching
 from stream.archive.filters import read_filter
 from stream.archive.grouping import Grouper
+from stream.archive.schema import MIGRATIONS
 from stream.archive.search import Filter, least_certain, search, search_all
 from stream.archive.terms import facet_word
 from stream.archive.writing import writing
+from stream.database import open_database
 from tests.support.events import NOW, event
 
 
@@ -70,12 +72,56 @@ def test_filters_take_ids_names_and_dates_as_people_type_them(ids):
         ({"until": "soon"}, "not a time"),
         ({"until": "9999-12-31"}, "not a time"),
         ({"q": "word " * 40}, "up to 32 words"),
+        ({"company": "Nestl\udce9"}, "company is not UTF-8"),
+        ({"since": "1" * 70 + "m"}, "not a time"),
         ({"secter": "banks"}, "no filter secter"),
     ],
 )
 def test_a_bad_filter_names_its_cause(ids, given, cause):
     with pytest.raises(InputError, match=cause):
         ids(**given)
+
+
+@pytest.mark.parametrize(
+    ("typed", "since", "until"),
+    [
+        ("2026", "2026-01-01", "2027-01-01"),
+        ("2026-02", "2026-02-01", "2026-03-01"),
+        ("May 2026", "2026-05-01", "2026-06-01"),
+        ("4 May 2026", "2026-05-04", "2026-05-05"),
+        ("2026-05-04 08:00", "2026-05-04T08", "2026-05-04T08"),
+        ("2026-05-04T08", "2026-05-04T08", "2026-05-04T08"),
+        ("20260504T080000Z", "2026-05-04T08", "2026-05-04T08"),
+        ("4 May 2026 8am", "2026-05-04T08", "2026-05-04T08"),
+        ("1777881600", "2026-05-04T08", "2026-05-04T08"),
+        ("2026-05-04T08:00+02:00", "2026-05-04T06", "2026-05-04T06"),
+        ("2026-05-04T08:00:00 02:00", "2026-05-04T06", "2026-05-04T06"),
+    ],
+)
+def test_a_time_includes_the_whole_of_what_it_names(archive, typed, since, until):
+    filter = read_filter(archive, [("since", typed), ("until", typed)])
+    assert [filter.since, filter.until] == [
+        datetime.fromisoformat(time).replace(tzinfo=NOW.tzinfo) for time in (since, until)
+    ]
+
+
+@pytest.mark.parametrize(
+    "spellings", [("Ørsted", "Orsted"), ("MÆRSK", "Maersk"), ("Gießen", "Giessen"), ("Łódź", "Lodz")]
+)
+def test_a_letter_meets_its_plain_spelling(archive, store, spellings):
+    store(*(event(name, text=f"{name} shares rose", companies=[name]) for name in spellings), event("other"))
+    for typed in spellings:
+        for words, expected in (typed, spellings), (f'"{typed} shares"', spellings), (f"-{typed}", ["other"]):
+            assert {found.event.id for found in search_all(archive, Filter(words=words))} == set(expected)
+        assert {found.name for found in trends.totals(archive, "company", 9, typed[:4])} == set(spellings)
+
+
+def test_names_in_a_first_version_archive_are_found_by_their_plain_spelling(tmp_path):
+    with closing(open_database(archive_path(tmp_path), "archive", MIGRATIONS[:1])) as db:
+        db.execute("INSERT INTO totals VALUES ('company', 'x', 'Møller’s', 'møller’s', 1)")
+    with Archive(tmp_path) as archive:
+        for typed in "Moller's", "Møller’s":
+            assert trends.totals(archive, "company", 9, typed) == [trends.Total("x", "Møller’s", 1)]
 
 
 def test_no_text_is_a_syntax_error(archive, ids):

@@ -3,6 +3,7 @@ import pytest
 from bench.console import story_pairs
 from stream.archive import Archive
 from stream.archive.grouping import Grouper
+from stream.archive.removal import purge
 from stream.archive.search import least_certain
 from stream.archive.stories import latest_stories
 from stream.archive.upkeep import Upkeep, keep_up
@@ -60,6 +61,16 @@ def test_look_alikes_stay_apart(archive, store, first, second):
 def test_a_story_does_not_run_on_for_ever(archive, store):
     store(*(report(id, fingerprint="", hours_ago=hours) for id, hours in [("a", 80), ("b", 40), ("c", 0)]))
     assert [story for story, _ in grouped(archive).values()] == ["a", "a", "c"]
+
+
+def test_a_reprint_of_a_purged_article_starts_its_own_story(archive, topics, store):
+    grouper = Grouper(archive)
+    store(report("a"))
+    grouper.group(9)
+    purge(archive, topics, "a.example")
+    store(report("b"))
+    grouper.group(9)
+    assert grouped(archive) == {"b": ("b", "first")}
 
 
 def test_groupers_may_take_turns(settings, archive, store):
