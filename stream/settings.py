@@ -23,9 +23,16 @@ def _not_zero(time: timedelta) -> timedelta:
     return time
 
 
+def _expanded(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"{path.parts[0]} is no user's home folder") from None
+
+
 DurationOrZero = Annotated[timedelta, BeforeValidator(parse_duration)]
 Duration = Annotated[DurationOrZero, AfterValidator(_not_zero)]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+UserPath = Annotated[Path, AfterValidator(_expanded)]
 _any_case = BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value)
 _lower_case = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
@@ -62,7 +69,7 @@ class Settings(BaseSettings):
         "news", "First part of every topic name.", pattern=r"^[A-Za-z0-9._-]{1,100}$"
     )
     topic_retention: Duration = _setting("7d", "How long topics keep records that have been read.")
-    log_max_size: ByteSize = _setting("5GiB", "Cap on the embedded log. At the cap, polling pauses.")
+    log_max_size: ByteSize = _setting("5GiB", "Cap on the embedded log. At the cap, polling pauses.", gt=0)
     kafka: str | None = _setting(None, "Kafka bootstrap servers. Unset, topics live in the embedded log.")
     kafka_partitions: int = _setting(6, "Partitions of a created topic.", ge=1)
     kafka_replication: int | None = _setting(
@@ -148,7 +155,7 @@ def _refuse_misspelt_variables() -> None:
 def _read_file(path: Path) -> dict[str, Any]:
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
     values = {re.sub("^sectorwire_", "", key.lower().replace("-", "_")): v for key, v in table.items()}
     for name in values.keys() - Settings.model_fields.keys():
@@ -156,4 +163,6 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise InputError(
             f"{path}: there is no setting {name}" + (f"; did you mean {near[0]}?" if near else "")
         )
+    for name in (name for name, value in values.items() if isinstance(value, str) and "\0" in value):
+        raise InputError(f"{path}: {name} has a NUL character")
     return values

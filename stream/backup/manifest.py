@@ -18,9 +18,10 @@ FORMAT = 1
 MANIFEST = "sectorwire-backup.json"
 MODELS = "models"
 _MOST_BYTES = 2**24
+_BAD_PACKING = tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError
 
 #: A database at the top of the home, or a file of the model store. Nothing else is ever written.
-MemberName = Annotated[str, Meta(pattern=rf"\A(\w[\w-]*\.db|{MODELS}/\w+\.(json|model))\Z")]
+MemberName = Annotated[str, Meta(pattern=rf"\A(\w[\w-]*\.db|{MODELS}/\w+\.(json|model))\Z", max_length=60)]
 
 
 class Member(Struct, frozen=True):
@@ -46,12 +47,12 @@ def open_backup(path: Path) -> Iterator[tuple[Manifest, tarfile.TarFile]]:
     try:
         with tarfile.open(path) as tar:
             first = tar.next()
-            if not (first and first.name == MANIFEST and (file := tar.extractfile(first))):
+            if not (first and first.name == MANIFEST and first.isreg() and (file := tar.extractfile(first))):
                 raise InputError(f"{path} is not a file that `sectorwire backup` wrote")
             content = file.read(_MOST_BYTES)
             if msgspec.json.decode(content, type=_Formatted).format > FORMAT:
                 raise InputError(f"{path} comes from a later release: upgrade")
             yield msgspec.json.decode(content, type=Manifest), tar
-    except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, msgspec.DecodeError) as error:
+    except (*_BAD_PACKING, msgspec.DecodeError, UnicodeError, RecursionError) as error:
         cause = str(error).partition(":\n")[0]
         raise InputError(f"{path} is damaged, cut short or not a backup: {cause}") from None

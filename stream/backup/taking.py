@@ -87,7 +87,7 @@ def _refuse_damaged(copy: Path, home: Path) -> None:
     """Damage must not replace the backup that could mend it."""
     with _connect(copy) as db:
         try:
-            (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+            (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
         except sqlite3.DatabaseError as error:
             verdict = str(error)
     if verdict != "ok":

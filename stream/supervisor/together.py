@@ -17,8 +17,8 @@ from filelock import FileLock, Timeout
 from pydantic import SecretStr
 
 from classifier.errors import InputError, SectorwireError
+from stream.background import in_background
 from stream.daemon.lifecycle import USUAL_PORTS
-from stream.supervisor.background import in_background
 from stream.supervisor.child import Child
 from stream.supervisor.printing import Printer, Show
 from stream.supervisor.voice import LogRecord, Voice
@@ -67,7 +67,8 @@ class Supervisor:
         if learns:
             arguments["rebuild"] = lambda: ["--every", _spelt(settings.rebuild_every), "--wait"]
         self._children = [
-            Child(name, given, _environment(settings, name), self._hear) for name, given in arguments.items()
+            Child(name, given, environment_of(settings, name), self._hear)
+            for name, given in arguments.items()
         ]
 
     def supervise(self, printing: Future[None]) -> None:
@@ -135,7 +136,7 @@ def _print_until(stopped: threading.Event, printer: Printer) -> None:
             printer.finish()
 
 
-def _environment(settings: "Settings", daemon: str) -> dict[str, str]:
+def environment_of(settings: "Settings", daemon: str) -> dict[str, str]:
     """The settings go by variables, since anyone can read a command line."""
     values = {name: getattr(settings, name) for name in settings.model_fields_set}
     values |= {"log_format": "json", "log_level": "DEBUG" if settings.log_level == "DEBUG" else "INFO"}
@@ -147,5 +148,5 @@ def _environment(settings: "Settings", daemon: str) -> dict[str, str]:
 
 def _spelt(value: object) -> str:
     if isinstance(value, timedelta):
-        return f"{value.total_seconds():f}s"
+        return f"{value.days}d{value.seconds}.{value.microseconds:06}s"
     return value.get_secret_value() if isinstance(value, SecretStr) else str(value)

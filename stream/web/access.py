@@ -7,6 +7,7 @@ from contextlib import suppress
 from hashlib import sha256
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler, Middleware
 
 from classifier.errors import InputError
@@ -51,7 +52,7 @@ def gate(token: str) -> Middleware:
     @web.middleware
     async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
-            host = request.url.host or ""
+            host = request.url.origin().host or ""
         except ValueError:
             raise web.HTTPBadRequest(text="The Host header is not a host.") from None
         # Another site's name that resolves to this machine has no cookie, so a token is defence enough.
@@ -73,9 +74,9 @@ def gate(token: str) -> Middleware:
         raise web.HTTPUnauthorized(text="Send the access token as a bearer token.", headers=challenge)
 
     async def sign_in(request: web.Request) -> web.Response:
-        form = await request.post()
-        next = local_path(str(form.get("next", "")))
-        if not _same(str(form.get("token", "")).strip(), token):
+        form = await read_form(request)
+        next = local_path(form.get("next", ""))
+        if not _same(form.get("token", ""), token):
             return render("sign_in.html", status=401, next=next, wrong=True)
         response = web.Response(status=303, headers={"Location": next})
         secure = request.headers.get("Origin", "").startswith("https:")
@@ -85,6 +86,14 @@ def gate(token: str) -> Middleware:
         return response
 
     return check
+
+
+async def read_form(request: web.Request) -> dict[str, str]:
+    try:
+        fields = await request.post()
+    except (ValueError, LookupError, HttpProcessingError, web.RequestPayloadError) as error:
+        raise InputError(f"the form cannot be read: {error}") from None
+    return {name: value.strip() for name, value in fields.items() if isinstance(value, str)}
 
 
 def local_path(text: str) -> str:

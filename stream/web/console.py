@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -13,6 +13,7 @@ from yarl import URL
 from classifier.errors import InputError, SectorwireError
 from classifier.model import Model
 from stream.archive import Archive, correct
+from stream.background import in_background
 from stream.rebuild.store import Entry, ModelFollower, ModelStore, Pointer
 from stream.records.dead import DeadLetter
 from stream.records.event import Event
@@ -34,13 +35,12 @@ class Lately(Generic[_T]):
         self._read = read
         self._reading: Future[None] | None = None
         self._rested = 0.0
-        self._thread = ThreadPoolExecutor(1)
         self.value: _T | None = None
         self.problem = ""
 
     def refreshed(self) -> "Lately[_T]":
         if not self._reading or (self._reading.done() and time.monotonic() >= self._rested):
-            self._reading = self._thread.submit(self._refresh)
+            self._reading = in_background(self._refresh)
         wait([self._reading], _PATIENCE_SECONDS)
         return self
 

@@ -67,11 +67,7 @@ def build_app(console: Console, token: str, registry: CollectorRegistry) -> web.
 
 
 async def _visit(console: Console, request: web.Request) -> Visit:
-    try:
-        fields = await request.post() if request.method == "POST" else {}
-    except (ValueError, LookupError) as error:
-        raise InputError(f"the form cannot be read: {error}") from None
-    form = {name: value.strip() for name, value in fields.items() if isinstance(value, str)}
+    form = await access.read_form(request) if request.method == "POST" else {}
     body = await request.read() if request.method == "PUT" else b""
     return Visit(console, request.url, request.match_info.get("id", ""), form, body)
 
@@ -87,6 +83,9 @@ async def _failures(request: web.Request, handler: Handler) -> web.StreamRespons
     except InputError as error:
         code, cause = 400, str(error)
     except (SectorwireError, sqlite3.OperationalError) as error:
+        if request.writer.output_size:
+            # The server then drops the connection, so that half a download does not pass for a whole one.
+            raise
         code, cause = 503, str(error)
     title = HTTPStatus(code).phrase
     if request.path.startswith("/api/"):

@@ -72,7 +72,7 @@ def _keep_up(daemon: Daemon, console: Console, upkeep: Upkeep) -> None:
             busy = upkeep.step(console.model.taxonomy)
             articles.set(upkeep.archive.count())
             skipped.set(upkeep.archive.state("skipped"))
-        except (SectorwireError, sqlite3.OperationalError) as error:
+        except (SectorwireError, OSError, sqlite3.OperationalError) as error:
             # The console stays ready: what is archived can still be read.
             if str(error) != console.problem:
                 log.error("the archive cannot keep up, and will try again: %s", error)

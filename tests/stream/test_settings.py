@@ -28,6 +28,10 @@ def test_the_command_line_outranks_the_environment_which_outranks_the_file(tmp_p
         ("archive_retention = 0", "archive_retention: it cannot be zero"),
         ('poll_interval = "0s"', "poll_interval: it cannot be zero"),
         ("kafka = localhost", "line 1"),
+        ('companies_file = "~news.csv"', "companies_file: ~news.csv is no user's home"),
+        ("log_max_size = 0", "log_max_size"),
+        ('contact = "a\\u0000"', "contact has a NUL"),
+        pytest.param("kafka = " + "[" * 2000, "not TOML", id="nested"),
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, text, cause):

@@ -5,6 +5,8 @@ import urllib.parse
 
 import pytest
 
+from stream.settings import load_settings
+from stream.supervisor.together import environment_of
 from tests.support.command import sectorwire
 from tests.support.faults_process import get
 from tests.support.kafka import environment, eventually, own_settings
@@ -79,6 +81,13 @@ def test_a_wrong_set_up_ends_the_run_with_its_cause(tmp_path, site, wrong, cause
     assert last.startswith("sectorwire: ")
     assert cause in last
     assert "Traceback" not in run.said()
+
+
+def test_a_daemon_gets_the_longest_and_the_shortest_times(monkeypatch):
+    settings = load_settings(archive_retention="99999d", host_delay="0.25ms", poll_interval="1d 1.5s")
+    for name, value in environment_of(settings, "poll").items():
+        monkeypatch.setenv(name, value)
+    assert load_settings().model_dump() == settings.model_dump() | {"log_format": "json"}
 
 
 def test_with_no_feeds_it_says_what_to_do():

@@ -32,6 +32,7 @@ def test_a_taken_port_is_named(console, tmp_path):
         ("news.example", 403),
         ("127.0.0.1.news.example", 403),
         ("a:b", 400),
+        ("", 400),
     ],
 )
 def test_the_host_header_is_checked(console, host, status):
@@ -59,6 +60,9 @@ def test_a_token_guards_everything_but_the_styles(tmp_path):
         assert console.request("/static/base.css").status == 200
         assert "Sign in" in console.request("/status", Accept="text/html").text
         assert console.request("/sign-in", form={"token": "wrong"}).status == 401
+        for kind in "application/x-www-form-urlencoded", "multipart/form-data; boundary=b":
+            body = b"--b\r\n\xe9\r\n\r\nx\r\n--b--"
+            assert console.request("/sign-in", "POST", body=body, Content_Type=kind).status == 400
 
         answer = console.request("/sign-in", form={"token": "sésame", "next": "/status"})
         cookie = answer.headers["Set-Cookie"]

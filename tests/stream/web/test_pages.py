@@ -1,20 +1,28 @@
+import asyncio
 import csv
 import io
 import json
+import sqlite3
 from datetime import UTC, datetime
 from xml.etree import ElementTree
 
 import pytest
+from aiohttp import ClientPayloadError, ClientTimeout
+from aiohttp.test_utils import TestClient, TestServer
 from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
+from prometheus_client import CollectorRegistry
 
 from classifier.learning.verdict import Changes, CompanyChange, Figures, SetAside, Verdict
 from stream.rebuild.store import Entry, ModelStore
 from stream.records.dead import dead_letter
 from stream.topics import Record, open_topics
+from stream.web.console import Console
 from stream.web.highlight import Highlighter
+from stream.web.pages import api
 from stream.web.rendering import address, path
+from stream.web.routes import build_app
 from tests.support.console import serving
 from tests.support.events import company, event
 from tests.support.kafka import eventually, own_settings
@@ -47,7 +55,7 @@ def test_an_empty_console_shows_every_page_and_later_its_troubles(tmp_path, tagg
         record = Record(topics.names.articles, b"broken", b"x", partition=0, offset=1)
         topics.publish([dead_letter(topics, record, "bad_page", "<b>too deep</b>")])
         entry = Entry(
-            version="abcdef",
+            version="abcdef012345",
             created=datetime.now(UTC),
             origin="rebuild",
             base="starter",
@@ -56,7 +64,7 @@ def test_an_empty_console_shows_every_page_and_later_its_troubles(tmp_path, tagg
             changes=Changes(new_companies=(CompanyChange("velora", "Velora", (), ("retail",)),)),
             set_aside=(SetAside("noisy.csv", 2000, "it lowered F1"),),
         )
-        ModelStore(settings.model_store_url).add(tagger.model, entry)
+        ModelStore(settings.model_store_url).add(tagger.model.to_bytes(), entry)
         wanted = ["<b>too deep</b>", "Refused", "retail collapsed", "0.612", "Velora", "noisy.csv"]
         eventually(lambda: (text := soup(console, "/status").text) and all(part in text for part in wanted))
 
@@ -105,6 +113,19 @@ def test_markup_stays_text_in_atom_and_csv(console, markup):
         next(csv.DictReader(io.StringIO(console.request("/articles.csv?q=markup").text)))["title"]
         == f"'=Markup {markup}"
     )
+
+
+def test_a_download_that_fails_midway_is_broken_off(tmp_path, monkeypatch):
+    def fail(*_, **__):
+        raise sqlite3.OperationalError("disk I/O error")
+
+    async def download(console):
+        async with TestClient(TestServer(build_app(console, "", CollectorRegistry()))) as client:
+            await (await client.get("/articles.csv", timeout=ClientTimeout(30))).read()
+
+    monkeypatch.setattr(api, "search", fail)
+    with Console(own_settings(tmp_path)) as console, pytest.raises(ClientPayloadError):
+        asyncio.run(download(console))
 
 
 def test_pages_follow_one_another(console):
