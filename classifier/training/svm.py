@@ -50,6 +50,8 @@ def fit_hyperplane(examples: Examples, positives: Rows, negatives: Rows, cost: f
 class Pool:
     """The rows and terms that shape one label's SVM, cut out once for all the folds.
 
+    A fold therefore trains on negatives that resemble its held-out positives, which errs on the harsh side.
+
     `name` is the label's own name as one more positive example, which counts for much when there are few.
     Of many negatives, at least the `hard_negatives` most like the positives are used. A term that no
     positive has is left out if it separates the label by less than `least_separation`.

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import normalize
 
 from classifier.evaluation.measures import measure
@@ -70,3 +71,11 @@ def test_folds_share_out_every_label_even_when_the_corpus_is_sorted():
 def test_a_rival_is_the_best_other_label_of_the_same_level():
     rivals = rival_margins(np.array([[1.0, -0.5, 0.25, 0.75]]), np.array([0, 0, 0, 1]))
     assert rivals.tolist() == [[0.25, 1, 1, 0]]
+
+
+def test_held_out_scores_do_not_flatter_random_labels(monkeypatch):
+    monkeypatch.setattr(linear, "HARD_NEGATIVES", 100)
+    random = np.random.default_rng(0)
+    x = normalize(sparse.csr_matrix(random.random((1500, 2000)) < 0.01, dtype=float))
+    y = random.random((1500, 8)) < 0.03
+    assert roc_auc_score(y, fit_linear(x, y).held_out) < 0.55
