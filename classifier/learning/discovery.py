@@ -9,6 +9,7 @@ from classifier.companies import cues
 from classifier.companies.descriptors import phrase_key
 from classifier.companies.names import bare_key
 from classifier.knowledge import Knowledge
+from classifier.learning.doubts import describes_a_company
 from classifier.learning.evidence import Sighting
 
 if TYPE_CHECKING:
@@ -108,7 +109,8 @@ class Discoverer:
                 yield self._key(noun, DOMAIN)
 
     def _is_trade_word(self, word: str) -> bool:
-        return word.isalpha() and word[0].islower() and not self._cues.get(word, 0) & _NOT_A_TRADE
+        plain = word.isalpha() and word[0].islower() and describes_a_company(word)
+        return plain and not self._cues.get(word, 0) & _NOT_A_TRADE
 
     def _key(self, word: str, part: str) -> str:
         key = phrase_key(word)

@@ -43,6 +43,11 @@ def is_doubtful(words: Words, spans: Sequence[Span]) -> bool:
     )
 
 
+def describes_a_company(descriptor: str) -> bool:
+    """The lexicon also has such phrases as "oil cartel", since they point to a sector."""
+    return descriptor.rpartition(" ")[2] not in _NO_COMPANIES
+
+
 def takes_article(words: Words, starts: Sequence[int]) -> bool:
     return 2 * sum(words.tokens[start - 1] in _BEFORE_THINGS for start in starts) > len(starts)
 
@@ -59,16 +64,32 @@ def _is_called_otherwise(words: Words, start: int, end: int) -> bool:
     return bool(
         (classes[before] & PERSON and not classes[start - 1] & SENTENCE_END)
         or tokens[end : end + 2] == [",", "who"]
-        or any(classes[p] & cues.PUBLIC or tokens[p] in _NO_COMPANIES for p in beside if tokens[p].islower())
+        or any(_is_public(words, p) for p in beside if tokens[p].islower())
         or tokens[end] in _NO_COMPANIES
+        or (
+            tokens[end + 1] in _NO_COMPANIES
+            and not classes[end] & (STOP | PUNCTUATION)
+            and not is_verb(tokens[end])
+        )
         or ((tokens[start - 1], tokens[end]) == ("(", ")") and _abbreviates(words, start))
     )
 
 
+def _is_public(words: Words, place: int) -> bool:
+    """The "state" of "the state-owned firm" only modifies."""
+    return (
+        words.classes[place] & (cues.PUBLIC | cues.MODIFIER) == cues.PUBLIC
+        or words.tokens[place] in _NO_COMPANIES
+    )
+
+
 def _abbreviates(words: Words, start: int) -> bool:
-    """The word in small letters before the bracket gave the name its last capital."""
-    last = words.tokens[start - 2]
-    return last.islower() and words.tokens[start].removesuffix("s").endswith(last[0].upper())
+    """It is the initials of a common phrase or of a public body's name, which stands before the bracket."""
+    short, last = words.tokens[start].removesuffix("s").lower(), words.tokens[start - 2]
+    long_form = range(max(start - 2 - len(short), 0), start - 1)
+    return short.endswith(last[:1].lower()) and (
+        last.islower() or any(_is_public(words, p) for p in long_form)
+    )
 
 
 def _is_surname(words: Words, spans: Sequence[Span]) -> bool:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from classifier.companies.finder import NamedCompany
 from classifier.companies.names import bare_key
 from classifier.learning.bare_names import bare_names
-from classifier.learning.doubts import is_doubtful
+from classifier.learning.doubts import describes_a_company, is_doubtful
 from classifier.reading import Reading
 from classifier.stages.adapted import is_subject
 from classifier.text.tokens import spell
@@ -94,6 +94,7 @@ def lead_descriptors(reading: Reading) -> tuple[str, ...]:
 def _cued(reading: Reading) -> Iterator[Sighting]:
     for company in reading.companies[:_MOST_SIGHTINGS]:
         keys = {key for descriptor in company.descriptors for key in descriptor.keys}
+        keys = keys if company.known else set(filter(describes_a_company, keys))
         incorporated = any(m.end > m.name_end or m.context.ticker for m in company.mentions)
         spans = [(mention.start, mention.name_end) for mention in company.mentions]
         yield Sighting(

@@ -46,7 +46,7 @@ class Listing:
 def read_companies(path: Path, taxonomy: Taxonomy) -> list[Listing]:
     spellings, listings = SectorSpellings(taxonomy), list[Listing]()
     for row in read_table(path, _COLUMNS, required=["name"]):
-        if not slug(row.get("name")):
+        if not slug(bare_key(row.get("name"))):
             raise row.error("the company has no name")
         if len(listings) == MOST_COMPANIES:
             raise row.error(f"there are more than {MOST_COMPANIES:,} companies")
@@ -72,10 +72,15 @@ def _company(row: Row) -> Company:
     identifiers = {kind: row.get(kind) for kind in _IDENTIFIERS if row.get(kind)}
     for item in _items(row.get("identifiers")):
         kind, _, value = item.partition("=")
-        if not value:
+        if not (kind and value):
             raise row.error(f"write the identifier {item!r} as kind=value")
         identifiers[kind.strip()] = value.strip()
-    listings = (ticker.rpartition(":") for ticker in _items(row.get("tickers").upper()))
+    tickers = []
+    for item in _items(row.get("tickers").upper()):
+        mic, _, symbol = item.rpartition(":")
+        if not symbol:
+            raise row.error(f"write the ticker {item!r} as SYMBOL or MIC:SYMBOL")
+        tickers.append(Ticker(symbol.strip(), mic.strip() or None))
     return Company(
         row.get("id"),
         name.removesuffix(_DOUBT_MARK),
@@ -83,7 +88,7 @@ def _company(row: Row) -> Company:
         brands=tuple(brand.removesuffix(_DOUBT_MARK) for brand in brands),
         ambiguous=tuple(text[:-1] for text in (name, *aliases, *brands) if text.endswith(_DOUBT_MARK)),
         country=row.get("country") or None,
-        tickers=tuple(Ticker(symbol.strip(), mic.strip() or None) for mic, _, symbol in listings),
+        tickers=tuple(tickers),
         identifiers=identifiers,
     )
 

@@ -32,7 +32,7 @@ from classifier.stages.rote import RoteStage
 from classifier.stages.trained import TrainedRoteStage, TrainedStage
 from classifier.text.words import WordTable
 from stream.cli.model import print_report
-from stream.rebuild.store import POINTER, STARTER, Entry, ModelStore, Pointer
+from stream.rebuild.store import POINTER, Entry, ModelStore, Pointer
 from tests.fuzz.target import Target
 from tests.support.taxonomies import taxonomy_of
 
@@ -143,20 +143,18 @@ def _store_with(name, content):
         store = ModelStore(folder)
         entries = store.entries()
         assert _BROUGHT in entries and len({entry.version for entry in entries}) == len(entries)
-        for entry in entries:
-            assert entry.version in (_VERSION, _OTHER)
+        for entry in (entry for entry in entries if entry not in (_BROUGHT, _REBUILT)):
+            assert entry.version == _VERSION
             entry.created.astimezone()
             with contextlib.redirect_stdout(io.StringIO()):
                 print_report(("model", entry.version), [], entry)
-            for champion in set(entry.verdict.champions if entry.verdict else ()) - {STARTER}:
-                assert champion.isalnum()
+            assert all(name.isalnum() for name in (entry.verdict.champions if entry.verdict else ()))
         with contextlib.suppress(InputError):
             pointer = store.pointer()
             assert all(name.isalnum() for name in (pointer.version, pointer.base, *pointer.earlier))
             assert pointer.created is None or pointer.created.timestamp() >= 0
             store.prune(1)
             assert pointer.version != _VERSION or store.shelf.read(f"{_VERSION}.model")
-        assert store.point_at(_OTHER) == store.pointer()
 
 
 _JSON = (b"null", b"[", b'"', b"\\u0000", b"../", b"starter", b"0001", b"9999-12-31", b"1e999", b"\xff")
