@@ -123,6 +123,24 @@ def test_the_panels_do_not_overlap():
     assert max(x for x, _ in cells) < 24
 
 
+def test_the_dashboard_shows_a_dead_daemon_as_not_ready(tmp_path):
+    panels = json.loads((DEPLOY / "grafana/dashboards/sectorwire.json").read_text())["panels"]
+    ((target,),) = (panel["targets"] for panel in panels if panel["title"] == "Daemons")
+    series = {
+        'up{job="sectorwire-tag", instance="a"}': "1",
+        'sectorwire_ready{job="sectorwire-tag", instance="a", daemon="tag"}': "1",
+        'up{job="sectorwire-poll", instance="b"}': "0",
+    }
+    tiles = [{"labels": f'{{job="sectorwire-{name}"}}', "value": n} for n, name in enumerate(["poll", "tag"])]
+    test = {
+        "interval": "1m",
+        "input_series": [{"series": name, "values": value} for name, value in series.items()],
+        "promql_expr_test": [{"expr": target["expr"], "eval_time": "0m", "exp_samples": tiles}],
+    }
+    (file := tmp_path / "test.yml").write_text(yaml.dump({"tests": [test]}))
+    passes(program("promtool"), "test", "rules", file)
+
+
 def test_compose_accepts_its_file_and_insists_on_secrets():
     command = [optional("docker-compose"), "-f", DEPLOY / "compose.yaml", "config", "--quiet"]
     passes(*command, env=os.environ | {"SECTORWIRE_CONSOLE_TOKEN": "a", "GRAFANA_PASSWORD": "b"})

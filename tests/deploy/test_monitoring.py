@@ -128,7 +128,4 @@ def test_the_manual_lists_exactly_the_metrics_that_are_exported(watched):
     }
     table = (ROOT / "docs/operations.md").read_text().partition("| `sectorwire_…` |")[2].partition("\n\n")[0]
     listed = {name for cell in re.findall(r"^\| (.*?) \|", table, re.M) for name in cell.split("`")[1::2]}
-    # The client library adds a `_created` series to each counter and histogram.
-    assert {
-        re.sub("(?<=^tagger_process_).*", "…", n) for n in exported if not n.endswith("_created")
-    } == listed
+    assert {re.sub("(?<=^tagger_process_).*", "…", name) for name in exported} == listed

@@ -205,7 +205,7 @@ def test_no_page_scans_a_table_that_grows(archive, ids):
     trends.surges(archive, "company", NOW, 5), list(archive.articles(after=1)), list(archive.labels())
     archive.db.set_trace_callback(None)
     plans = [
-        row[3]
+        row[3].replace("SCAN TABLE", "SCAN")  # As SQLite 3.35 words it.
         for sql in statements
         if sql.startswith("SELECT")
         for row in archive.db.execute(f"EXPLAIN QUERY PLAN {sql}")
