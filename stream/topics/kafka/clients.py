@@ -4,6 +4,7 @@ Many of its calls have no time-out, and a client that has failed once cannot be 
 call runs under a watchdog, and after any failure the caller drops the client and opens another.
 """
 
+import os
 import re
 import ssl
 import threading
@@ -113,7 +114,7 @@ class Connector:
             return InputError(f"{where} has a certificate that is not trusted (kafka_ca_file): {cause}")
         if re.search("alert.*(certificate|unknown.ca)", cause, re.IGNORECASE):
             return InputError(f"{where} wants a client certificate that it trusts (kafka_cert_file)")
-        if re.search("refused|DNS|unreachable", cause, re.IGNORECASE):
+        if re.search("refused|DNS|unreachable|no route", cause, re.IGNORECASE):
             return TopicsError(f"cannot reach {where}: {cause}")
         # The client drops a refusal that arrives together with the broker's hanging up.
         suspects = [f"kafka_security_protocol ({protocol})"]
@@ -158,7 +159,10 @@ class _Attempt:
 
 
 def _one_line(error: object) -> str:
-    return " ".join(str(error).replace("KafkaConnectionError: ", "").split())[:300] or type(error).__name__
+    text = " ".join(str(error).replace("KafkaConnectionError: ", "").split())
+    # The client gives the system's errors as "111 ECONNREFUSED".
+    text = re.sub(r"\b(\d{1,3}) E[A-Z]{2,}\b", lambda found: os.strerror(int(found[1])), text)
+    return text[:300] or type(error).__name__
 
 
 def _servers(text: str) -> list[str]:

@@ -21,6 +21,7 @@ from stream.topics.seat import Seat
 log = logging.getLogger(__name__)
 
 _JOIN_SECONDS = 3
+_SECOND_LOOK_SECONDS = 10
 
 
 class GroupConsumer(Consumer):
@@ -50,7 +51,8 @@ class GroupConsumer(Consumer):
             partitions = self._cluster.partitions([self._cluster.names.articles])
             done = {partition: at.offset for partition, at in self._cluster.committed(self._group).items()}
             starts, ends = self._cluster.starts(partitions), self._cluster.ends(partitions)
-            return sum(max(0, ends[p] - max(starts[p], done.get(p, 0))) for p in partitions)
+            reached = {p: max(starts[p], done[p]) for p in partitions if p in done and done[p] <= ends[p]}
+            return sum(max(0, ends[p] - reached.get(p, starts[p])) for p in partitions)
 
     def close(self) -> None:
         if self._session:
@@ -73,6 +75,7 @@ class GroupConsumer(Consumer):
 
 class _Session:
     def __init__(self, cluster: Cluster, group: str, name: str) -> None:
+        self._cluster = cluster
         self._topic = cluster.names.articles
         cluster.ensure([self._topic])
         # The producer comes first: it settles the predecessor's transaction, and with it the offsets.
@@ -135,16 +138,16 @@ class _Session:
             consumer.pause(*consumer.assignment())
         records = fetch(consumer, 0 if self._waiting else wait)
         consumer.resume(*consumer.paused())
-        if consumer.group_metadata() != self._member:
+        positions = {
+            p.partition: at for p in consumer.assignment() if (at := consumer.position(p, 0)) is not None
+        }
+        seen = [*positions.items(), *((record.partition, record.offset) for record in records)]
+        # Without a word, the client goes back in a partition that has been cut short or made again.
+        if consumer.group_metadata() != self._member or any(at < self._fetched[p] for p, at in seen):
             self._rejoin()
             return
-        for record in records:
-            if record.offset >= self._fetched[record.partition]:
-                self._waiting.append(record)
-                self._fetched[record.partition] = record.offset + 1
-        for partition in consumer.assignment():
-            position = consumer.position(partition, 0) or 0
-            self._fetched[partition.partition] = max(self._fetched[partition.partition], position)
+        self._waiting.extend(records)
+        self._fetched |= {record.partition: record.offset + 1 for record in records} | positions
 
     def _rejoin(self) -> None:
         """Forget what was read in an earlier generation, and go back to the committed offsets."""
@@ -162,14 +165,32 @@ class _Session:
                 return
             fetch(consumer, 0.25)
         # It also keeps its old position in a partition that another worker may have had meanwhile.
-        for partition in consumer.assignment():
-            offset = consumer.committed(partition, timeout_ms=CALL_SECONDS * 1000)
+        committed = {p: consumer.committed(p, timeout_ms=CALL_SECONDS * 1000) for p in consumer.assignment()}
+        shrunk = self._past_the_end(committed)
+        for partition, offset in committed.items():
             start = consumer.beginning_offsets([partition])[partition]
-            if offset is not None and offset < start:
+            self._committed[partition.partition] = offset = start if offset is None else offset
+            if offset < start:
                 log.error(
                     "Kafka's retention removed up to %d articles before they were tagged", start - offset
                 )
-            offset = max(offset or 0, start)
-            consumer.seek(partition, offset)
-            self._fetched[partition.partition] = self._committed[partition.partition] = offset
+            elif partition in shrunk:
+                log.error(
+                    "the position in partition %d is past its end; tagging it again", partition.partition
+                )
+            self._fetched[partition.partition] = start if partition in shrunk else max(offset, start)
+            consumer.seek(partition, self._fetched[partition.partition])
         self._member = member
+
+    def _past_the_end(self, committed: dict[TopicPartition, int | None]) -> list[TopicPartition]:
+        """Partitions that have lost records. Staying put would skip the articles that take their offsets."""
+
+        def look() -> list[TopicPartition]:
+            return [p for p, end in self._cluster.ends(committed).items() if (committed[p] or 0) > end]
+
+        if not any(committed.values()) or not look():
+            return []
+        # A broker that has just lost the lead may still give an old end. Ask again, with new metadata.
+        time.sleep(_SECOND_LOOK_SECONDS)
+        self._cluster.close()
+        return look()

@@ -13,6 +13,8 @@ from stream.topics.limits import MAX_DEAD_BYTES, check_size
 
 _BATCH_BYTES = 512 * 2**10
 _LEAST_TRANSACTION_SECONDS = 20
+#: Brokers refuse more than `transaction.max.timeout.ms`, and the watchdog gives up sooner than this.
+_MOST_TRANSACTION_SECONDS = 60
 
 
 class Transactor:
@@ -25,10 +27,9 @@ class Transactor:
         self._producer = cluster.connector.open(
             KafkaProducer,
             transactional_id=id,
-            transaction_timeout_ms=int(seconds * 1000),
+            transaction_timeout_ms=int(min(seconds, _MOST_TRANSACTION_SECONDS) * 1000),
             allow_auto_create_topics=False,
             max_request_size=MAX_DEAD_BYTES + FRAMING_BYTES,
-            batch_size=min([_BATCH_BYTES, *cluster.limits.values()]),
             # Records wait for the flush, so that each partition gets one batch.
             linger_ms=5000,
             max_block_ms=int(CALL_SECONDS * 1000),
@@ -52,6 +53,9 @@ class Transactor:
         self._cluster.ensure(message.topic for message in messages)
         for message in messages:
             check_size(message, self._cluster.limits[message.topic])
+        # A topic's limit holds for a whole batch, and may be known only now.
+        tightest = min([_BATCH_BYTES, *self._cluster.limits.values()])
+        self._producer._accumulator.config["batch_size"] = tightest
 
         def transact() -> None:
             producer = self._producer

@@ -8,11 +8,11 @@ import socket
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
-from kafka import KafkaAdminClient, KafkaProducer
+from kafka import KafkaAdminClient, KafkaProducer, OffsetAndMetadata, TopicPartition
 from kafka.admin import ConfigResource
 
 from classifier.errors import InputError
@@ -135,6 +135,70 @@ def test_records_too_large_for_topics_made_by_others_become_dead_letters(setting
     assert problems["article--3"] is None
 
 
+def test_batches_fit_a_small_topic_that_the_producer_did_not_know_of(settings, admin):
+    with open_topics(settings) as topics:
+        names = topics.names
+        admin.create_topics(
+            {names.tagged: {"configs": {"max.message.bytes": "20000"}}}, wait_for_metadata=True
+        )
+        topics.publish([Message(names.articles, b"1", b"page")])
+        with topics.consumer() as consumer:
+            batch = eventually(lambda: consumer.read(1, 0.2))
+            consumer.commit(batch, [Message(names.tagged, b"1", bytes(5000))] * 30)
+        with topics.reader([names.tagged]) as reader:
+            assert len(list(reader.until_end())) == 30
+
+
+def test_a_long_session_does_not_ask_for_a_longer_transaction_than_brokers_allow(kafka, tmp_path):
+    settings = own_settings(tmp_path, kafka, kafka_session_timeout="20m")
+    poll(settings, [1])
+    drain_outbox(settings)
+    assert relayed(settings) == [1]
+
+
+def taken(consumer, count):
+    """The keys of the next records, committed."""
+    keys = []
+
+    def step():
+        with suppress(TopicsError):
+            if batch := consumer.read(100, 0.2):
+                consumer.commit(batch, [])
+                keys.extend(int(record.key) for record in batch)
+        return len(keys) >= count
+
+    eventually(step)
+    return keys
+
+
+def test_a_worker_skips_nothing_in_a_topic_that_was_deleted_and_made_again(kafka, admin, tmp_path):
+    settings = own_settings(tmp_path, kafka, kafka_partitions=1)
+    poll(settings, range(9))
+    drain_outbox(settings)
+    with open_topics(settings) as topics, topics.consumer() as consumer:
+        assert taken(consumer, 9) == list(range(9))
+        admin.delete_topics([topics.names.articles])
+        eventually(lambda: topics.names.articles not in admin.list_topics())
+        poll(settings, [20, 21])
+        drain_outbox(settings)
+        assert taken(consumer, 2) == [20, 21]
+
+
+def test_a_position_past_the_end_of_a_partition_skips_nothing(kafka, admin, tmp_path, caplog, monkeypatch):
+    """As after a broker has lost records, or a group's offsets were copied from another cluster."""
+    monkeypatch.setattr("stream.topics.kafka.consumer._SECOND_LOOK_SECONDS", 0.1)
+    settings = own_settings(tmp_path, kafka, kafka_partitions=1)
+    poll(settings, range(3))
+    drain_outbox(settings)
+    with open_topics(settings) as topics, topics.consumer() as consumer:
+        beyond = {TopicPartition(topics.names.articles, 0): OffsetAndMetadata(1000)}
+        admin.alter_group_offsets(f"{settings.topic_prefix}.tag", beyond)
+        assert consumer.lag() >= 3
+        assert taken(consumer, 3) == [0, 1, 2]
+        assert eventually(lambda: consumer.read(1, 0.2) or not consumer.lag()) is True
+    assert "past its end" in caplog.text
+
+
 def test_of_two_exclusive_publishers_only_the_later_can_publish(settings):
     with open_topics(settings) as early, open_topics(settings) as late:
         with early.exclusive("replay"), late.exclusive("replay"):
@@ -197,7 +261,7 @@ def test_an_unreachable_broker_is_one_line():
         done = sectorwire("tail", "--kafka", address, check=False)
     (line,) = done.stderr.splitlines()
     assert done.returncode == 1
-    assert f"cannot reach Kafka at {address}" in line
+    assert line.endswith(f"cannot reach Kafka at {address}: Connection refused")
 
 
 @pytest.mark.parametrize(
