@@ -1,5 +1,6 @@
 """The record on the articles topic: one line of JSON, then the page's bytes."""
 
+import codecs
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -8,12 +9,16 @@ import zstandard
 from msgspec import Meta, Struct
 
 from classifier.errors import InputError
+from stream.records.decoding import decode_json, put_in_utc
 from stream.records.event import FeedRef
 
 SCHEMA = 1
 MAX_PAGE_BYTES = 20 * 2**20
 
 TextPolicy = Literal["full", "snippet", "none"]
+
+# Making one for each page would add a tenth to the unpacking. One thread at a time may use it.
+_UNPACKER = zstandard.ZstdDecompressor()
 
 
 class NewerSchemaError(InputError):
@@ -41,6 +46,9 @@ class Article(Struct, frozen=True, kw_only=True):
     text_policy: TextPolicy = "full"
     content_type: str | None = None
 
+    def __post_init__(self) -> None:
+        put_in_utc(self, "published", "first_seen")
+
 
 class _Version(Struct):
     schema: int = SCHEMA
@@ -53,14 +61,26 @@ def encode_article(article: Article, page: bytes = b"") -> bytes:
 def decode_article(value: bytes) -> tuple[Article, bytes]:
     """The article and its page, which other producers may leave uncompressed."""
     head, _, page = value.partition(b"\n")
+    head = head.removeprefix(codecs.BOM_UTF8)
+    what = "an article record, whose first line is one JSON object"
+    if (schema := decode_json(head, _Version, what).schema) > SCHEMA:
+        raise NewerSchemaError(f"the record has schema {schema}; this release reads up to {SCHEMA}")
+    article = decode_json(head, Article, "an article record")
+    return article, _unpacked(page) if page.startswith(zstandard.FRAME_HEADER) else page
+
+
+def _unpacked(frame: bytes) -> bytes:
     try:
-        if (schema := msgspec.json.decode(head, type=_Version).schema) > SCHEMA:
-            raise NewerSchemaError(f"the record has schema {schema}; this release reads up to {SCHEMA}")
-        article = msgspec.json.decode(head, type=Article)
-        if page.startswith(zstandard.FRAME_HEADER):
-            if zstandard.frame_content_size(page) > MAX_PAGE_BYTES:
-                raise OversizedError(f"the page unpacks to more than {MAX_PAGE_BYTES} bytes")
-            page = zstandard.decompress(page, MAX_PAGE_BYTES)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, zstandard.ZstdError) as error:
-        raise InputError(f"not an article record: {error}") from error
-    return article, page
+        if (size := zstandard.frame_content_size(frame)) > MAX_PAGE_BYTES:
+            raise OversizedError(f"the page unpacks to more than {MAX_PAGE_BYTES} bytes")
+        page = _UNPACKER.decompress(frame, MAX_PAGE_BYTES, allow_extra_data=False)
+        if size <= 0:
+            # The library looks past the frame's end only if the frame states a size.
+            (stream := _UNPACKER.decompressobj()).decompress(frame)
+            if stream.unused_data or not stream.eof:
+                raise zstandard.ZstdError("it ends before or after the record does")
+        return page
+    except zstandard.ZstdError as error:
+        raise InputError(
+            f"the page is not one Zstandard frame of up to {MAX_PAGE_BYTES} bytes: {error}"
+        ) from error

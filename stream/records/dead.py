@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from prometheus_client import CollectorRegistry, Counter
 
-from classifier.errors import InputError
+from stream.records.decoding import decode_json, put_in_utc
 from stream.topics.interface import Message, Record, Topics
 from stream.topics.names import TopicNames
 
@@ -42,6 +42,9 @@ class DeadLetter(Struct, frozen=True, kw_only=True):
     #: The record's value, in base64.
     original: bytes
 
+    def __post_init__(self) -> None:
+        put_in_utc(self, "failed")
+
     @property
     def is_whole(self) -> bool:
         return len(self.original) == self.size
@@ -70,10 +73,7 @@ def dead_letter(
 
 
 def decode_dead_letter(value: bytes) -> DeadLetter:
-    try:
-        return msgspec.json.decode(value, type=DeadLetter)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"not a dead letter: {error}") from error
+    return decode_json(value, DeadLetter, "a dead letter")
 
 
 def count_dead_letters(registry: CollectorRegistry) -> Counter:

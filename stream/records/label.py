@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from classifier.errors import InputError
+from stream.records.decoding import decode_json, put_in_utc
 from stream.topics.interface import Message
 from stream.topics.names import TopicNames
 
@@ -30,6 +30,9 @@ class Label(Struct, frozen=True, kw_only=True):
     time: datetime | None = None
     published: datetime | None = None
 
+    def __post_init__(self) -> None:
+        put_in_utc(self, "time", "published")
+
     def outranks(self, later: "Label") -> bool:
         """The latest label wins, except that no import replaces a correction."""
         return self.source == "correction" and later.source == "import"
@@ -44,7 +47,4 @@ def withdrawal_message(names: TopicNames, id: str) -> Message:
 
 
 def decode_label(value: bytes) -> Label:
-    try:
-        return msgspec.json.decode(value, type=Label)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"not a label: {error}") from error
+    return decode_json(value, Label, "a label")

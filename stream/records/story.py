@@ -2,10 +2,9 @@
 
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
-from classifier.errors import InputError
+from stream.records.decoding import decode_json
 
 Relation = Literal["first", "reprint", "same_event"]
 
@@ -21,7 +20,4 @@ class StoryLink(Struct, frozen=True, kw_only=True):
 
 
 def decode_story_link(value: bytes) -> StoryLink:
-    try:
-        return msgspec.json.decode(value, type=StoryLink)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"not a story record: {error}") from error
+    return decode_json(value, StoryLink, "a story record")

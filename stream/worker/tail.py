@@ -5,8 +5,8 @@ import time
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-import msgspec
-
+from classifier.errors import InputError
+from stream.records.decoding import decode_json
 from stream.records.event import Event
 from stream.records.sectors import sectors_in
 from stream.topics import Topics, TopicsError
@@ -35,7 +35,6 @@ def follow_events(
     topics: Topics, sectors: Collection[str], from_start: bool, follow: bool
 ) -> Iterator[tuple[Event, bytes]]:
     """Each event in any of these sectors (or every event) with its record, through any outage."""
-    decode = msgspec.json.Decoder(Event).decode
     with topics.reader([topics.names.tagged]) as reader:
         position = {} if from_start else reader.end()
         problem = None
@@ -55,6 +54,6 @@ def follow_events(
             for record in batch.records:
                 if record.value and (not sectors or any(id in sectors for id in sectors_in(record.headers))):
                     try:
-                        yield decode(record.value), record.value
-                    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-                        log.warning("skipped a record that is not an event: %s", error)
+                        yield decode_json(record.value, Event, "an event"), record.value
+                    except InputError as error:
+                        log.warning("skipped a record that is %s", error)

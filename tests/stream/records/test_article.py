@@ -20,6 +20,7 @@ def test_any_article_and_page_come_back(title, page):
     [
         b'{"id": "a", "added_later": 1}\n<p>x</p>',
         b'{"id": "a"}\r\n<p>x</p>',
+        b'\xef\xbb\xbf{"id": "a"}\n<p>x</p>',
         b'{"id": "a"}\n' + zstandard.ZstdCompressor(write_content_size=False).compress(b"<p>x</p>"),
     ],
 )
@@ -32,6 +33,14 @@ def test_a_page_that_unpacks_too_far_is_refused(says_size):
     page = zstandard.ZstdCompressor(write_content_size=says_size).compress(bytes(MAX_PAGE_BYTES + 1))
     with pytest.raises(InputError):
         decode_article(b'{"id": "a"}\n' + page)
+
+
+@pytest.mark.parametrize("says_size", [True, False])
+@pytest.mark.parametrize("damage", [lambda frame: frame * 2, lambda frame: frame[:-1]], ids=["two", "cut"])
+def test_a_page_is_never_taken_in_part(says_size, damage):
+    frame = zstandard.ZstdCompressor(write_content_size=says_size).compress(b"<p>x</p>")
+    with pytest.raises(InputError, match="one Zstandard frame"):
+        decode_article(b'{"id": "a"}\n' + damage(frame))
 
 
 @given(st.binary(), st.integers(0, 250))
