@@ -19,7 +19,9 @@ def tag(
     """Turn articles into sector-tagged events. Start several to share the work."""
     from stream.daemon import Daemon, configure_logging
     from stream.worker.loop import drain, run_worker
+    from stream.worker.memory import reuse_freed_memory
 
+    reuse_freed_memory()
     if once:
         configure_logging(settings, "tag")
         typer.echo(f"Articles done: {drain(settings)}", err=True)

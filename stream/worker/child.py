@@ -3,11 +3,11 @@
 import gc
 import logging
 import signal
+import socket
 import sys
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Sequence
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -18,7 +18,8 @@ from stream.daemon.logs import configure_logging
 from stream.rebuild.store import ModelFollower
 from stream.records.article import Article, NewerSchemaError, OversizedError, decode_article
 from stream.records.event import Event
-from stream.worker.events import make_events
+from stream.worker.channel import Channel
+from stream.worker.events import Content, make_events, read_content, tag_contents
 from stream.worker.outcomes import Failed, ModelState, Outcome, Tagged
 
 if TYPE_CHECKING:
@@ -26,47 +27,47 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-#: Unpacked pages held at once.
-_PAGE_BYTES = 8 * 2**20
+
+def tag_records(tagger: Tagger, values: Sequence[bytes]) -> tuple[list[Outcome], dict[str, float]]:
+    """One outcome for each record of the articles topic, in order, and the seconds that each step took."""
+    started = time.perf_counter()
+    read = [_read(value) for value in values]
+    extracted = time.perf_counter()
+    tagged = iter(_tag(tagger, [item for item in read if not isinstance(item, Failed)]))
+    outcomes = [item if isinstance(item, Failed) else next(tagged) for item in read]
+    return outcomes, {"extract": extracted - started, "tag": time.perf_counter() - extracted}
 
 
-def tag_records(tagger: Tagger, values: Sequence[bytes], seconds: dict[str, float]) -> Iterator[Outcome]:
-    """One outcome for each record of the articles topic, in order."""
-    pages: list[tuple[Article, bytes]] = []
-    for value in values:
-        decoded = _decode(value)
-        if not isinstance(decoded, Failed):
-            pages.append(decoded)
-        if isinstance(decoded, Failed) or sum(len(page) for _, page in pages) > _PAGE_BYTES:
-            yield from _tag(tagger, pages, seconds)
-            pages = []
-        if isinstance(decoded, Failed):
-            yield decoded
-    yield from _tag(tagger, pages, seconds)
-
-
-def _decode(value: bytes) -> tuple[Article, bytes] | Failed:
+def _read(value: bytes) -> tuple[Article, Content] | Failed:
+    """A page is parsed while it is still in the processor's cache, and only one is held unpacked."""
     try:
-        return decode_article(value)
+        article, page = decode_article(value)
     except NewerSchemaError as error:
         return Failed("newer_schema", str(error))
     except OversizedError as error:
         return Failed("too_large", str(error))
     except InputError as error:
         return Failed("malformed", str(error))
-
-
-def _tag(tagger: Tagger, pages: list[tuple[Article, bytes]], seconds: dict[str, float]) -> list[Outcome]:
     try:
-        return [_summary(event) for event in make_events(tagger, pages, seconds)] if pages else []
-    except Exception as error:  # Whatever one page does, its neighbours go through.
-        if len(pages) > 1:
-            return [outcome for page in pages for outcome in _tag(tagger, [page], seconds)]
-        id = pages[0][0].id
-        if isinstance(error, InputError):
-            return [Failed("bad_page", str(error), id)]
-        log.exception("tagging failed", extra={"article": id})
-        return [Failed("error", f"{type(error).__name__}: {error}", id)]
+        return article, read_content(article, page)
+    except Exception as error:
+        return _failure(article, error)
+
+
+def _tag(tagger: Tagger, contents: list[tuple[Article, Content]]) -> list[Outcome]:
+    try:
+        return [_summary(event) for event in tag_contents(tagger, contents)] if contents else []
+    except Exception as error:  # Whatever one text does, its neighbours go through.
+        if len(contents) > 1:
+            return [outcome for content in contents for outcome in _tag(tagger, [content])]
+        return [_failure(contents[0][0], error)]
+
+
+def _failure(article: Article, error: Exception) -> Failed:
+    if isinstance(error, InputError):
+        return Failed("bad_page", str(error), article.id)
+    log.error("tagging failed", exc_info=error, extra={"article": article.id})
+    return Failed("error", f"{type(error).__name__}: {error}", article.id)
 
 
 def _summary(event: Event) -> Tagged:
@@ -88,31 +89,30 @@ def _warmed(tagger: Tagger) -> Tagger:
     return tagger
 
 
-def serve(worker: Connection, settings: "Settings") -> None:
+def serve(worker: Channel, settings: "Settings") -> None:
     """Answer None with the model now in use, and a list of records with their outcomes."""
     models = ModelFollower(settings.model_store_url, settings.worker_spacy)
     tagger = _warmed(models.current())
     # Spare every later collection the walk over the libraries' objects.
     gc.freeze()
     while True:
-        if (values := worker.recv()) is None:
+        if (values := worker.receive()) is None:
             if (current := models.current()) is not tagger:
                 tagger = _warmed(current)
             level_one = tuple(sector.id for sector in tagger.model.taxonomy.sectors if sector.level == 1)
             worker.send(ModelState(tagger.version, models.created, level_one))
             continue
-        seconds: dict[str, float] = defaultdict(float)
         # Unhandled, the alarm ends the process even inside C code, and even if the worker is gone.
         signal.setitimer(signal.ITIMER_REAL, settings.article_timeout.total_seconds())
-        outcomes = list(tag_records(tagger, values, seconds))
+        reply = tag_records(tagger, values)
         signal.setitimer(signal.ITIMER_REAL, 0)
-        worker.send((outcomes, seconds))
+        worker.send(reply)
 
 
 def main() -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    with suppress(EOFError, ConnectionError), Connection(int(sys.argv[1])) as worker:
-        settings = worker.recv()
+    with suppress(ConnectionError), Channel(socket.socket(fileno=int(sys.argv[1]))) as worker:
+        settings = worker.receive()
         configure_logging(settings, "tag")
         try:
             serve(worker, settings)

@@ -7,12 +7,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from multiprocessing.connection import Connection
 from typing import Any
 
 from classifier.errors import SectorwireError
 from stream.daemon import Daemon
 from stream.topics.interface import Closing, Record
+from stream.worker.channel import Channel
 from stream.worker.metrics import WorkerMetrics
 from stream.worker.outcomes import Failed, ModelState, Outcome
 
@@ -40,7 +40,9 @@ class TaggingProcess(Closing):
         self._daemon = daemon
         self._metrics = metrics
         self._timeout = daemon.settings.article_timeout.total_seconds()
-        self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
+        # The process times itself; this wait is only for one that has been stopped.
+        self._patience = self._timeout + 10
+        self._running: tuple[subprocess.Popen[bytes], Channel] | None = None
         #: The records that the process had when it last ended.
         self._suspects: set[tuple[int, int]] = set()
 
@@ -65,8 +67,7 @@ class TaggingProcess(Closing):
             suspected = (first.partition, first.offset) in self._suspects
             chunk = [first] if suspected else records[len(outcomes) : len(outcomes) + _CHUNK]
             try:
-                # The process times itself; this wait is only for one that has been stopped.
-                done, seconds = self._ask([record.value or b"" for record in chunk], self._timeout + 10)
+                done, seconds = self._ask([record.value or b"" for record in chunk], self._patience)
                 outcomes += done
                 self._metrics.spent(seconds)
             except _EndedError as ended:
@@ -80,18 +81,18 @@ class TaggingProcess(Closing):
         self._end()
 
     def _ask(self, request: object, seconds: float) -> Any:
-        _, connection = self._running or self._start()
+        _, channel = self._running or self._start()
         try:
-            connection.send(request)
+            channel.send(request)
             # Counted in turns and not by the clock, so that a worker that was frozen blames nobody.
             for _ in range(int(seconds)):
                 self._daemon.beat()
-                if connection.poll(1):
-                    reply = connection.recv()
+                if channel.has_message(1):
+                    reply = channel.receive()
                     break
             else:
                 raise TimeoutError
-        except (EOFError, OSError) as error:
+        except OSError as error:
             status = self._end()
             self._metrics.restarts.inc()
             if status == -signal.SIGALRM or isinstance(error, TimeoutError):
@@ -105,8 +106,10 @@ class TaggingProcess(Closing):
             raise reply
         return reply
 
-    def _start(self) -> tuple[subprocess.Popen[bytes], Connection]:
+    def _start(self) -> tuple[subprocess.Popen[bytes], Channel]:
         ours, theirs = socket.socketpair()
+        # A process that has been stopped takes no more records, and sending them must not wait for ever.
+        ours.settimeout(self._patience)
         with theirs:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _START, str(theirs.fileno())],
@@ -117,17 +120,17 @@ class TaggingProcess(Closing):
                 # Out of reach of the terminal's Ctrl-C.
                 process_group=0,
             )
-            connection = Connection(ours.detach())
-            connection.send(self._daemon.settings)
-        self._running = process, connection
+            channel = Channel(ours)
+            channel.send(self._daemon.settings)
+        self._running = process, channel
         self._metrics.watch_process(process.pid)
         return self._running
 
     def _end(self) -> int:
         if not self._running:
             return 0
-        (process, connection), self._running = self._running, None
-        connection.close()
+        (process, channel), self._running = self._running, None
+        channel.close()
         try:
             return process.wait(1)
         except subprocess.TimeoutExpired:

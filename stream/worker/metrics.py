@@ -1,7 +1,8 @@
 """The worker's metrics. Their names are part of the contract; every label has few values."""
 
+import collections
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Info, ProcessCollector
@@ -58,13 +59,16 @@ class WorkerMetrics:
         for step, amount in seconds.items():
             self._seconds.labels(step).inc(amount)
 
-    def count(self, committed: Iterable[Tagged]) -> None:
+    def count(self, committed: Sequence[Tagged]) -> None:
+        for counter, labels in (
+            (self._events, (tagged.status for tagged in committed)),
+            (self._sectors, (sector for tagged in committed for sector, _ in tagged.level_one)),
+            (self._decisions, (stages for tagged in committed for _, stages in tagged.level_one)),
+        ):
+            for label, count in collections.Counter(labels).items():
+                counter.labels(label).inc(count)
         now = time.time()
         for tagged in committed:
-            self._events.labels(tagged.status).inc()
-            for sector, stages in tagged.level_one:
-                self._sectors.labels(sector).inc()
-                self._decisions.labels(stages).inc()
             self._since_seen.observe(max(0, now - tagged.first_seen))
             if tagged.published is not None:
                 self._since_published.observe(max(0, now - tagged.published))

@@ -8,12 +8,16 @@ from collections import Counter
 from datetime import timedelta
 from pathlib import Path
 
+import psutil
 import pytest
 
+from stream.daemon import Daemon
 from stream.records.dead import decode_dead_letter
 from stream.records.sectors import sectors_in
-from stream.topics import Message, open_topics
+from stream.topics import Message, Record, open_topics
+from stream.worker.isolation import TaggingProcess
 from stream.worker.loop import drain
+from stream.worker.metrics import WorkerMetrics
 from tests.support.command import COMMAND, json_lines, sectorwire
 from tests.support.faults_pages import FAULTY_PARSER, article_message, bad_records, small_page
 from tests.support.faults_process import Running
@@ -108,6 +112,19 @@ def test_a_worker_reports_its_work_outlives_its_tagging_process_and_stops_cleanl
         version = json.loads(read(topics, topics.names.tagged)[0].value)["model"]
         assert worker.metric("sectorwire_model_info", version=version) == 1
         assert worker.stop(signal.SIGINT) == 0
+
+
+def test_a_stopped_tagging_process_is_replaced_even_while_it_is_being_sent_pages(tmp_path):
+    daemon = Daemon("tag", own_settings(tmp_path, article_timeout="3s"))
+    value = b'{"id": "a"}\n' + small_page(1) + b" " * 2**21
+    with TaggingProcess(daemon, WorkerMetrics(daemon.registry)) as tagging:
+        others = set(psutil.Process().children())
+        tagging.switch_model()
+        (child,) = set(psutil.Process().children()) - others
+        child.suspend()
+        (outcome,) = tagging.tag([Record("articles", b"a", value, partition=0, offset=0)])
+    assert outcome.status == "tagged"
+    assert not child.is_running()
 
 
 def test_a_pipeline_that_cannot_be_loaded_stops_the_worker_and_costs_no_article(tmp_path):
