@@ -7,7 +7,7 @@ import time
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Self
 
-from prometheus_client import CollectorRegistry, Gauge, ProcessCollector
+from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, disable_created_metrics
 
 from stream.daemon.endpoints import serve_endpoints
 from stream.daemon.logs import configure_logging
@@ -39,6 +39,7 @@ class Daemon:
         self._last_beat = time.monotonic()
         self._exits = ExitStack()
 
+        disable_created_metrics()  # type: ignore[no-untyped-call]
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
         for metric, text, read in (

@@ -4,6 +4,7 @@ import signal
 import socket
 
 import pytest
+from prometheus_client import Counter
 
 from classifier.errors import InputError
 from stream.daemon import Daemon, lifecycle
@@ -27,6 +28,13 @@ def test_readiness_follows_the_work_and_liveness_the_loop(tmp_path):
         eventually(lambda: get(daemon.port, "/healthz")[0] == 503)
         assert 'sectorwire_live{daemon="tag"} 0.0' in get(daemon.port, "/metrics")[1]
         assert get(daemon.port, "/other")[0] == 404
+
+
+def test_a_counter_is_one_series(tmp_path):
+    with Daemon("tag", own_settings(tmp_path)) as daemon:
+        Counter("things", "Things.", registry=daemon.registry)
+        lines = get(daemon.port, "/metrics")[1].splitlines()
+    assert [line for line in lines if line.startswith("things")] == ["things_total 0.0"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
