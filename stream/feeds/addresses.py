@@ -135,7 +135,7 @@ def public_link(url: str) -> str:
 
 def feed_address(typed: str) -> str:
     """An address as people type or paste it, with `https://` if they left the scheme out."""
-    url = _CONTROL.sub("", typed).strip(" \xa0<>\"'")
+    url = _CONTROL.sub("", typed).partition("#")[0].strip().strip(" \xa0<>\"'")
     url = re.sub(r"^(?:feed:(?=https?:)|feed://|view-source:)", "", url, flags=re.I)
     if re.match(r"(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?]|$)", url):
         url = ("http://" if is_loopback(host_of(f"http://{url}")) else "https://") + url
@@ -144,7 +144,7 @@ def feed_address(typed: str) -> str:
         raise InputError("not a web address: it must begin with http:// or https:// and name a host")
     user, at, place = parts.netloc.rpartition("@")
     place = place.lower().removesuffix(f":{_DEFAULT_PORTS[parts.scheme]}")
-    return parts._replace(netloc=user + at + place, path=parts.path or "/", fragment="").geturl()
+    return parts._replace(netloc=user + at + place, path=parts.path or "/").geturl()
 
 
 def unwrap(url: str) -> str:

@@ -3,6 +3,7 @@
 import html
 import io
 import re
+from collections import defaultdict
 from typing import Any
 
 import feedparser
@@ -76,33 +77,37 @@ def read_leniently(text: str, url: str) -> Document:
     check_count(len(parsed.entries))
     if ends and not parsed.entries:
         raise InputError("the feed is too malformed to read: none of its entries can be made out")
+    head = _texts(parsed.feed)
     return Document(
         format="Atom" if (parsed.get("version") or "").startswith("atom") else "RSS",
-        title=plain_title(parsed.feed.get("title") or ""),
+        title=plain_title(head["title"]),
         entries=[_entry(entry, url, bool(parsed.bozo)) for entry in parsed.entries],
-        ttl=ttl_seconds(parsed.feed.get("ttl") or ""),
+        ttl=ttl_seconds(head["ttl"]),
     )
 
 
 def _entry(entry: dict[str, Any], url: str, loose: bool) -> Entry:
-    # A plain dict has none of feedparser's aliases. It gives None for an element that is left open.
-    entry = {name: value for name, value in dict.items(entry) if value}
-    guid = entry.get("id", "")
-    link = entry.get("feedburner_origlink") or entry.get("link", "")
+    texts = _texts(entry)
+    guid, link = texts["id"], texts["feedburner_origlink"] or texts["link"]
     if link == guid and not entry.get("links") and not link.startswith(("http://", "https://")):
         link = ""  # feedparser takes any GUID for a link.
     if loose:  # Its loose parser leaves these escaped.
         guid, link = unescape(guid), unescape(link)
-    content = next((part["value"] for part in entry.get("content", ())), "")
-    summary = entry.get("summary", "")
+    parts = entry.get("content")
+    content = _texts(parts[0])["value"] if parts and isinstance(parts, list) else ""
     return Entry(
         link=resolve(url, link),
         guid=guid,
-        title=plain_title(entry.get("title", "")),
-        summary="" if summary == content else summary,
+        title=plain_title(texts["title"]),
+        summary="" if texts["summary"] == content else texts["summary"],
         content=content,
-        published=entry_date(*(entry.get(name, "") for name in ("published", "updated", "created"))),
+        published=entry_date(texts["published"], texts["updated"], texts["created"]),
     )
+
+
+def _texts(fields: dict[str, Any]) -> dict[str, str]:
+    """feedparser gives None for an element that is left open, and for some their attributes."""
+    return defaultdict(str, {name: value for name, value in fields.items() if isinstance(value, str)})
 
 
 def _check_size(text: str) -> None:

@@ -66,6 +66,7 @@ def test_an_older_google_news_link_is_unwrapped(length):
     "typed",
     [
         "example.com/rss",
+        "example.com/rss #top",
         "example.com/rss\x1f",
         " <HTTPS://Example.com:443/rss#top> ",
         "feed://example.com/rss",

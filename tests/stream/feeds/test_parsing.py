@@ -66,6 +66,7 @@ FORMS = {
     "UTF-8 cut inside a character": RSS_2.encode().replace(b"</item>", b"<x>\xe2\x80</x></item>"),
     "a control character": RSS_2.replace(" &amp; bar", "\x0b&amp;&#27; bar").encode(),
     "a link over two lines": RSS_2.replace("?x", "\n?x").encode(),
+    "attributes in place of text": RSS_2.replace("<item>", '<br><ttl unit="min"/><item>').encode(),
     "markup in a comment": b"<!-- made from <html> -->" + RSS_2.encode(),
     "a warning first": b"\n<br /><b>Warning</b>: headers already sent\n" + RSS_2.encode(),
     "blank lines first": b"<!-- -->" + b"\n" * 60_000 + RSS_2.replace("&amp;", "&").encode(),
