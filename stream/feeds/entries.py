@@ -73,9 +73,8 @@ def entry_date(*spellings: str) -> datetime | None:
                 moment = parsedate_to_datetime(text)
                 moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
             else:
-                # Scripts write `GMT+0200 (CEST)` for two hours east; dateutil would read it as west.
-                moment = parse_date(re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$", "", text).strip())
-        except (ValueError, ArithmeticError):
+                moment = parse_date(text)
+        except (ValueError, OverflowError):
             continue
         if moment.year > 1970:
             return moment
