@@ -120,8 +120,13 @@ class CompanyFinder:
                 points = _points(mentions) + (_PROPOSED_POINTS if key in proposed else 0)
                 points += 0.25 * min(sum(map(_IS_FREE, mentions)) - 1, 3)
             else:
-                points = self._known_points(words, self._knowledge.companies[key], mentions, stems)
-                points += (1 if written in proposed else 0) - (CONVINCING if written in people else 0)
+                company = self._knowledge.companies[key]
+                points = (1 if written in proposed else 0) - (CONVINCING if written in people else 0)
+                if (known_points := _known_points(words, company, mentions)) is not None:
+                    points += known_points
+                    if points < CONVINCING:
+                        stems = stems or set(words.stems.tolist())
+                        points += self._topic_points(company, stems)
             if edges and points < CONVINCING:
                 points += max(_list_points(words, mention, edges) for mention in mentions)
             if points >= CONVINCING:
@@ -129,27 +134,12 @@ class CompanyFinder:
                 edges.update(edge for mention in mentions for edge in (mention.start, -mention.end))
         return list(companies.values())
 
-    def _known_points(
-        self, words: Words, company: Company, mentions: list[Mention], stems: set[int]
-    ) -> float:
-        """How likely an ambiguous spelling is to mean the company here. `stems` is filled on first need."""
-        free = sum(map(_IS_FREE, mentions))
-        misfits = sum(mention.misfit for mention in mentions)
-        points = _points(mentions) - (1.0 if misfits > len(mentions) / 2 else 0.0)
-        if any(m.context.initials == ticker.symbol for m in mentions for ticker in company.tickers):
-            points += CONVINCING
-        if not (free or points > 0 or len(mentions) > 1):
-            return 0.0
-        if not stems:
-            stems.update(words.stems.tolist())
-        own_words = max(
-            (len(stems & self._topics[s]) for s in company.sectors if s in self._topics), default=0
-        )
-        on_topic = min(own_words, 3) + min(len(stems & self._topics.get("business", frozenset())), 2) / 2
-        in_headline = mentions[0].start < words.body <= mentions[-1].start
-        if company.prominent:
-            return points + min(free, 2) * 0.75 + on_topic * 0.5 + 0.5 * in_headline
-        return points + min(free, 2) * 0.25 + on_topic * 0.25
+    def _topic_points(self, company: Company, stems: set[int]) -> float:
+        """For the words of the company's sectors, and of business, among the article's stems."""
+        topics = self._topics
+        own_words = max((len(stems & topics[s]) for s in company.sectors if s in topics), default=0)
+        on_topic = min(own_words, 3) + min(len(stems & topics.get("business", frozenset())), 2) / 2
+        return on_topic * (0.5 if company.prominent else 0.25)
 
     def _admit(
         self,
@@ -192,6 +182,21 @@ def _points(mentions: list[Mention]) -> float:
         return mentions[0].context.points
     points = [mention.context.points for mention in mentions]
     return (sum(points) + max(points)) / 2
+
+
+def _known_points(words: Words, company: Company, mentions: list[Mention]) -> float | None:
+    """How likely an ambiguous spelling is to mean the company here. None if nothing speaks for it."""
+    free = sum(map(_IS_FREE, mentions))
+    misfits = sum(mention.misfit for mention in mentions)
+    points = _points(mentions) - (1.0 if misfits > len(mentions) / 2 else 0.0)
+    if any(m.context.initials == ticker.symbol for m in mentions for ticker in company.tickers):
+        points += CONVINCING
+    if not (free or points > 0 or len(mentions) > 1):
+        return None
+    if company.prominent:
+        in_headline = mentions[0].start < words.body <= mentions[-1].start
+        return points + min(free, 2) * 0.75 + 0.5 * in_headline
+    return points + min(free, 2) * 0.25
 
 
 def _is_beside(mention: Mention, edges: set[int]) -> bool:

@@ -97,12 +97,11 @@ class MentionScanner:
         tokens, classes = self._tokens, self._classes
         words_left = _LONGEST_RUN
         while words_left:
-            bits = classes[end]
-            if bits & _WITHIN_RUN == CAPITAL:
+            if classes[end] & _WITHIN_RUN == CAPITAL:
                 end += 1
-            elif (bits & cues.JOINER or (tokens[end] == "of" and tokens[end - 1] == "Bank")) and classes[
-                end + 1
-            ] & _OPENS_RUN == CAPITAL:
+            elif classes[end + 1] & _OPENS_RUN == CAPITAL and (
+                classes[end] & cues.JOINER or (tokens[end] == "of" and tokens[end - 1] == "Bank")
+            ):
                 end += 2
             else:
                 break

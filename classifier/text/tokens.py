@@ -36,7 +36,8 @@ def tokenise(text: str) -> list[str]:
 
 def spell(tokens: Sequence[str]) -> str:
     """The span as the text wrote it."""
-    return tokens[0] if len(tokens) == 1 else _SPACED.sub(r"\1", " ".join(tokens))
+    spaced = " ".join(tokens)
+    return spaced if len(tokens) == 1 or "".join(tokens).isalnum() else _SPACED.sub(r"\1", spaced)
 
 
 def fold(word: str) -> str:
