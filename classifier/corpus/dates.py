@@ -46,7 +46,14 @@ def parse_date(value: str, day_first: bool = False) -> datetime:
         raise ValueError("it is out of range") from error
 
 
-def zone_seconds(name: str | None, offset: int | None) -> int | None:
+def parse_words(value: str, default: datetime, day_first: bool) -> datetime:
+    """dateutil's reading, with the zones that news uses. What the value leaves out comes from `default`."""
+    from dateutil.parser import parse
+
+    return parse(_ZONE_NOISE.sub("", value), default=default, dayfirst=day_first, tzinfos=_zone_seconds)
+
+
+def _zone_seconds(name: str | None, offset: int | None) -> int | None:
     """For dateutil's `tzinfos`. A stated offset overrules the name."""
     return 3600 * _ZONE_HOURS[name] if offset is None and name in _ZONE_HOURS else offset
 
@@ -54,13 +61,10 @@ def zone_seconds(name: str | None, offset: int | None) -> int | None:
 def _written_date(value: str, day_first: bool) -> datetime:
     with suppress(ValueError):
         return datetime.fromisoformat(value)
-    from dateutil.parser import parse
-
     if len(value) > _LONGEST:
         raise ValueError("it is too long")
     day_first = day_first and _NUMERIC.search(value) is not None
-    value = _ZONE_NOISE.sub("", value)
-    moment = parse(value, default=datetime(1, 1, 1), dayfirst=day_first, tzinfos=zone_seconds)
+    moment = parse_words(value, datetime(1, 1, 1), day_first)
     if moment.year == 1:
         raise ValueError("it has no year")
     return moment

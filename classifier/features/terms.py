@@ -50,8 +50,15 @@ def content_positions(words: Words) -> NDArray[np.intp]:
 
 
 def count_terms(words: Words, spec: TermSpec) -> TermCounts:
-    positions = content_positions(words)
-    return count_stems(words.stems[positions], int(positions.searchsorted(words.body)), spec)
+    """Worked out once for all the vocabularies that count alike."""
+    manner = spec.bigrams, spec.title_weight, spec.lead_weight, spec.lead_terms
+    if manner not in words.counted:
+        positions = content_positions(words)
+        words.counted[manner] = count_stems(
+            words.stems[positions], int(positions.searchsorted(words.body)), spec
+        )
+    counts: TermCounts = words.counted[manner]
+    return counts
 
 
 def count_stems(stems: Keys, body: int, spec: TermSpec) -> TermCounts:

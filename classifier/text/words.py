@@ -63,6 +63,8 @@ class Words(Struct, frozen=True, gc=False):
     #: A hash of each token's stem; 0 for punctuation and numbers.
     stems: NDArray[np.uint64]
     body: int
+    #: What later steps have counted in them, by the manner of counting.
+    counted: dict[object, Any] = {}
 
     def where(self, bits: int) -> list[int]:
         positions: list[int] = (self.class_array & bits).astype(bool).nonzero()[0].tolist()

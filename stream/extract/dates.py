@@ -1,10 +1,10 @@
 """When a page says that it was published."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from classifier.corpus.dates import parse_words
 from stream.extract.metadata import Statements
 
 _META_NAMES = (
@@ -30,10 +30,6 @@ _META_NAMES = (
 )
 _LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,60})"')
 _ADDRESS_DATE = re.compile(r"/(20\d\d)[/-](\d\d)[/-](\d\d)\b")
-_ZONE_HOURS = {
-    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
-    "BST": 1, "CET": 1, "CEST": 2, "JST": 9, "AEST": 10, "AEDT": 11,
-}  # fmt: skip
 _YEARS = range(1971, 2100)
 _MAX_CANDIDATES = 5
 
@@ -75,14 +71,9 @@ def _parse_time(text: str) -> datetime | None:
 
 def _parse_spelled(text: str) -> datetime | None:
     """Read twice with opposite assumptions, so that a partial date or 01/02/2024 gives nothing."""
-    from dateutil.parser import parse
-
-    zones = {name: hours * 3600 for name, hours in _ZONE_HOURS.items()}
-    year_first = text[:4].isdigit()
     try:
-        with warnings.catch_warnings(action="ignore"):  # An unknown zone is read as none.
-            one = parse(text, default=datetime(2000, 1, 1), tzinfos=zones)
-            other = parse(text, default=datetime(2004, 3, 2), tzinfos=zones, dayfirst=not year_first)
+        one = parse_words(text, datetime(2000, 1, 1), day_first=False)
+        other = parse_words(text, datetime(2004, 3, 2), day_first=not text[:4].isdigit())
         one.utcoffset()  # Raises on an impossible offset.
         return one if one == other else None
     except (ValueError, ArithmeticError):
