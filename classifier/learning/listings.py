@@ -32,6 +32,7 @@ _COLUMNS = {
 _DOUBT_MARK = "?"
 #: A comma parts a list too, except before a legal form.
 _SEPARATOR = re.compile(r"[|;\n]|,(?!\s*(?:Inc|Ltd|LLC|L\.?P|Corp|plc|S\.?A|N\.?V)\b)", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _NO_SECTOR = frozenset({"none", "no sector"})
 
 
@@ -48,6 +49,8 @@ def read_companies(path: Path, taxonomy: Taxonomy) -> list[Listing]:
     for row in read_table(path, _COLUMNS, required=["name"]):
         if not slug(bare_key(row.get("name"))):
             raise row.error("the company has no name")
+        if control := _CONTROL.search("".join(row.cells.values())):
+            raise row.error(f"a cell holds the control character {control[0]!r}")
         if len(listings) == MOST_COMPANIES:
             raise row.error(f"there are more than {MOST_COMPANIES:,} companies")
         cell = row.get("sectors")

@@ -19,7 +19,8 @@ def learn(settings: "Settings", corpora: Corpora, map_file: MapFile = None, json
     from classifier.evaluation.labels.merge_map import read_map
     from stream.rebuild.lessons import learn
 
-    lesson = learn(settings, corpora, chosen_model(settings, None).taxonomy, map_file and read_map(map_file))
+    label_map = read_map(map_file) if map_file else None
+    lesson = learn(settings, corpora, chosen_model(settings, None).taxonomy, label_map)
     if json:
         print_json(lesson)
         return

@@ -90,6 +90,7 @@ def test_rows_add_and_overrule(model, tmp_path):
         ("name\n& plc\n", "line 2: the company has no name"),
         ("name,ticker\nAcme,XLON:\n", "line 2: write the ticker 'XLON:' as"),
         ("name,identifiers\nAcme,=12\n", "line 2: write the identifier '=12' as"),
+        ("name\nAcme\0\n", "line 2: a cell holds the control character"),
         ("Acme,retail\n", "needs a header row"),
     ],
 )
