@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import sqlite3
 import sys
 from typing import Annotated
@@ -55,6 +56,9 @@ def build_app(command: str | None = None) -> typer.Typer:
 def main() -> None:
     # Imports and models make many objects and no cycles; the default spends a tenth of start-up on them.
     gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        # A headline that the locale cannot spell must not end a run.
+        sys.stdout.reconfigure(errors="replace")
     first = next(iter(sys.argv[1:]), "")
     try:
         if (option := first.partition("=")[0]) in ("--home", "--kafka", "--config"):

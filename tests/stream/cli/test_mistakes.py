@@ -30,3 +30,9 @@ def test_secrets_are_not_exported_into_a_file_that_others_can_read(tmp_path):
     file.chmod(0o644)
     sectorwire("feeds", "export", file, "--secrets")
     assert file.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_headline_that_the_locale_cannot_spell_is_still_printed(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "latin-1")
+    done = sectorwire("classify", "-", input="Volvo’s cuts\n\nVolvo Cars will cut 3,000 jobs.")
+    assert done.stdout.startswith("Volvo?s cuts")
