@@ -3,6 +3,7 @@
 import codecs
 from datetime import datetime
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 import msgspec
 import zstandard
@@ -66,6 +67,10 @@ def decode_article(value: bytes) -> tuple[Article, bytes]:
     if (schema := decode_json(head, _Version, what).schema) > SCHEMA:
         raise NewerSchemaError(f"the record has schema {schema}; this release reads up to {SCHEMA}")
     article = decode_json(head, Article, "an article record")
+    try:
+        urlsplit(article.url or "")
+    except ValueError:
+        raise InputError("not an article record: `url` is not an address") from None
     return article, _unpacked(page) if page.startswith(zstandard.FRAME_HEADER) else page
 
 

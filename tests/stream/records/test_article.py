@@ -43,6 +43,12 @@ def test_a_page_is_never_taken_in_part(says_size, damage):
         decode_article(b'{"id": "a"}\n' + damage(frame))
 
 
+@pytest.mark.parametrize("url", ["https://[example.com/a", "https://[1]/a", "https://a\\u2100b/"])
+def test_an_address_that_cannot_be_parsed_is_named(url):
+    with pytest.raises(InputError, match="`url`"):
+        decode_article(b'{"id": "a", "url": "%s"}' % url.encode())
+
+
 @given(st.binary(), st.integers(0, 250))
 @example(b'"x":' + b"[" * 100_000, 1)
 def test_damage_is_only_ever_an_input_error(junk, place):
