@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from classifier.fingerprint import REPRINT_DISTANCE
 from stream.archive.keys import PER_DAY
-from stream.archive.likeness import Sketch, contradict, likeness, sketch
+from stream.archive.likeness import Facts, Sketch, contradict, facts, likeness, sketch
 from stream.archive.store import Archive
 from stream.archive.terms import facet_word
 from stream.archive.writing import writing
@@ -25,7 +25,8 @@ class Grouper:
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._sketch = lru_cache(2000)(self._read_sketch)
+        self._sketch = lru_cache(10_000)(self._read_sketch)
+        self._facts = lru_cache(500)(self._read_facts)
         #: By day, rows of key and fingerprint, for the articles up to `_sequence`.
         self._days: dict[int, NDArray[np.int64]] = {}
         self._sequence = 0
@@ -61,8 +62,7 @@ class Grouper:
         close = np.flatnonzero(distances <= REPRINT_DISTANCE)
         for other in near[close[np.argsort(distances[close], kind="stable")], 0][:_MOST_CANDIDATES].tolist():
             for twin, story in self._archive.db.execute(sql, (other,)).fetchall():
-                own, theirs = self._sketch(id), self._sketch(twin)
-                if own and theirs and not contradict(own, theirs):
+                if self._agree(id, twin):
                     return str(story)
         return None
 
@@ -79,9 +79,17 @@ class Grouper:
                 if (theirs := self._sketch(other)) and (score := likeness(own, theirs)) > best:
                     # Or each day's report would lead on to the next, for as long as a saga runs.
                     began = self._archive.scalar("SELECT min(key) FROM articles WHERE story = ?", story)
-                    if key - began <= window:
+                    if key - began <= window and self._agree(id, other):
                         best, found = score, story
         return found
+
+    def _agree(self, id: str, other: str) -> bool:
+        own, theirs = self._facts(id), self._facts(other)
+        return own is not None and theirs is not None and not contradict(own, theirs)
+
+    def _read_facts(self, id: str) -> Facts | None:
+        event = self._archive.get(id)
+        return facts(event) if event else None
 
     def _read_sketch(self, id: str) -> Sketch | None:
         event = self._archive.get(id)

@@ -3,7 +3,7 @@
 import math
 import re
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import Stemmer
 from msgspec import Struct
@@ -67,46 +67,52 @@ class Sketch(Struct, frozen=True):
 
     publisher: str | None
     salient: frozenset[str]
-    named: frozenset[str]
     countries: frozenset[str]
     weights: dict[str, float]
+
+
+class Facts(Struct, frozen=True):
+    """What an article turns on, and all that it knows of. Slower to gather than a sketch."""
+
+    salient: frozenset[str]
+    named: frozenset[str]
     #: The names and figures in the title and the first sentence.
     particulars: frozenset[str]
     words: frozenset[str]
 
 
 def sketch(event: Event) -> Sketch:
-    spellings = " ".join(name for c in event.companies for name in (c.name, *c.mentions, *c.descriptors))
-    own = {term for _, term in _terms(spellings)}
-    title, body = _terms(event.title), _terms(event.text[:_READ_CHARACTERS])
-    weights = {term: 1.0 for _, term in body[:_LEAD_WORDS]} | {term: _TITLE_WEIGHT for _, term in title}
+    lead = (match[0] for match in islice(_TOKEN.finditer(event.text, 0, _READ_CHARACTERS), _LEAD_WORDS))
+    weights = dict.fromkeys(map(_term, lead), 1.0) | {term: _TITLE_WEIGHT for _, term in _terms(event.title)}
+    own = _company_terms(event)
     weights = {
-        t: w * (_ROUTINE_WEIGHT if t in _ROUTINE else 1) for t, w in weights.items() if t and t not in own
+        t: w * _ROUTINE_WEIGHT if t in _ROUTINE else w for t, w in weights.items() if t and t not in own
     }
+    return Sketch(event.publisher, _salient(event), frozenset(event.countries), weights)
 
+
+def facts(event: Event) -> Facts:
+    title, body = _terms(event.title), _terms(event.text[:_READ_CHARACTERS])
     sentence = next((n for n, (token, term) in enumerate(body) if n > 8 and not term and token in ".\n"), 40)
     # A capital at the start of a sentence or in a headline proves nothing.
     names = {t for (before, _), (token, t) in pairwise(body) if _is_name(before, token)}
-    opening = {term for _, term in title + body[:sentence] if term}
-    return Sketch(
-        publisher=event.publisher,
-        salient=frozenset(company.id for company in event.companies if company.salience >= SALIENT),
+    opening = {term for _, term in title + body[:sentence] if term} - _company_terms(event) - _ROUTINE
+    return Facts(
+        salient=_salient(event),
         named=frozenset(company.id for company in event.companies),
-        countries=frozenset(event.countries),
-        weights=weights,
-        particulars=frozenset(
-            t[:_NAME_LETTERS] for t in opening - own - _ROUTINE if t in names or t[0].isdigit()
-        ),
+        particulars=frozenset(t[:_NAME_LETTERS] for t in opening if t in names or t[0].isdigit()),
         words=frozenset(term[:_NAME_LETTERS] for _, term in title + body),
     )
 
 
 def likeness(a: Sketch, b: Sketch) -> float:
-    """The cosine of the two sketches' words if they report one event, and otherwise 0."""
-    shared = a.weights.keys() & b.weights.keys()
-    if not a.salient & b.salient or len(shared - _ROUTINE) < _LEAST_SHARED or contradict(a, b):
+    """The cosine of the two sketches' words if they may report one event, and otherwise 0."""
+    if a.salient.isdisjoint(b.salient) or (
+        a.countries and b.countries and a.countries.isdisjoint(b.countries)
+    ):
         return 0
-    if a.countries and b.countries and not a.countries & b.countries:
+    shared = a.weights.keys() & b.weights.keys()
+    if len(shared - _ROUTINE) < _LEAST_SHARED:
         return 0
     dot = sum(a.weights[term] * b.weights[term] for term in shared)
     cosine = dot / math.hypot(*a.weights.values()) / math.hypot(*b.weights.values())
@@ -114,13 +120,22 @@ def likeness(a: Sketch, b: Sketch) -> float:
     return cosine if cosine >= (SAME_PUBLISHERS_EVENT if one_publisher else SAME_EVENT) else 0
 
 
-def contradict(a: Sketch, b: Sketch) -> bool:
+def contradict(a: Facts, b: Facts) -> bool:
     """Each turns on a company, name or figure of which the other knows nothing.
 
     This also parts near-equal texts that fill one template, such as two firms' dividend notices.
     """
     companies = a.salient - b.named and b.salient - a.named
     return bool(companies or (a.particulars - b.words and b.particulars - a.words))
+
+
+def _salient(event: Event) -> frozenset[str]:
+    return frozenset(company.id for company in event.companies if company.salience >= SALIENT)
+
+
+def _company_terms(event: Event) -> set[str]:
+    spellings = " ".join(name for c in event.companies for name in (c.name, *c.mentions, *c.descriptors))
+    return set(map(_term, _TOKEN.findall(spellings)))
 
 
 def _is_name(before: str, token: str) -> bool:
