@@ -3,17 +3,19 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from classifier.errors import InputError
 
 BUSY_SECONDS = 30.0
 _WAL_KEPT_BYTES = 16 * 2**20
+#: SQLite's own checkpoint is only a last resort, at 1 GiB: see `_checkpoint`.
+_WAL_LAST_RESORT_PAGES = 2**18
 
 
 def open_database(path: Path, part: str, migrations: Sequence[str]) -> sqlite3.Connection:
-    """Open or create a database. Each statement commits by itself outside `transaction`."""
+    """Open or create a database. Write in a `transaction`, which keeps the write-ahead log short."""
     if sqlite3.sqlite_version_info < (3, 35):
         raise InputError(f"this Python has SQLite {sqlite3.sqlite_version}, and Sectorwire needs 3.35")
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -29,6 +31,7 @@ def open_database(path: Path, part: str, migrations: Sequence[str]) -> sqlite3.C
         db.execute("PRAGMA fullfsync = ON")
         db.execute("PRAGMA foreign_keys = ON")
         db.execute(f"PRAGMA journal_size_limit = {_WAL_KEPT_BYTES}")
+        db.execute(f"PRAGMA wal_autocheckpoint = {_WAL_LAST_RESORT_PAGES}")
         migrate(db, part, migrations)
     except (sqlite3.Error, InputError) as error:
         db.close()
@@ -58,6 +61,7 @@ def transaction(db: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
     if db.in_transaction:
         yield db
         return
+    _checkpoint(db)
     db.execute("BEGIN IMMEDIATE")
     try:
         yield db
@@ -65,6 +69,27 @@ def transaction(db: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
     except BaseException:
         db.rollback()
         raise
+
+
+def _checkpoint(db: sqlite3.Connection) -> None:
+    """Move a full write-ahead log into the database, while no one can write.
+
+    Before SQLite 3.51.3, a commit during another connection's checkpoint can lose pages (the WAL-reset bug).
+    """
+    path = db.execute("PRAGMA database_list").fetchone()[2]
+    if not (wal := Path(f"{path}-wal")).exists() or wal.stat().st_size <= _WAL_KEPT_BYTES:
+        return
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        # On a full disk it fails, as SQLite's own does, and the write that follows may be what makes room.
+        with (
+            suppress(sqlite3.OperationalError),
+            closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as other,
+        ):
+            other.execute("PRAGMA checkpoint_fullfsync = ON")
+            other.execute("PRAGMA wal_checkpoint(PASSIVE)")
+    finally:
+        db.rollback()
 
 
 def _version(db: sqlite3.Connection, part: str) -> int:

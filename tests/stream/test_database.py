@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from classifier.errors import InputError
-from stream.database import migrate, open_database
+from stream.database import migrate, open_database, transaction
 
 FIRST = """CREATE TABLE notes (text TEXT); CREATE TABLE copies (text TEXT);
     CREATE TRIGGER copy AFTER INSERT ON notes BEGIN INSERT INTO copies VALUES (new.text); END;
@@ -36,3 +36,32 @@ def test_a_later_releases_file_and_a_foreign_one_are_refused_by_name(tmp_path):
     (tmp_path / "b.db").write_text("not a database " * 100)
     with pytest.raises(sqlite3.Error, match=r"b\.db"):
         open_database(tmp_path / "b.db", "notes", [FIRST])
+
+
+def test_the_write_ahead_log_stays_short_and_is_moved_only_under_the_write_lock(tmp_path, monkeypatch):
+    path, connect, locked = tmp_path / "a.db", sqlite3.connect, []
+    db = open_database(path, "notes", ["CREATE TABLE notes (text BLOB)"])
+    rival = connect(path, timeout=0, isolation_level=None)
+
+    def note_the_lock(statement):
+        if "wal_checkpoint" in statement:
+            try:
+                rival.executescript("BEGIN IMMEDIATE; ROLLBACK")
+                locked.append(False)
+            except sqlite3.OperationalError:
+                locked.append(True)
+
+    def watched(*arguments, **options):
+        other = connect(*arguments, **options)
+        other.set_trace_callback(note_the_lock)
+        return other
+
+    monkeypatch.setattr(sqlite3, "connect", watched)
+    for _ in range(60):
+        before = path.stat().st_size, len(locked)
+        with transaction(db):
+            db.execute("INSERT INTO notes VALUES (zeroblob(1000000))")
+        assert (path.stat().st_size > before[0]) == (len(locked) > before[1])
+        assert (tmp_path / "a.db-wal").stat().st_size < 18 * 2**20
+    assert locked == [True] * 3
+    assert rival.execute("SELECT count(*) FROM notes").fetchone() == (60,)

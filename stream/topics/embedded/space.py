@@ -5,7 +5,7 @@ import sqlite3
 import time
 from typing import TYPE_CHECKING
 
-from stream.topics.embedded.tables import WORKERS, last_seq, position_of
+from stream.topics.embedded.tables import WORKERS, delete_through, last_seq, position_of
 from stream.topics.limits import retention
 from stream.topics.names import TopicNames
 
@@ -94,7 +94,7 @@ class Space:
         ).fetchall()
         if not (expired := [seq for seq, written in oldest if written < written_before]):
             return False
-        self._db.execute("DELETE FROM log_records WHERE topic = ? AND seq <= ?", (topic, expired[-1]))
+        delete_through(self._db, topic, expired[-1])
         return True
 
     def _last_read(self, topic: str) -> int:

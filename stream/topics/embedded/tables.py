@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 
 import msgspec
 
+from stream.database import transaction
 from stream.topics.interface import BATCH_BYTES, Headers, Record, TopicsError
 
 MIGRATIONS = (
@@ -62,6 +63,11 @@ def select_records(db: sqlite3.Connection, topic: str, after: int, limit: int) -
 def position_of(db: sqlite3.Connection, topic: str, holder: str) -> int:
     query = "SELECT coalesce(max(seq), 0) FROM log_positions WHERE topic = ? AND holder = ?"
     return int(db.execute(query, (topic, holder)).fetchone()[0])
+
+
+def delete_through(db: sqlite3.Connection, topic: str, seq: int) -> None:
+    with transaction(db):
+        db.execute("DELETE FROM log_records WHERE topic = ? AND seq <= ?", (topic, seq))
 
 
 def last_seq(db: sqlite3.Connection) -> int:

@@ -7,7 +7,7 @@ from kafka import OffsetAndMetadata, TopicPartition
 
 from stream.records.dead import dead_letter
 from stream.topics.embedded.log import EmbeddedLog
-from stream.topics.embedded.tables import WORKERS, passing_faults, position_of, select_records
+from stream.topics.embedded.tables import WORKERS, delete_through, passing_faults, position_of, select_records
 from stream.topics.interface import Closing, Message, Record
 from stream.topics.kafka.topics import KafkaTopics
 from stream.topics.kafka.transactions import Transactor
@@ -45,7 +45,7 @@ class Outbox(Closing):
             self._transactor.commit(
                 messages, {self._mark: OffsetAndMetadata(last, self._stamp(last))}, self._name
             )
-            self._delete_through(last)
+            delete_through(self._log.db, self._topic, last)
         return messages
 
     def close(self) -> None:
@@ -61,7 +61,7 @@ class Outbox(Closing):
         sent = self._kafka.cluster.committed(self._name).get(self._mark)
         # A log put back from a copy numbers new articles like ones already sent. The stamp tells them apart.
         if sent and sent.metadata and sent.metadata == self._stamp(sent.offset):
-            self._delete_through(sent.offset)
+            delete_through(self._log.db, self._topic, sent.offset)
 
     def _delete_what_was_tagged_here(self) -> None:
         """A home that ran without Kafka still holds articles that have had their event."""
@@ -74,6 +74,3 @@ class Outbox(Closing):
     def _stamp(self, seq: int) -> str:
         row = self._log.db.execute("SELECT written FROM log_records WHERE seq = ?", (seq,)).fetchone()
         return repr(row[0]) if row else ""
-
-    def _delete_through(self, seq: int) -> None:
-        self._log.db.execute("DELETE FROM log_records WHERE topic = ? AND seq <= ?", (self._topic, seq))
