@@ -24,7 +24,7 @@ from classifier.learning.selection import Selection, select
 from classifier.learning.verdict import SetAside, Verdict
 from classifier.model import Model
 from stream.archive import Archive, catch_up
-from stream.archive.removal import expire_all
+from stream.archive.removal import expire_all, retention_of
 from stream.database import transaction
 from stream.rebuild.batches import Batch, batches, mark
 from stream.rebuild.evidence import Evidence
@@ -54,7 +54,7 @@ def rebuild(settings: "Settings") -> Outcome:
             outcome = _Rebuild(settings, archive, evidence, store, store.pointer()).run()
         finally:
             # Last, so that a backlog is read before it goes. Failing rebuilds must not fill the disk.
-            expire_all(archive, settings.archive_retention)
+            expire_all(archive, retention_of(archive, settings))
             evidence.expire(time.time(), _HALF_LIVES_KEPT * settings.evidence_half_life.total_seconds())
         evidence.set_state("finished", time.time())
     return replace(outcome, seconds=round(time.monotonic() - started, 1))

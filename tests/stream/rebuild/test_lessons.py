@@ -208,6 +208,17 @@ def test_evidence_outlives_the_archives_retention(home):
     assert home.rebuild().result == "unchanged"
 
 
+def test_a_rebuild_without_the_daemons_retention_keeps_what_they_do(home):
+    plain = home.settings
+    home.change(archive_retention=timedelta(days=1000))
+    home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=500))
+    home.rebuild()
+    home.settings = plain
+    home.rebuild()
+    with Archive(plain.home) as archive:
+        assert archive.count() == 3
+
+
 def test_a_failing_rebuild_still_reads_and_expires_articles(home, tmp_path):
     home.change(archive_retention=timedelta(days=1), companies_file=tmp_path / "absent.csv")
     home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=2))
