@@ -6,6 +6,7 @@ import msgspec
 import zstandard
 
 from classifier.corpus.document import Document
+from classifier.errors import InputError
 from classifier.evaluation.sampling import balanced_pools
 from classifier.model import Model
 from classifier.taxonomy import Taxonomy
@@ -38,4 +39,7 @@ def carried_corpus(model: Model) -> list[Document]:
 def _unpack(model: Model, name: str) -> list[Document]:
     if name not in model.attachments:
         return []
-    return msgspec.msgpack.decode(zstandard.decompress(model.attachments[name]), type=list[Document])
+    try:
+        return msgspec.msgpack.decode(zstandard.decompress(model.attachments[name]), type=list[Document])
+    except (msgspec.DecodeError, zstandard.ZstdError) as error:
+        raise InputError(f"the {name} in the model {model.version} cannot be read: {error}") from error

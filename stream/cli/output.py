@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _SHOWN_SALIENCE = 0.3
+_MOST_ROWS_FOLDED = 1000
 
 
 def print_json(record: object) -> None:
@@ -25,14 +26,21 @@ def printable(text: str) -> str:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
+    """A short table is folded to fit a terminal. Any other has a line a row, which is many times faster."""
+    from rich.cells import cell_len, set_cell_size
 
-    table = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*(printable(str(cell)) for cell in row))
-    width = None if sys.stdout.isatty() else 10_000
-    Console(markup=False, highlight=False, emoji=False, width=width).print(table)
+    lines = [[printable(str(cell)) for cell in row] for row in rows]
+    if sys.stdout.isatty() and len(lines) <= _MOST_ROWS_FOLDED:
+        from rich.console import Console
+        from rich.table import Column, Table
+
+        table = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)
+        for line in lines:
+            table.add_row(*line)
+        Console(markup=False, highlight=False, emoji=False).print(table)
+        return
+    widths = [max(map(cell_len, column)) for column in zip(header, *lines, strict=True)]
+    print("\n".join("  ".join(map(set_cell_size, line, widths)).rstrip() for line in (header, *lines)))
 
 
 def print_event_line(event: "Event") -> None:

@@ -21,6 +21,7 @@ def main():
 
     with atheris.instrument_imports(include=["classifier", "stream"]):
         target = targets_of(arguments.name.partition(".")[0])[arguments.name]
+    target.check(target.seeds[0])  # What loads on first use must not count as a hang.
     folder = arguments.folder / arguments.name
     (inputs := folder / "inputs").mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(target.seeds):

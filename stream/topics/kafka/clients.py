@@ -7,9 +7,7 @@ call runs under a watchdog, and after any failure the caller drops the client an
 import os
 import re
 import ssl
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,6 +15,7 @@ from kafka import KafkaProducer, errors
 from kafka.net.compat import KafkaNetClient
 
 from classifier.errors import InputError, SectorwireError
+from stream.background import in_background
 from stream.topics.interface import TopicsError
 
 if TYPE_CHECKING:
@@ -34,17 +33,8 @@ _SERVER = re.compile(r"(?:\w+://)?(?P<address>(?:\[[\da-fA-F:.]+\]|[\w.-]+)(?::(
 
 def guarded(call: Callable[[], T], seconds: float = CALL_SECONDS) -> T:
     """Give up on a call that hangs, and put its failure in one line."""
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(call())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, name="kafka-call", daemon=True).start()
     try:
-        return outcome.result(seconds)
+        return in_background(call).result(seconds)
     except SectorwireError:
         raise
     except TimeoutError:
