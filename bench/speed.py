@@ -6,6 +6,7 @@ either just started, or running, which has first read other articles as a worker
 """
 
 import argparse
+import gc
 import time
 from collections.abc import Callable
 
@@ -61,6 +62,7 @@ def ours(tagger: Tagger) -> Callable[[list[bytes]], object]:
 
 def seconds_a_page(tag: Callable[[list[bytes]], object], pages: list[bytes], batch: int) -> float:
     batches = [pages[start : start + batch] for start in range(0, len(pages), batch)]
+    gc.collect()  # Or one system would pay for the garbage of the last.
     return sum(cpu_seconds(tag, part) for part in batches) / len(pages)
 
 
