@@ -192,16 +192,12 @@ class MentionScanner:
         end = self._legal_end(name_end)
         legal = end > name_end
         run = classes[start:name_end]
+        if not legal and _is_no_name(tokens[start], run):
+            return None
         shape = _shape_points(tokens[start], run)
         if not legal:
-            if reduce(or_, run) & cues.PUBLIC or (
-                len(run) == 1 and (len(tokens[start]) == 1 or tokens[start][0].isdigit())
-            ):
-                return None
-            if len(run) > _LONGEST_BARE_NAME:
-                return None
             if run[0] & _GENERIC and all(map(_GENERIC.__and__, run)):
-                if len(run) == 1 or not shape:
+                if not shape:
                     return None
                 # "Capital Economics" needs its context; "Wealth Management" has none.
                 shape = 0.5 if len(run) == 2 else 1.25
@@ -228,6 +224,13 @@ class MentionScanner:
         classes = self._classes
         before = start - 2 if self._tokens[start - 1] == "." else start - 1
         return bool(classes[start] & cues.GIVEN_NAME or classes[before] & cues.PERSON_TITLE)
+
+
+def _is_no_name(first: str, run: list[int]) -> bool:
+    """A public body, a long heading, or one word that is general, a letter or a figure."""
+    if len(run) > 1:
+        return len(run) > _LONGEST_BARE_NAME or reduce(or_, run) & cues.PUBLIC != 0
+    return run[0] & (cues.PUBLIC | _GENERIC) != 0 or len(first) == 1 or first[0].isdigit()
 
 
 def _shape_points(first: str, run: list[int]) -> float:

@@ -30,7 +30,10 @@ def chunks(text: str) -> list[str]:
 
 
 def tokenise(text: str) -> list[str]:
-    text = _OPENING_QUOTE.sub("‘", _DASH.sub("–", text))
+    if "-" in text:
+        text = _DASH.sub("–", text)
+    if "'" in text:
+        text = _OPENING_QUOTE.sub("‘", text)
     return chunks(" ".join(_PUNCTUATION.split(text)))
 
 

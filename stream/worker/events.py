@@ -1,6 +1,5 @@
 """From an article and its page to its event."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -34,18 +33,9 @@ class Content:
     canonical: str | None = None
 
 
-def make_events(
-    tagger: Tagger, articles: Sequence[tuple[Article, bytes]], seconds: dict[str, float] | None = None
-) -> list[Event]:
-    """One event an article. The time taken is added to `extract` and `tag` in `seconds`."""
-    started = time.perf_counter()
-    contents = [(article, read_content(article, page)) for article, page in articles]
-    extracted = time.perf_counter()
-    events = tag_contents(tagger, contents)
-    if seconds is not None:
-        for stage, taken in (("extract", extracted - started), ("tag", time.perf_counter() - extracted)):
-            seconds[stage] = seconds.get(stage, 0.0) + taken
-    return events
+def make_events(tagger: Tagger, articles: Sequence[tuple[Article, bytes]]) -> list[Event]:
+    """One event an article."""
+    return tag_contents(tagger, [(article, read_content(article, page)) for article, page in articles])
 
 
 def read_content(article: Article, html: bytes) -> Content:
@@ -95,8 +85,8 @@ def tag_contents(tagger: Tagger, contents: Sequence[tuple[Article, Content]]) ->
                 text=_shown(text, article.text_policy),
                 text_source=content.source,
                 language=content.language or own,
-                published=_in_utc(article.published or content.published),
-                first_seen=_in_utc(article.first_seen) or now,
+                published=article.published or content.published,
+                first_seen=article.first_seen or now,
                 tagged=now,
                 backfill=article.backfill,
                 sectors=tagging.sectors,
@@ -115,11 +105,6 @@ def tag_contents(tagger: Tagger, contents: Sequence[tuple[Article, Content]]) ->
 
 def publisher_of(url: str | None) -> str | None:
     return (urlsplit(url or "").hostname or "").removeprefix("www.") or None
-
-
-def _in_utc(moment: datetime | None) -> datetime | None:
-    """Other producers may give any zone, or none."""
-    return moment and (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC))
 
 
 def _shown(text: str, policy: TextPolicy) -> str:
