@@ -28,14 +28,15 @@ class Purged(Struct, frozen=True):
     labels: int
 
 
-def retention_of(archive: Archive, settings: "Settings") -> timedelta:
-    """A command that is run without the daemons' settings must not remove what they keep."""
-    retention, last_given = settings.archive_retention, archive.state("retention_days")
-    if "archive_retention" not in settings.model_fields_set:
-        return max(retention, timedelta(days=last_given))
-    if retention.days != last_given:
-        archive.set_state("retention_days", retention.days)
-    return retention
+def remembered(archive: Archive, settings: "Settings", name: str) -> timedelta:
+    """A period to keep. A command run without the daemons' settings must not remove what they keep."""
+    period: timedelta = getattr(settings, name)
+    last_given = archive.state(f"{name}_days")
+    if name not in settings.model_fields_set:
+        return max(period, timedelta(days=last_given))
+    if period.days != last_given:
+        archive.set_state(f"{name}_days", period.days)
+    return period
 
 
 def expire(archive: Archive, retention: timedelta) -> int:

@@ -9,7 +9,7 @@ from classifier.taxonomy import Taxonomy
 from stream.archive.grouping import Grouper
 from stream.archive.intake import Intake
 from stream.archive.publishing import settle
-from stream.archive.removal import expire, retention_of
+from stream.archive.removal import expire, remembered
 from stream.archive.store import Archive
 from stream.archive.stories import Announcer
 from stream.topics import open_topics
@@ -30,7 +30,7 @@ class Upkeep(Closing):
         self._next_expiry = datetime.now(UTC)
         with ExitStack() as exits:
             self.archive = exits.enter_context(Archive(settings.home))
-            self._retention = retention_of(self.archive, settings)
+            self._retention = remembered(self.archive, settings, "archive_retention")
             self._topics = exits.enter_context(open_topics(settings))
             self._intake = exits.enter_context(Intake(self.archive, self._topics))
             self._announcer = exits.enter_context(Announcer(self.archive, self._topics, self._intake))

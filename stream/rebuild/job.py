@@ -24,7 +24,7 @@ from classifier.learning.selection import Selection, select
 from classifier.learning.verdict import SetAside, Verdict
 from classifier.model import Model
 from stream.archive import Archive, catch_up
-from stream.archive.removal import expire_all, retention_of
+from stream.archive.removal import expire_all, remembered
 from stream.database import transaction
 from stream.rebuild.batches import Batch, batches, mark
 from stream.rebuild.evidence import Evidence
@@ -49,12 +49,17 @@ def rebuild(settings: "Settings") -> Outcome:
         started = time.monotonic()
         with open_topics(settings) as topics:
             catch_up(archive, topics)
+        kept = {
+            name: remembered(archive, settings, name) for name in ("archive_retention", "evidence_half_life")
+        }
+        settings, store = settings.model_copy(update=kept), ModelStore(settings.model_store_url)
+        job = _Rebuild(settings, archive, evidence, store, store.pointer())
+        job.take_in()
         try:
-            store = ModelStore(settings.model_store_url)
-            outcome = _Rebuild(settings, archive, evidence, store, store.pointer()).run()
+            outcome = job.learn()
         finally:
-            # Last, so that a backlog is read before it goes. Failing rebuilds must not fill the disk.
-            expire_all(archive, retention_of(archive, settings))
+            # Only once the backlog has been read, but then even on failure, or the disk would fill.
+            expire_all(archive, settings.archive_retention)
             evidence.expire(time.time(), _HALF_LIVES_KEPT * settings.evidence_half_life.total_seconds())
         evidence.set_state("finished", time.time())
     return replace(outcome, seconds=round(time.monotonic() - started, 1))
@@ -83,12 +88,21 @@ class _Rebuild:
     store: ModelStore
     pointer: Pointer
 
-    def run(self) -> Outcome:
-        settings, evidence = self.settings, self.evidence
+    def take_in(self) -> None:
         self.base = self.store.load(self.pointer.base)
+        observer = Observer(self.base, self.settings)
+        intake = Intake(self.evidence, self.archive, observer, self.base.language)
+        intake.forget_purged()
+        labels, articles = intake.take_labels(), intake.take_articles()
+        self.counts = {
+            "new_labels": labels,
+            "new_articles": articles,
+            "read_by_spacy": observer.read_by_spacy,
+        }
+
+    def learn(self) -> Outcome:
+        settings, evidence = self.settings, self.evidence
         self.live_name, self.live = self.store.load_live(self.pointer)
-        # First, so that no article expires unread while the operator's table is broken.
-        self.counts = self._take_in()
         path = settings.companies_file
         self.listings: list[Listing] = read_companies(path, self.base.taxonomy) if path else []
         if evidence.state("recipe") == self._recipe(self.live_name):
@@ -114,13 +128,6 @@ class _Rebuild:
         self._settle(selection, held, outcome)
         self.store.prune(settings.models_kept)
         return outcome
-
-    def _take_in(self) -> dict[str, int]:
-        observer = Observer(self.base, self.settings)
-        intake = Intake(self.evidence, self.archive, observer, self.base.language)
-        intake.forget_purged()
-        labels, articles = intake.take_labels(), intake.take_articles()
-        return {"new_labels": labels, "new_articles": articles, "read_by_spacy": observer.read_by_spacy}
 
     def _recipe(self, live: str) -> str:
         """A digest of all that a rebuild's outcome depends on."""

@@ -210,12 +210,24 @@ def test_evidence_outlives_the_archives_retention(home):
 
 def test_a_rebuild_without_the_daemons_retention_keeps_what_they_do(home):
     plain = home.settings
-    home.change(archive_retention=timedelta(days=1000))
-    home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=500))
+    home.change(archive_retention=timedelta(days=9000), evidence_half_life=timedelta(days=9000))
+    home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=5000))
     home.rebuild()
     home.settings = plain
-    home.rebuild()
+    assert home.rebuild().result == "unchanged"
+    assert names_in_evidence(home).count("tatravia") == 3
     with Archive(plain.home) as archive:
+        assert archive.count() == 3
+
+
+def test_a_rebuild_that_cannot_read_articles_expires_none(home):
+    home.change(archive_retention=timedelta(days=1))
+    home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=2))
+    (folder := home.settings.home / "models").mkdir(exist_ok=True)
+    (folder / "live.json").write_text("{")
+    with pytest.raises(InputError):
+        home.rebuild()
+    with Archive(home.settings.home) as archive:
         assert archive.count() == 3
 
 
