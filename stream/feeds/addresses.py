@@ -37,7 +37,8 @@ _GOOGLE_NEWS = re.compile(r"https?://news\.google\.com/(?:[\w/]+/)?(?:articles|r
 _HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f]*:[0-9a-f:.]+(?:%[\w.-]+)?", re.ASCII)
 _HOME_PAGE = re.compile(r"[^/?#]+(?:/index\.\w+|/home)?")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
-_ESCAPE = re.compile(r"%([0-9a-fA-F]{2})?")
+# A bare % stays, unless unescaping what follows would make an escape of it.
+_ESCAPE = re.compile(r"%(?:([0-9a-fA-F]{2})|(?=[0-9a-fA-F]?%(?:3[0-9]|[46][1-6])))")
 _SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 
 

@@ -1,6 +1,5 @@
 """A response body as a document of entries, or an error that says what it is instead."""
 
-import codecs
 import re
 import zlib
 from contextlib import suppress
@@ -21,6 +20,8 @@ _ROOT = re.compile(
 )
 _XML_DECLARATION = re.compile(r"\A<\?xml\s[^<>]*>")
 _ENCODING = re.compile(r"(?:charset|encoding)\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE | re.ASCII)
+#: A body that is not UTF-8 disproves the first two, and the others are only tricks of Python's.
+_NO_CHARSET = re.compile(r"utf-?8|(?:us-)?ascii|.*escape|punycode", re.IGNORECASE)
 
 
 class NotAFeedError(InputError):
@@ -61,7 +62,7 @@ def decode(body: bytes, content_type: str = "") -> str:
     body = _gunzip(body) if body.startswith(GZIP) else body
     text = body.decode(errors="replace")
     if not _is_utf8(text):
-        text = body.decode(_codec(body, content_type))
+        text = _as_labelled(body, content_type)
     return _XML_DECLARATION.sub("", text.lstrip("\ufeff \t\r\n")).strip()
 
 
@@ -73,16 +74,17 @@ def _is_utf8(text: str) -> bool:
     return not faults or 2 * faults <= len(text) - len(text.encode("ascii", "ignore"))
 
 
-def _codec(body: bytes, content_type: str) -> str:
+def _as_labelled(body: bytes, content_type: str) -> str:
     """By the byte-order mark, header or declaration (RFC 7303, 3.2). As on the web, Latin-1 is 1252."""
     if (mark := detect(body[:4])).bom and mark.codec:
-        return mark.codec
+        return body.decode(mark.codec)
     declaration = body[:400].replace(b"\0", b"").partition(b">")[0].decode("latin-1")
     for label in _ENCODING.findall(f"{content_type} {declaration}"):
-        with suppress(LookupError):
-            if not re.fullmatch("(?i)utf-?8", label):
-                return codecs.lookup(f"whatwg-{label}").name
-    return "whatwg-windows-1252"
+        if not _NO_CHARSET.fullmatch(label):
+            for codec in f"whatwg-{label}", label:
+                with suppress(LookupError, UnicodeError):
+                    return body.decode(codec, "replace")
+    return body.decode("whatwg-windows-1252")
 
 
 def _gunzip(body: bytes) -> bytes:

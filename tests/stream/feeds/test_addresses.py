@@ -29,6 +29,8 @@ def test_spellings_of_one_address_share_an_id(spelling):
 
 def test_ids_never_change():
     assert normalise(ARTICLE) == "example.com/news/caf%C3%A9?id=7&page=2"
+    assert normalise("https://example.com/up-5%-to-9%%20") == "example.com/up-5%-to-9%%20"
+    assert normalise("https://example.com/%%34%31") == "example.com/%2541"
     assert article_id(ARTICLE) == "95cdd2aa596ea2b0cbd2cce9a6ac094b"
 
 

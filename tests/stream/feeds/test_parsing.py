@@ -89,6 +89,9 @@ def test_every_form_gives_the_same_entry(form):
 @pytest.mark.parametrize(
     ("word", "encoding", "declared", "header"),
     [
+        ("삼성전자", "cp949", "cp949", ""),
+        ("Газпром", "cp1251", "windows-1251", "us-ascii"),
+        ("Café\\u00e9", "cp1252", "unicode_escape", "zlib"),
         ("Нефть", "koi8-r", "", "koi8-r"),
         ("Нефть", "cp1251", "windows-1251", "UTF-8"),
         ("Tesco’s €5", "cp1252", "iso-8859-1", ""),
