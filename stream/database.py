@@ -1,5 +1,6 @@
 """How every SQLite database of the product is opened, migrated and written."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -76,7 +77,7 @@ def _checkpoint(db: sqlite3.Connection) -> None:
 
     Before SQLite 3.51.3, a commit during another connection's checkpoint can lose pages (the WAL-reset bug).
     """
-    path = db.execute("PRAGMA database_list").fetchone()[2]
+    path = os.fsdecode(db.execute("SELECT CAST(file AS BLOB) FROM pragma_database_list").fetchone()[0])
     if not (wal := Path(f"{path}-wal")).exists() or wal.stat().st_size <= _WAL_KEPT_BYTES:
         return
     db.execute("BEGIN IMMEDIATE")

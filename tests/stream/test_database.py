@@ -65,3 +65,8 @@ def test_the_write_ahead_log_stays_short_and_is_moved_only_under_the_write_lock(
         assert (tmp_path / "a.db-wal").stat().st_size < 18 * 2**20
     assert locked == [True] * 3
     assert rival.execute("SELECT count(*) FROM notes").fetchone() == (60,)
+
+
+def test_a_home_whose_name_is_not_utf8_can_be_written(tmp_path):
+    db = open_database(tmp_path / "caf\udce9" / "a.db", "notes", [FIRST])
+    assert db.execute("SELECT text FROM notes").fetchall() == [("a; b",)]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from kafka import OffsetAndMetadata, TopicPartition
 
+from stream.database import transaction
 from stream.records.dead import dead_letter
 from stream.topics.embedded.log import EmbeddedLog
 from stream.topics.embedded.tables import WORKERS, delete_through, passing_faults, position_of, select_records
@@ -65,11 +66,12 @@ class Outbox(Closing):
 
     def _delete_what_was_tagged_here(self) -> None:
         """A home that ran without Kafka still holds articles that have had their event."""
-        self._log.db.execute(
-            """DELETE FROM log_records WHERE topic = ? AND seq <= ?
-               AND NOT EXISTS (SELECT 1 FROM log_claims WHERE seq BETWEEN first AND last)""",
-            (self._topic, position_of(self._log.db, self._topic, WORKERS)),
-        )
+        with transaction(self._log.db) as db:
+            db.execute(
+                """DELETE FROM log_records WHERE topic = ? AND seq <= ?
+                   AND NOT EXISTS (SELECT 1 FROM log_claims WHERE seq BETWEEN first AND last)""",
+                (self._topic, position_of(db, self._topic, WORKERS)),
+            )
 
     def _stamp(self, seq: int) -> str:
         row = self._log.db.execute("SELECT written FROM log_records WHERE seq = ?", (seq,)).fetchone()
