@@ -7,6 +7,7 @@ import argparse
 import json
 
 from kafka import KafkaConsumer
+from kafka.errors import KafkaError
 
 parser = argparse.ArgumentParser()
 parser.add_argument("servers")
@@ -14,15 +15,18 @@ parser.add_argument("topic", nargs="?", default="news.tagged")
 parser.add_argument("--group", default="example-subscriber")
 options = parser.parse_args()
 
-consumer = KafkaConsumer(
-    options.topic,
-    bootstrap_servers=options.servers.split(","),
-    group_id=options.group,
-    # The default also shows the events of failed transactions, so some would come twice.
-    isolation_level="read_committed",
-    auto_offset_reset="earliest",
-    enable_auto_commit=False,
-)
+try:
+    consumer = KafkaConsumer(
+        options.topic,
+        bootstrap_servers=options.servers.split(","),
+        group_id=options.group,
+        # The default also shows the events of failed transactions, so some would come twice.
+        isolation_level="read_committed",
+        auto_offset_reset="earliest",
+        enable_auto_commit=False,
+    )
+except KafkaError as error:
+    raise SystemExit(f"cannot reach Kafka at {options.servers}: {error}") from None
 try:
     while True:
         for records in consumer.poll(timeout_ms=5000).values():

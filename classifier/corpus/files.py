@@ -1,6 +1,7 @@
 """Text from a file as a user saved it, gzipped or not."""
 
 import gzip
+import logging
 import re
 import zlib
 from collections.abc import Iterator
@@ -37,6 +38,7 @@ def decode(data: bytes, source: str) -> str:
         raise InputError(f"{source} is a workbook or a zip archive; save the sheet as CSV, or unpack it")
     if data.startswith(b"%PDF-"):
         raise InputError(f"{source} is a PDF; save its text as a text file")
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if text[:100].count("\0") > 10:
         raise InputError(f"{source} is not text in a known encoding; save it as UTF-8")

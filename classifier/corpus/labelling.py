@@ -13,6 +13,7 @@ from classifier.corpus.document import Document
 from classifier.corpus.reading import read_corpus
 from classifier.corpus.table import read_table
 from classifier.errors import InputError
+from classifier.spellings import SectorSpellings
 from classifier.taxonomy import Sector, Taxonomy
 
 MAX_LABELS = 10_000
@@ -64,7 +65,8 @@ def infer_taxonomy(documents: Iterable[Document], base: Taxonomy | None = None) 
     """
     sectors = {sector.id: sector for sector in base.sectors} if base else {}
     spellings = _spellings(sectors.values())
-    counts = Counter(label for document in documents for label in document.labels or ())
+    rejoined = SectorSpellings(base).rejoined if base else list
+    counts = Counter(label for document in documents for label in rejoined(document.labels or ()))
     new = [label for label, _ in counts.most_common() if label_key(label) not in spellings]
     if len(new) > MAX_LABELS:
         raise InputError(f"{len(new):,} distinct labels are more than the {MAX_LABELS:,} allowed")
@@ -91,7 +93,7 @@ def infer_taxonomy(documents: Iterable[Document], base: Taxonomy | None = None) 
 
 def respell(documents: Iterable[Document], taxonomy: Taxonomy) -> list[Document]:
     """The documents with each label as the taxonomy's id. A name, or another letter case, will do."""
-    spellings = _spellings(taxonomy.sectors)
+    spellings, rejoined = _spellings(taxonomy.sectors), SectorSpellings(taxonomy).rejoined
 
     def id_of(label: str) -> str:
         if label not in taxonomy and label_key(label) not in spellings:
@@ -101,7 +103,7 @@ def respell(documents: Iterable[Document], taxonomy: Taxonomy) -> list[Document]
     def respelled(document: Document) -> Document:
         if all(label in taxonomy for label in document.labels or ()):
             return document
-        return replace(document, labels=tuple(dict.fromkeys(map(id_of, document.labels or ()))))
+        return replace(document, labels=tuple(dict.fromkeys(map(id_of, rejoined(document.labels or ())))))
 
     return list(map(respelled, documents))
 

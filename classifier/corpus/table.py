@@ -91,7 +91,7 @@ def _find_header(text: str, source: str, columns: Columns, required: Collection[
         raise NoHeaderError(f"{source} is empty")
     nearest = max(candidates, key=lambda c: (len(c.positions), -c.line, len(c.headings)))
     missing = [name for name in required or columns if name not in nearest.positions]
-    wanted = "; ".join(" or ".join(map(repr, (name, *columns[name]))) for name in missing)
+    wanted = "; ".join(" or ".join(map(repr, (name, *islice(columns[name], 2)))) for name in missing)
     found = ", ".join(repr(heading[:30]) for heading in nearest.headings[:12])
     raise NoHeaderError(
         f"{source} needs a header row with a column {wanted}. Line {nearest.line} has {found}"

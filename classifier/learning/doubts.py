@@ -31,12 +31,17 @@ _NO_COMPANIES = frozenset(
         "countries",
     }
 )
+_LANDSCAPE = frozenset(
+    """sea ocean gulf bay strait canal river lake island islands isles coast peninsula valley basin delta
+    desert mountains hills highlands""".split()  # noqa: SIM905
+)
 _COMPANY_WORD = cues.POSSESSION | cues.ACTION | cues.ROLE | cues.HEAD | cues.LEGAL | cues.COMMENTATOR
 
 
 def is_doubtful(words: Words, spans: Sequence[Span]) -> bool:
     return (
         any(_is_called_otherwise(words, *span) for span in spans)
+        or all(end - start > 1 and words.folded[end - 1] in _LANDSCAPE for start, end in spans)
         or _is_surname(words, spans)
         or takes_article(words, [start for start, _ in spans])
         or _begins_a_phrase(words, spans)

@@ -11,8 +11,8 @@ from classifier.companies.names import bare_key
 from classifier.corpus.table import Row, read_table
 from classifier.errors import InputError
 from classifier.knowledge import LISTED_SUPPORT, Company, Distribution, Knowledge
-from classifier.learning.spelling import SectorSpellings
 from classifier.results import Ticker
+from classifier.spellings import SectorSpellings
 from classifier.taxonomy import Taxonomy
 from classifier.text.tokens import slug
 

@@ -36,7 +36,7 @@ def workers(n_jobs: int | None, dask: str | None) -> Iterator[int | None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("Dask is not installed; install sectorwire[dask]") from error
+        raise InputError("Dask is not installed; pip install 'dask[distributed]'") from error
     try:
         client = Client(dask, timeout=10)  # type: ignore[no-untyped-call, unused-ignore]
     except (OSError, ValueError) as error:

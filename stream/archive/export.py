@@ -75,7 +75,7 @@ def write_parquet(events: Iterable[Event], file: BinaryIO) -> None:
         import pyarrow
         from pyarrow import parquet
     except ImportError:
-        raise InputError("Parquet needs pyarrow: pip install 'sectorwire[parquet]'") from None
+        raise InputError("Parquet needs pyarrow: pip install pyarrow") from None
 
     schema = pyarrow.schema(_arrow_type(pyarrow, inspect.type_info(Event)))
     rows: Iterator[object] = (msgspec.to_builtins(event, builtin_types=[datetime]) for event in events)

@@ -1,9 +1,10 @@
 """A filter from the names and values of an address or a command line."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from dateutil.relativedelta import relativedelta
@@ -15,11 +16,15 @@ from stream.archive.query import parse_query
 from stream.archive.search import Filter
 from stream.archive.store import Archive
 from stream.archive.terms import Facet
-from stream.archive.trends import total
+from stream.archive.trends import total, totals
 from stream.durations import parse_duration
+
+if TYPE_CHECKING:
+    from classifier.model import Model
 
 KINDS = ("sector", "company", "activity", "country", "feed", "publisher", "status")
 MOST_FACETS = 16
+_MOST_SUGGESTED = 5
 
 #: In an address, the plus before a zone's offset arrives as a space.
 _LOST_PLUS = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+) (\d\d(:?\d\d)?)")
@@ -32,8 +37,13 @@ _SPANS = {
 _DAY = relativedelta(days=1)
 
 
-def read_filter(archive: Archive, given: Iterable[tuple[str, str]]) -> Filter:
-    """Empty values are left out. A value may be an id or a name, in any letter case."""
+def read_filter(
+    archive: Archive, given: Iterable[tuple[str, str]], model: "Callable[[], Model] | None" = None
+) -> Filter:
+    """Empty values are left out. A value may be an id or a name, in any letter case.
+
+    The model is asked for the sectors and companies that the archive does not know by that spelling.
+    """
     pairs = [(name, value.strip()) for name, value in given if value.strip()]
     for name in {name for name, _ in pairs} - {*KINDS, "q", "since", "until"}:
         raise InputError(f"there is no filter {name}; there are q, since, until, {', '.join(KINDS)}")
@@ -45,13 +55,13 @@ def read_filter(archive: Archive, given: Iterable[tuple[str, str]]) -> Filter:
     parse_query(words)
     return Filter(
         words=words,
-        facets=tuple(dict.fromkeys(_resolve(archive, *facet) for facet in facets)),
+        facets=tuple(dict.fromkeys(_resolve(archive, *facet, model) for facet in facets)),
         since=_period(times["since"])[0] if "since" in times else None,
         until=_period(times["until"])[1] if "until" in times else None,
     )
 
 
-def _resolve(archive: Archive, kind: str, value: str) -> Facet:
+def _resolve(archive: Archive, kind: str, value: str, model: "Callable[[], Model] | None") -> Facet:
     for spelling in value, value.lower(), value.upper():
         if total(archive, (kind, spelling)):
             return kind, spelling
@@ -59,7 +69,22 @@ def _resolve(archive: Archive, kind: str, value: str) -> Facet:
         return kind, _host(value)
     sql = """SELECT value FROM totals INDEXED BY totals_by_name
              WHERE kind = ? AND folded = ? ORDER BY articles DESC LIMIT 1"""
-    return kind, archive.scalar(sql, kind, fold(value)) or value
+    found = archive.scalar(sql, kind, fold(value))
+    if not found and model and kind == "sector":
+        from classifier.spellings import SectorSpellings
+
+        found = SectorSpellings(model().taxonomy).id_of(value)
+    if not found and model and kind == "company":
+        known = model().knowledge.find(value)
+        found = known.id if known else _company_starting(archive, value)
+    return kind, found or value
+
+
+def _company_starting(archive: Archive, words: str) -> str | None:
+    found = totals(archive, "company", _MOST_SUGGESTED, f"{words} ")
+    if len(found) > 1:
+        raise InputError(f"the company {words} could be {' or '.join(company.name for company in found)}")
+    return found[0].value if found else None
 
 
 def _host(text: str) -> str:

@@ -1,12 +1,13 @@
 """`export` and `purge`."""
 
 import sys
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stream.cli.options import Json, with_settings
+from stream.cli.options import Json, chosen_model, note_new_home, with_settings
 from stream.cli.output import print_json, printable
 
 if TYPE_CHECKING:
@@ -41,20 +42,15 @@ def export(
     from stream.archive.filters import read_filter
     from stream.archive.search import search_all
     from stream.archive.trends import total
-    from stream.feeds.sectors import SectorNames
     from stream.topics import open_topics
 
+    note_new_home(settings)
     given = [("q", search), ("since", since), ("until", until), ("publisher", publisher)]
-    repeated = {"company": company, "activity": activity, "country": country, "feed": feed}
+    repeated = {"sector": sector, "company": company, "activity": activity, "country": country, "feed": feed}
     given += [(kind, value) for kind, values in repeated.items() for value in values or ()]
     with Archive(settings.home) as archive, open_topics(settings) as topics:
         catch_up(archive, topics)
-        # The archive comes first, since it may hold the sectors of an earlier model.
-        for facet in read_filter(archive, [("sector", typed) for typed in sector or ()]).facets:
-            given.append(
-                facet if total(archive, facet) else ("sector", SectorNames(settings).id_of(facet[1]))
-            )
-        wanted = read_filter(archive, given)
+        wanted = read_filter(archive, given, cache(lambda: chosen_model(settings, None)))
         for kind, value in (facet for facet in wanted.facets if not total(archive, facet)):
             print(printable(f"No article in {settings.home} has the {kind} {value}."), file=sys.stderr)
         events = (found.event for found in search_all(archive, wanted))

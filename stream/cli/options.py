@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Concatenate
 
 import typer
 
+from stream.cli.output import printable
+
 if TYPE_CHECKING:
     from classifier.model import Model
     from stream.settings import Settings
@@ -49,3 +51,11 @@ def chosen_model(settings: "Settings", choice: str | None) -> "Model":
     from stream.rebuild.store import load_model
 
     return load_model(settings.model_store_url, choice)
+
+
+def note_new_home(settings: "Settings") -> None:
+    """A mistyped home would pass for one with no news."""
+    if not settings.kafka and not settings.home.exists():
+        typer.echo(
+            f"sectorwire: {printable(str(settings.home))} is a new home, with no articles yet", err=True
+        )

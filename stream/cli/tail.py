@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stream.cli.options import Json, with_settings
+from stream.cli.options import Json, note_new_home, with_settings
 from stream.cli.output import print_event_line, print_json
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def tail(
     from stream.worker.tail import follow_events, sector_ids
 
     configure_logging(settings, "tail")
+    note_new_home(settings)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), open_topics(settings) as topics:
         sectors = sector_ids(settings, sector or [])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from stream.settings import Settings
 
 if TYPE_CHECKING:
-    from classifier.learning.spelling import SectorSpellings
+    from classifier.spellings import SectorSpellings
 
 
 class SectorNames:
@@ -19,7 +19,7 @@ class SectorNames:
 
     @cached_property
     def _spellings(self) -> "SectorSpellings":
-        from classifier.learning.spelling import SectorSpellings
+        from classifier.spellings import SectorSpellings
         from classifier.starter.sources import starter_taxonomy
         from stream.rebuild.store import STARTER, ModelStore
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from classifier.corpus import read_corpus
 from classifier.errors import InputError
 from classifier.evaluation.labels.merge_map import LabelMap
-from classifier.learning.spelling import SectorSpellings
+from classifier.spellings import SectorSpellings
 from classifier.taxonomy import Taxonomy
 from stream.archive import Archive, catch_up, publish_labels
 from stream.records.label import Label
@@ -66,7 +66,7 @@ def _read(path: Path, spellings: SectorSpellings, label_map: LabelMap | None) ->
             raise InputError(f"{place}: the id is over {_LONGEST_ID:,} characters long")
         typed = label_map.labels(document.labels or ()) if label_map else document.labels or ()
         try:
-            sectors = tuple(dict.fromkeys(map(spellings.id_of, typed)))
+            sectors = tuple(dict.fromkeys(map(spellings.id_of, spellings.rejoined(typed))))
         except InputError as error:
             advice = (
                 "For labels of your own, give a `--map` to sectors, or `train` a model and `model use` it"

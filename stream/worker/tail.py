@@ -24,7 +24,7 @@ def sector_ids(settings: "Settings", asked: Sequence[str]) -> set[str]:
     """The model's ids for sectors as people type them. A misspelt one would print nothing for ever."""
     if not asked:
         return set()
-    from classifier.learning.spelling import SectorSpellings
+    from classifier.spellings import SectorSpellings
     from stream.rebuild.store import load_model
 
     spellings = SectorSpellings(load_model(settings.model_store_url).taxonomy)

@@ -8,13 +8,12 @@ from aiohttp import web
 
 from classifier.errors import InputError
 from stream.archive.export import CSV_HEADER, csv_row
-from stream.archive.filters import read_filter
 from stream.archive.keys import END
 from stream.archive.search import Found, search
 from stream.web.console import Visit
 from stream.web.pages.companies import companies_called
 from stream.web.pages.document import found_or_missing
-from stream.web.pages.news import PAGE, filter_pairs, page_of
+from stream.web.pages.news import PAGE, filter_of, filter_pairs, page_of
 from stream.web.rendering import address
 
 _MOST = 500
@@ -26,7 +25,7 @@ class _Correction(msgspec.Struct):
 
 def articles(visit: Visit) -> web.Response:
     pairs, limit = filter_pairs(visit), visit.number("limit", PAGE, _MOST)
-    results = page_of(visit, read_filter(visit.archive, pairs), limit)
+    results = page_of(visit, filter_of(visit, pairs), limit)
     next = None if results.next is None else address("/api/articles", pairs, limit=limit, before=results.next)
     return _json({"articles": list(map(_with_story, results.found)), "next": next})
 
@@ -59,7 +58,7 @@ def changes(visit: Visit) -> web.Response:
 
 async def csv_download(visit: Visit, request: web.Request) -> web.StreamResponse:
     """Every match, a page at a time, so that a slow reader holds no thread and little memory."""
-    filter = await asyncio.to_thread(lambda: read_filter(visit.archive, filter_pairs(visit)))
+    filter = await asyncio.to_thread(lambda: filter_of(visit, filter_pairs(visit)))
 
     def rows(before: int) -> tuple[bytes, int | None]:
         results = search(visit.archive, filter, before=before, limit=_MOST)

@@ -3,6 +3,7 @@
 from aiohttp import web
 
 from classifier.errors import InputError
+from classifier.spellings import SectorSpellings
 from classifier.taxonomy import Sector, Taxonomy
 from stream.archive.search import Found, find, least_certain
 from stream.archive.stories import story
@@ -95,10 +96,9 @@ def _suggestions(visit: Visit, event: Event) -> list[Sector]:
 
 def _sector_named(taxonomy: Taxonomy, typed: str) -> str:
     """By its id or name, or by a part of one name alone."""
-    wanted = typed.casefold()
-    exact = [s for s in taxonomy.sectors if wanted == s.id.casefold()]
-    exact = exact or [s for s in taxonomy.sectors if wanted == s.name.casefold()]
-    matches = exact or [s for s in taxonomy.sectors if wanted and wanted in s.name.casefold()]
+    if id := SectorSpellings(taxonomy).find(typed):
+        return id
+    matches = [sector for sector in taxonomy.sectors if typed and typed.casefold() in sector.name.casefold()]
     if len(matches) != 1:
         choices = ", ".join(f"{sector.name} ({sector.id})" for sector in matches[:8])
         raise InputError(f"“{typed}” could be {choices}" if matches else f"there is no sector “{typed}”")

@@ -27,6 +27,10 @@ def filter_pairs(visit: Visit) -> list[tuple[str, str]]:
     ]
 
 
+def filter_of(visit: Visit, pairs: list[tuple[str, str]]) -> Filter:
+    return read_filter(visit.archive, pairs, lambda: visit.console.model)
+
+
 def page_of(visit: Visit, filter: Filter, limit: int = PAGE) -> Results:
     before = visit.number("before", END, END)
     return search(visit.archive, filter, before=before, limit=limit, seconds=SEARCH_SECONDS)
@@ -38,7 +42,7 @@ def table(visit: Visit) -> web.Response:
     # Links pick up parameters such as utm_source on their travels.
     pairs = [pair for pair in filter_pairs(visit) if pair[0] in (*KINDS, "q", "since", "until")]
     try:
-        filter, problem = read_filter(visit.archive, pairs), ""
+        filter, problem = filter_of(visit, pairs), ""
         results = page_of(visit, filter)
     except InputError as error:
         filter, problem, results = Filter(), str(error), Results([], None)
@@ -65,7 +69,7 @@ def table(visit: Visit) -> web.Response:
 
 
 def atom(visit: Visit) -> web.Response:
-    filter = read_filter(visit.archive, pairs := filter_pairs(visit))
+    filter = filter_of(visit, pairs := filter_pairs(visit))
     found = search(visit.archive, filter, limit=PAGE).found
     about = filter.words and [filter.words]
     return render(

@@ -42,6 +42,11 @@ def reader(model):
         ("Zorvik plant saved", "Workers at the Zorvik plant cheered, and the Zorvik factory stays open.", []),
         ("Zorvex Steel grows", "Zorvex Steel announced a deal with Tata Steel.", ["Zorvex Steel"]),
         ("Floods in Zorvik", "Homes in Zorvik are under water, as floods spread.", []),
+        (
+            "Petrovane sells North Sea oilfields",
+            "Petrovane sells North Sea oilfields, it said.",
+            ["Petrovane"],
+        ),
     ],
 )
 def test_the_subjects_that_labels_could_confirm(reader, title, text, names):

@@ -213,3 +213,19 @@ def test_no_page_scans_a_table_that_grows(archive, ids):
     scans = [plan for plan in plans if re.match("SCAN (articles|events|totals|days|stories|labels)", plan)]
     assert len(plans) > 20
     assert set(scans) == {"SCAN articles USING INDEX articles_to_announce"}
+
+
+def test_the_model_and_first_words_settle_what_the_archive_does_not_know(archive, store, tagger):
+    store(event("a", companies=["Lloyds Banking Group", "Norrvane Motors", "Quill Oil", "Quill Gas"]))
+
+    def facet(kind, typed):
+        return read_filter(archive, [(kind, typed)], lambda: tagger.model).facets[0][1]
+
+    assert facet("company", "Lloyds") == facet("company", "Lloyds Banking Group")
+    assert facet("company", "norrvane") == facet("company", "Norrvane Motors")
+    assert (facet("company", "Google"), facet("company", "Norr")) == ("alphabet", "Norr")
+    assert facet("sector", "Oil & gas") == "oil-gas"
+    with pytest.raises(InputError, match=r"could be Quill \w+ or Quill"):
+        facet("company", "Quill")
+    with pytest.raises(InputError, match="did you mean automotive"):
+        facet("sector", "autmotive")

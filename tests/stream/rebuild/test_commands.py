@@ -175,3 +175,16 @@ def test_retag_publishes_only_what_changed_and_keeps_corrections(home):
         assert archive.get(old.id).revision == 0
         assert [sector.id for sector in archive.get(corrected.id).sectors] == ["retail"]
     assert "0 of 4 articles changed" in sectorwire("retag", "--since", "2d").stderr
+
+
+def test_learn_reads_a_sectors_name_with_its_comma(home, tmp_path):
+    (corpus := tmp_path / "lesson.csv").write_text(
+        "id;title;sector\n1;Boilers sell;Heating, cooling and lifts\n"
+    )
+    assert "Published 1 labelled" in sectorwire("learn", corpus).stdout
+
+
+@pytest.mark.parametrize("command", [["export"], ["tail", "--no-follow"]])
+def test_a_mistyped_home_is_said_to_be_new(tmp_path, command):
+    assert "is a new home" in sectorwire(*command, "--home", tmp_path / "hmoe").stderr
+    assert "is a new home" not in sectorwire(*command, "--home", tmp_path / "hmoe").stderr

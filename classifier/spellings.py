@@ -2,9 +2,12 @@
 
 import difflib
 import re
+from collections.abc import Sequence
 
 from classifier.errors import InputError
 from classifier.taxonomy import Taxonomy
+
+_MOST_PARTS = 6
 
 
 class SectorSpellings:
@@ -15,9 +18,23 @@ class SectorSpellings:
         sectors = sorted(taxonomy.sectors, key=lambda sector: -sector.level)
         paths = {_key(f"{taxonomy[s.parent].name} {s.name}"): s.id for s in sectors if s.parent}
         self._ids = paths | {_key(s.name): s.id for s in sectors} | {_key(s.id): s.id for s in sectors}
+        # Without their punctuation, "Insurance and pensions" and `insurance.pensions` are one.
+        self._exact = {_plain(s.name): s.id for s in sectors} | {_plain(s.id): s.id for s in sectors}
 
     def find(self, typed: str) -> str | None:
-        return typed if typed in self._taxonomy else self._ids.get(_key(typed))
+        if typed in self._taxonomy:
+            return typed
+        return self._exact.get(_plain(typed)) or self._ids.get(_key(typed))
+
+    def rejoined(self, parts: Sequence[str]) -> list[str]:
+        """A list that was split at its commas, with the names that hold one put together again."""
+        whole, start = [], 0
+        while start < len(parts):
+            ends = range(min(start + _MOST_PARTS, len(parts)), start + 1, -1)
+            end = next((end for end in ends if _plain(", ".join(parts[start:end])) in self._exact), start + 1)
+            whole.append(", ".join(parts[start:end]))
+            start = end
+        return whole
 
     def id_of(self, typed: str) -> str:
         if id := self.find(typed):
@@ -30,8 +47,12 @@ class SectorSpellings:
     def listed_in(self, cell: str) -> tuple[str, ...]:
         """A comma parts a list unless it is in a sector's name."""
         parts = (part.strip() for part in re.split(r"[|;\n]", cell))
-        typed = (item.strip() for part in parts for item in ([part] if self.find(part) else part.split(",")))
+        typed = (item for part in parts for item in self.rejoined([i.strip() for i in part.split(",")]))
         return tuple(dict.fromkeys(self.id_of(item) for item in typed if item))
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().replace("&", " and ").split())
 
 
 def _key(text: str) -> str:

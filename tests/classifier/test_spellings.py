@@ -1,0 +1,27 @@
+import pytest
+
+from classifier.corpus import Document
+from classifier.corpus.labelling import infer_taxonomy, respell
+from classifier.spellings import SectorSpellings
+from classifier.starter.sources import starter_taxonomy
+
+TAXONOMY = starter_taxonomy()
+SPELLINGS = SectorSpellings(TAXONOMY)
+
+
+@pytest.mark.parametrize("typed", [str, str.upper, lambda name: name.replace(" and ", " & ")])
+def test_every_sector_is_found_by_its_own_name_and_id(typed):
+    for sector in TAXONOMY.sectors:
+        assert SPELLINGS.listed_in(f"{typed(sector.name)}, {typed(sector.id)}") == (sector.id,)
+
+
+def test_a_path_names_the_lower_sector():
+    assert SPELLINGS.id_of("Insurance > Pensions") == "insurance.pensions"
+
+
+def test_a_name_that_was_split_at_its_comma_is_one_label():
+    heating = SPELLINGS.id_of("Heating, cooling and lifts")
+    documents = [Document("1", "Title", "Text", ("Retail", "Heating", "cooling and lifts"))]
+    taxonomy = infer_taxonomy(documents, TAXONOMY)
+    assert len(taxonomy) == len(TAXONOMY)
+    assert respell(documents, taxonomy)[0].labels == ("retail", heating)
