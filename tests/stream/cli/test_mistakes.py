@@ -17,6 +17,7 @@ from tests.support.command import sectorwire
 )
 def test_a_mistake_is_named_in_plain_words(tmp_path, arguments, cause):
     (tmp_path / "note").touch()
+    (tmp_path / "default-home").mkdir()
     done = sectorwire(*arguments.split(), cwd=tmp_path, check=False)
     assert (done.returncode, done.stderr) == (1, f"sectorwire: {cause}\n")
 
