@@ -145,7 +145,9 @@ def feed_address(typed: str) -> str:
         raise InputError("not a web address: it must begin with http:// or https:// and name a host")
     user, at, place = parts.netloc.rpartition("@")
     place = place.lower().removesuffix(f":{_DEFAULT_PORTS[parts.scheme]}")
-    return parts._replace(netloc=user + at + place, path=parts.path or "/").geturl()
+    address = parts._replace(netloc=user + at + place, path=parts.path or "/").geturl()
+    # Dropping an empty query can bare a space or a quotation mark.
+    return feed_address(address) if url.endswith("?") and not parts.query else address
 
 
 def unwrap(url: str) -> str:

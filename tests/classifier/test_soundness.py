@@ -33,6 +33,13 @@ def test_parts_that_do_not_fit_are_refused(changes, cause):
         Model.from_bytes(replace(MODEL, **changes).to_bytes(), "m.model")
 
 
+def test_a_matrix_whose_offsets_fall_back_to_zero_is_refused():
+    weights = MODEL.stages["lexicon"].weights.copy()
+    weights.indptr[1], weights.indptr[-1] = 10**9, 0
+    with pytest.raises(InputError, match="out of order"):
+        Model.from_bytes(replace(MODEL, **with_stage("lexicon", weights=weights)).to_bytes())
+
+
 def test_a_damaged_array_is_refused():
     body = zstandard.decompress(MODEL.to_bytes()[len(sealed(b"")) :])
     with pytest.raises(InputError, match="cannot be read"):

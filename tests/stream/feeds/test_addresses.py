@@ -131,3 +131,7 @@ def test_a_secret_is_scrubbed_however_it_is_escaped():
     secrets = Secrets(["https://example.com/rss?token=ab/cd+ef=="])
     assert secrets.scrub("/login?next=token%3Dab%2Fcd%2Bef%3D%3D") == "/login?next=***"
     assert Secrets(["https://example.com/?token=s%C3%A9same"]).scrub_page("sésame".encode()) == b"***"
+
+
+def test_an_empty_query_hides_no_trailing_space():
+    assert feed_address("https://example.com/rss ?") == "https://example.com/rss"
