@@ -29,6 +29,7 @@ _MAGIC = b"sectorwire-model"
 #: The magic, the format, and the SHA-256 of what follows: MessagePack under Zstandard.
 _HEADER = struct.Struct("<16sI32s")
 _ARRAY, _SPARSE = 1, 2
+_MOST_SECTORS = 100_000
 _MOST_BYTES = 4 * 2**30
 
 
@@ -112,4 +113,6 @@ def _unpack(code: int, content: memoryview) -> Any:
     # That check passes a matrix whose last offset is 0, whatever the others are, and SciPy then crashes on it.
     if (matrix.indptr[1:] < matrix.indptr[:-1]).any():
         raise ValueError("a matrix's rows are out of order")
+    if matrix.shape[1] > _MOST_SECTORS:
+        raise ValueError(f"a matrix has more than {_MOST_SECTORS:,} sectors")
     return matrix

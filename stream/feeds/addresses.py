@@ -123,7 +123,7 @@ def resolve(base: str, link: str) -> str | None:
     """The absolute web address that a link means, if it means one."""
     link = _CONTROL.sub("", link).strip()
     try:
-        url = link if link.startswith(("http://", "https://")) else urljoin(base, link)
+        url = link if link.startswith(("http://", "https://")) else urljoin(base, link).rstrip()
     except ValueError:
         return None
     return url if link and split(url) else None

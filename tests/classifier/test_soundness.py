@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import zstandard
 from msgspec.structs import replace
+from scipy.sparse import csr_array
 
 from classifier.errors import InputError
 from classifier.model import Model
@@ -26,6 +27,7 @@ def with_stage(name, **changes):
         ({"vocabulary": replace(MODEL.vocabulary, weights=np.ones(1))}, "terms do not fit"),
         (with_stage("subject", companies={"other": {"banks": 1.0}}), "sector 'banks'"),
         (with_stage("svm", intercepts=np.zeros(7)), "shapes"),
+        (with_stage("lexicon", weights=csr_array((len(MODEL.vocabulary.keys), 10**8))), "100,000 sectors"),
     ],
 )
 def test_parts_that_do_not_fit_are_refused(changes, cause):

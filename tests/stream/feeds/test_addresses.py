@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier.errors import InputError
-from stream.feeds.addresses import article_id, feed_address, host_of, normalise, unwrap
+from stream.feeds.addresses import article_id, feed_address, host_of, normalise, resolve, unwrap
 from stream.feeds.secrets import Secrets
 
 ARTICLE = "https://example.com/news/caf%C3%A9?id=7&page=2"
@@ -135,3 +135,4 @@ def test_a_secret_is_scrubbed_however_it_is_escaped():
 
 def test_an_empty_query_hides_no_trailing_space():
     assert feed_address("https://example.com/rss ?") == "https://example.com/rss"
+    assert resolve("https://example.com/", "a ?") == "https://example.com/a"
