@@ -110,7 +110,7 @@ def _unpack(code: int, content: memoryview) -> Any:
     data, indices, offsets, shape = (read_array(buffer, allow_pickle=False) for _ in range(4))
     matrix = csr_array((data, indices, offsets), shape=tuple(shape))
     matrix.check_format()
-    # That check passes a matrix whose last offset is 0, whatever the others are, and SciPy then crashes on it.
+    # That check passes any offsets if the last is 0, and SciPy then crashes on them.
     if (matrix.indptr[1:] < matrix.indptr[:-1]).any():
         raise ValueError("a matrix's rows are out of order")
     if matrix.shape[1] > _MOST_SECTORS:
