@@ -45,10 +45,12 @@ class SectorSpellings:
         raise InputError(f"there is no sector {typed!r}; {advice}")
 
     def listed_in(self, cell: str) -> tuple[str, ...]:
-        """A comma parts a list unless it is in a sector's name."""
-        parts = (part.strip() for part in re.split(r"[|;\n]", cell))
-        typed = (item for part in parts for item in self.rejoined([i.strip() for i in part.split(",")]))
-        return tuple(dict.fromkeys(self.id_of(item) for item in typed if item))
+        """A comma parts a list unless it is in a sector's name, or stands for "and" as in "Oil, gas"."""
+        typed: list[str] = []
+        for part in re.split(r"[|;\n]", cell):
+            items = [item for item in self.rejoined([item.strip() for item in part.split(",")]) if item]
+            typed += [part] if self.find(part) and not all(map(self.find, items)) else items
+        return tuple(dict.fromkeys(map(self.id_of, typed)))
 
 
 def _plain(text: str) -> str:

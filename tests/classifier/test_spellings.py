@@ -15,6 +15,10 @@ def test_every_sector_is_found_by_its_own_name_and_id(typed):
         assert SPELLINGS.listed_in(f"{typed(sector.name)}, {typed(sector.id)}") == (sector.id,)
 
 
+def test_a_comma_may_stand_for_and():
+    assert SPELLINGS.listed_in("Oil, gas; Retail") == ("oil-gas", "retail")
+
+
 def test_a_path_names_the_lower_sector():
     assert SPELLINGS.id_of("Insurance > Pensions") == "insurance.pensions"
 
