@@ -63,7 +63,7 @@ class CountryFinder:
 
     def _named(self, reading: Reading) -> dict[str, float]:
         words = reading.words
-        starts = (words.class_array[:_TOKENS] & PLACE_START).nonzero()[0].tolist()
+        starts = words.where(PLACE_START, _TOKENS)
         found, end = [], 0
         for start in starts:
             if start >= end and (place := self._place(words, start)):

@@ -31,9 +31,6 @@ class Reader:
             [*self._finder.word_classes(), (TRIGGER, phrase_book().phrases), (PLACE_START, gazetteer())]
         )
 
-    def words(self, title: str, text: str) -> Words:
-        return self._table.read(title, text)
-
     def read(self, title: str, text: str, proposed: Iterable[str] = ()) -> Reading:
-        words = self.words(title, text)
+        words = self._table.read(title, text)
         return Reading(title, text, words, *self._finder.find(words, proposed))

@@ -20,7 +20,6 @@ class Opening:
     def __init__(self, reading: Reading, vocabulary: frozenset[str]) -> None:
         words = self._words = reading.words
         classes = words.classes
-        self._array = words.class_array[:_TOKENS]
         symbols = self.symbols = words.folded[:_TOKENS]
         #: Where sentences stop.
         self._stops = [-1]
@@ -48,8 +47,7 @@ class Opening:
                     self._mentions.append((mention.start, company.id))
 
     def where(self, bits: int) -> list[int]:
-        positions: list[int] = (self._array & bits).astype(bool).nonzero()[0].tolist()
-        return positions
+        return self._words.where(bits, _TOKENS)
 
     def sentence(self, position: int) -> tuple[int, int]:
         index = bisect(self._stops, position)

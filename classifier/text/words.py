@@ -66,8 +66,8 @@ class Words(Struct, frozen=True, gc=False):
     #: What later steps have counted in them, by the manner of counting.
     counted: dict[object, Any] = {}
 
-    def where(self, bits: int) -> list[int]:
-        positions: list[int] = (self.class_array & bits).astype(bool).nonzero()[0].tolist()
+    def where(self, bits: int, end: int | None = None) -> list[int]:
+        positions: list[int] = (self.class_array[:end] & bits).astype(bool).nonzero()[0].tolist()
         return positions
 
 
@@ -122,10 +122,8 @@ class WordTable(dict[str, Entry]):
             bits |= self._classes.get(word.replace(".", ""), 0) & ~STOP
         if small != token:
             bits = CAPITAL | (bits & ~STOP if token == "IT" else bits)
-        if word.isalpha():
-            stem = crc32(self._stem(word.encode()))
-        elif word[:1].isalpha() or (bits & CAPITAL and word[0].isalnum()):
-            stem = crc32(self._stem(word.encode(errors="replace")))
+        if word[:1].isalpha() or (bits & CAPITAL and word[0].isalnum()):
+            stem = crc32(self._stem(word.encode("utf-8", "replace")))
         else:
             bits, stem = bits | (NUMBER if _DIGIT.search(word) else PUNCTUATION), 0
         return token, word, bits, _pack(bits, stem)
