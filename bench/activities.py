@@ -11,8 +11,8 @@ from classifier import Tagger
 from classifier.activities.finder import ActivityFinder
 from classifier.activities.phrases import ACTIVITY_TYPES
 from classifier.countries import CountryFinder
-from classifier.evaluation.measures import indicator, measure
-from classifier.starter.tables import items, rows
+from classifier.formats.bundled import items, rows
+from classifier.training.measures import indicator, measure
 
 EDITOR_TAGS = {"Mergers and acquisitions": {"acquisition", "merger"}, "Job losses": {"layoff"}}
 DESKS = {"UK news": "GB", "US news": "US", "Australia news": "AU"}

@@ -11,9 +11,9 @@ from datetime import UTC, datetime, timedelta
 from itertools import accumulate, islice
 from pathlib import Path
 
+from classifier.formats.bundled import items, rows
 from classifier.results import ActivityTag, CompanyTag, SectorTag
 from classifier.starter.sources import starter_taxonomy
-from classifier.starter.tables import items, rows
 from stream.archive import Archive
 from stream.archive.writing import writing
 from stream.records.event import Event, FeedRef

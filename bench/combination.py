@@ -16,13 +16,13 @@ from sklearn.linear_model import LogisticRegression
 
 from bench import guardian
 from classifier import Tagger
-from classifier.evaluation.measures import measure
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.stages.batch import Batch
 from classifier.stages.combine import Pipeline, Union
 from classifier.stages.learned import Inputs
 from classifier.starter.compile import SETTINGS_FILE, FittedSettings, compile_starter
 from classifier.starter.sources import starter_briefs, with_overlaps
+from classifier.training.measures import measure
 
 INPUTS = {
     "industry": """bias length gate lexicon.business lexicon.economy lexicon.none lexicon.density/best

@@ -71,7 +71,7 @@ def score(articles: list[tuple[str, set[str]]], found: list[Iterable[str]]) -> s
 
 def main() -> None:
     from classifier import Tagger
-    from classifier.companies.recogniser import load_pipeline, organisations
+    from classifier.companies.spacy_pipeline import load_pipeline, organisations
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=["dev", "test"], default="test")

@@ -8,7 +8,7 @@ from bench.pages import load_pages
 from bench.speed import cpu_seconds
 from classifier import Tagger
 from classifier.knowledge import Knowledge
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.stages.calibration import Calibration
 from classifier.taxonomy import Taxonomy
 from stream.extract import extract_page

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from bench.pages import DATA
-from classifier.evaluation.measures import measure
+from classifier.training.measures import measure
 
 FOLDER = DATA / "news" / "guardian"
 

@@ -17,9 +17,9 @@ import numpy as np
 
 from bench import guardian
 from classifier import Tagger
+from stream.models.store import load_model
 from stream.rebuild.job import rebuild
-from stream.rebuild.lessons import learn
-from stream.rebuild.store import load_model
+from stream.rebuild.labelled_corpus import learn
 from stream.records.article import Article
 from stream.settings import Settings
 from stream.topics import Message, open_topics

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 from sklearn.model_selection import RepeatedKFold
 
-from classifier.evaluation.measures import jaccard
 from classifier.experiments.datasets import load_dataset
 from classifier.experiments.recipe import read_recipe
 from classifier.multilabel.catalogue import build
+from classifier.training.measures import jaccard
 
 RECIPE = Path(__file__).parents[1] / "examples" / "recipes" / "multilabel-tuned.toml"
 

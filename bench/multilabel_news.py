@@ -6,11 +6,11 @@ python -m bench.multilabel_news
 from dataclasses import replace
 
 from bench.pages import DATA
-from classifier.evaluation.measures import measure
 from classifier.experiments.datasets import load_dataset
 from classifier.experiments.fitting import Fitter
 from classifier.experiments.recipe import Data, Method, Recipe
 from classifier.experiments.trials import Trials
+from classifier.training.measures import measure
 from classifier.training.parallel import no_progress
 
 SETS = [

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from bench.guardian import FOLDER, half
 from classifier.corpus import Document, read_corpus
-from classifier.evaluation.scorecard import Scorecard, score
 from classifier.evaluation.systems import model_outcome
 from classifier.experiments.datasets import in_date_order
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.training.own import train_model
+from classifier.training.scorecard import Scorecard, score
 
 CORPUS = FOLDER / "labelled.jsonl.gz"
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from bench import guardian
 from classifier import Tagger
-from classifier.evaluation.measures import measure
 from classifier.starter.sources import starter_briefs
+from classifier.training.measures import measure
 
 
 def scores(tagger: Tagger, articles: list[tuple[str, str]]) -> tuple[np.ndarray, np.ndarray]:

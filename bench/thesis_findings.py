@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from classifier.evaluation.measures import measure
-from classifier.evaluation.sampling import permuted_set
-from classifier.evaluation.scorecard import Outcome
 from classifier.experiments.datasets import load_dataset
 from classifier.experiments.fitting import Fitter
 from classifier.experiments.recipe import Recipe, read_recipe
 from classifier.experiments.trials import Trials
+from classifier.training.measures import measure
 from classifier.training.parallel import no_progress
+from classifier.training.sampling import permuted_set
+from classifier.training.scorecard import Outcome
 
 RECIPES = Path(__file__).parents[1] / "examples" / "recipes"
 POOL_SEEDS = 5

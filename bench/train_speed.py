@@ -24,9 +24,9 @@ from threadpoolctl import threadpool_limits
 from bench.annif_peer import BONSAI_BIGRAMS, PARABEL, Annif
 from bench.reuters import FOLDER
 from classifier.corpus.reuters import modapte
-from classifier.evaluation.measures import indicator, measure
 from classifier.starter.cache import starter_model
 from classifier.tagger import Tagger
+from classifier.training.measures import indicator, measure
 from classifier.training.own import train_model
 from classifier.training.saving import save_model
 from classifier.training.thresholds import global_threshold

@@ -2,8 +2,8 @@
 
 import re
 
-from classifier.companies import cues
 from classifier.companies.finder import prominence
+from classifier.english import cues
 from classifier.places import PLACE_START, Place, gazetteer, place_key
 from classifier.reading import Reading
 from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from classifier.starter.tables import items, rows
+from classifier.formats.bundled import items, rows
 from classifier.text.tokens import fold, tokenise
 from classifier.text.words import STOP_WORDS
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from classifier.activities.finder import ActivityFinder
 from classifier.companies.finder import NamedCompany
-from classifier.companies.recogniser import load_pipeline, organisations
+from classifier.companies.spacy_pipeline import load_pipeline, organisations
 from classifier.countries import CountryFinder
 from classifier.fingerprint import fingerprint
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.reading import Reader, Reading
 from classifier.results import CompanyTag, SectorTag, Tagging
 from classifier.stages.batch import Batch

@@ -1,6 +1,6 @@
 """Compile the starter model and fetch spaCy's pipeline, for a machine that will have no network."""
 
-from classifier.companies.recogniser import load_pipeline
+from classifier.companies.spacy_pipeline import load_pipeline
 from classifier.starter.cache import starter_model
 from stream.settings import load_settings
 

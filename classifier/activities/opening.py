@@ -2,8 +2,8 @@
 
 from bisect import bisect
 
-from classifier.companies.cues import GIVEN_NAME, LEGAL, PERSON_TITLE, PLACE
 from classifier.companies.mentions import has_title_case
+from classifier.english.cues import GIVEN_NAME, LEGAL, PERSON_TITLE, PLACE
 from classifier.reading import Reading
 from classifier.text.words import CAPITAL, NUMBER, SENTENCE_END, STOP
 

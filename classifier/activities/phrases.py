@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from classifier.starter.tables import rows
+from classifier.formats.bundled import rows
 
 ACTIVITY_TYPES = (
     "acquisition",

@@ -4,8 +4,8 @@ import re
 
 from msgspec import Struct
 
-from classifier.companies import cues
 from classifier.companies.descriptors import Descriptor
+from classifier.english import cues
 from classifier.results import Ticker
 from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, STOP, Words
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from classifier.companies.cues import HEAD, MODIFIER, PLACE
+from classifier.english.cues import HEAD, MODIFIER, PLACE
 from classifier.knowledge import Lexicon
 from classifier.text.tokens import fold, spell, tokenise
 from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, STOP, Words

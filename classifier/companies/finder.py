@@ -6,10 +6,10 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from classifier.companies import cues
 from classifier.companies.context import CONVINCING
 from classifier.companies.descriptors import Descriptor, DescriptorFinder, is_proper
 from classifier.companies.mentions import Mention, MentionScanner, has_title_case
+from classifier.english import cues
 from classifier.knowledge import Company, Knowledge
 from classifier.places import place_words
 from classifier.text.tokens import fold, slug, spell, tokenise

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from classifier.companies.cues import LEGAL, WORDS
+from classifier.english.cues import LEGAL, WORDS
 from classifier.results import Ticker
 from classifier.text.tokens import fold, tokenise
 

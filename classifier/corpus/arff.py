@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from classifier.corpus.files import lines, read_bytes, read_text
 from classifier.errors import InputError
+from classifier.formats.decoding import lines, read_bytes, read_text
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _VALUE = re.compile(rf"{_QUOTED}|[^,\s]+")

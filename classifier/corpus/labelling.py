@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from classifier.corpus.document import Document
 from classifier.corpus.reading import read_corpus
-from classifier.corpus.table import read_table
 from classifier.errors import InputError
+from classifier.formats.table import read_table
 from classifier.spellings import SectorSpellings
 from classifier.taxonomy import Sector, Taxonomy
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from classifier.corpus import records, reuters
 from classifier.corpus.document import Document
-from classifier.corpus.files import read_bytes, read_text
 from classifier.errors import InputError
+from classifier.formats.decoding import read_bytes, read_text
 
 _SUFFIXES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json", ".sgm", ".xml", ".zip"}
 

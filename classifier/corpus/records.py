@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, lru_cache
 
-from classifier.corpus.dates import day_comes_first, is_ambiguous, parse_date
 from classifier.corpus.document import Document, distinct_labels
-from classifier.corpus.files import lines
-from classifier.corpus.table import Columns, match_headings, parse_table
 from classifier.errors import InputError
+from classifier.formats.dates import day_comes_first, is_ambiguous, parse_date
+from classifier.formats.decoding import lines
+from classifier.formats.table import Columns, match_headings, parse_table
 
 COLUMNS: Columns = {
     "id": ("article id", "doc id", "document id", "guid", "uid", "url", "link"),

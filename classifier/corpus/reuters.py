@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-from classifier.corpus.dates import parse_date
 from classifier.corpus.document import Document, distinct_labels
-from classifier.corpus.files import read_text
 from classifier.errors import InputError
+from classifier.formats.dates import parse_date
+from classifier.formats.decoding import read_text
 
 
 def sgml_documents(text: str, source: str, split: str | None = None) -> Iterator[Document]:

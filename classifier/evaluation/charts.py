@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from msgspec import Struct
 
-from classifier.evaluation.scorecard import Scorecard
+from classifier.training.scorecard import Scorecard
 
 BLUE, ORANGE, GREY = "#2166ac", "#d6722b", "#8a8f98"
 

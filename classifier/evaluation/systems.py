@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from classifier.corpus.document import Document
-from classifier.corpus.files import read_text
 from classifier.corpus.labelling import infer_taxonomy, respell
 from classifier.corpus.records import labels_of, records, separates_by_commas
 from classifier.errors import InputError
-from classifier.evaluation.scorecard import Outcome
-from classifier.model import Model
+from classifier.formats.decoding import read_text
+from classifier.model.file import Model
 from classifier.reading import Reader
 from classifier.taxonomy import Taxonomy
-from classifier.training.carried import anchors, carried_corpus
 from classifier.training.parallel import Progress, no_progress
+from classifier.training.scorecard import Outcome
+from classifier.training.stored_articles import anchors, carried_corpus
 
 _BATCH = 256
 

@@ -8,15 +8,15 @@ import numpy as np
 
 from classifier.errors import InputError
 from classifier.evaluation.curves import Curve, Point
-from classifier.evaluation.measures import Flags, measure
-from classifier.evaluation.sampling import Rows
-from classifier.evaluation.scorecard import Outcome, counted_labels
 from classifier.experiments.catalogue import build_estimator
 from classifier.experiments.datasets import Dataset
 from classifier.experiments.recipe import Data, Method
 from classifier.experiments.trials import Trials
 from classifier.multilabel.catalogue import METHODS
 from classifier.multilabel.online import batch_starts, predict_then_learn
+from classifier.training.measures import Flags, measure
+from classifier.training.sampling import Rows
+from classifier.training.scorecard import Outcome, counted_labels
 
 
 def learning_curve(trials: Trials, method: Method, data: Data) -> Curve:

@@ -14,10 +14,10 @@ from classifier.corpus.document import Document
 from classifier.corpus.labelling import infer_taxonomy, read_labelled, read_taxonomy, respell
 from classifier.corpus.reuters import modapte
 from classifier.errors import InputError
-from classifier.evaluation.measures import Flags, indicator
-from classifier.evaluation.sampling import Rows
 from classifier.experiments.recipe import Data
 from classifier.taxonomy import Sector, Taxonomy
+from classifier.training.measures import Flags, indicator
+from classifier.training.sampling import Rows
 
 #: For each file a matrix and its labels' indicators, and the labels' names.
 Matrices = tuple[list[tuple[sparse.csr_matrix, Flags]], Sequence[str]]

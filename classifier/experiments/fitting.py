@@ -16,14 +16,13 @@ from sklearn.preprocessing import MaxAbsScaler, normalize
 from sklearn.utils.validation import has_fit_parameter
 
 from classifier.errors import InputError
-from classifier.evaluation.sampling import Rows, balanced_pools, random_pool
 from classifier.experiments import catalogue
 from classifier.experiments.datasets import Dataset
 from classifier.experiments.recipe import Method
 from classifier.features.indexing import Run, TermIndex, fit_vocabulary, read_runs
 from classifier.features.selection import EntropyFilter
 from classifier.features.terms import TermSpec, count_stems, is_bigram
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.multilabel.online import hashed_vectors
 from classifier.reading import Reader
 from classifier.stages.batch import Batch, Scores
@@ -35,6 +34,7 @@ from classifier.taxonomy import Taxonomy
 from classifier.training.default import TERMS, fit_default
 from classifier.training.parallel import Progress, run_tasks
 from classifier.training.rote import Entities, fit_rote
+from classifier.training.sampling import Rows, balanced_pools, random_pool
 
 _BALANCED_POOL = 450
 _ARTICLES_A_TASK = 500

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from classifier.corpus.files import read_text
 from classifier.errors import InputError
+from classifier.formats.decoding import read_text
 from classifier.training.thresholds import Objective
 
 Count = Annotated[int, Meta(ge=1)]

@@ -8,10 +8,7 @@ import numpy as np
 
 from classifier.errors import InputError
 from classifier.evaluation.labels.pictures import pca_scatter
-from classifier.evaluation.measures import measure
 from classifier.evaluation.report import Report
-from classifier.evaluation.sampling import permuted_set, random_pool
-from classifier.evaluation.scorecard import Outcome, counted_labels, score
 from classifier.experiments.catalogue import check_estimator
 from classifier.experiments.curves import learning_curve, online_curve
 from classifier.experiments.datasets import Dataset, load_dataset
@@ -19,9 +16,12 @@ from classifier.experiments.fitting import Fitter
 from classifier.experiments.grids import grids, online_grids
 from classifier.experiments.recipe import Data, Method, Recipe
 from classifier.experiments.trials import Trials
-from classifier.model import Model
+from classifier.model.file import Model
+from classifier.training.measures import measure
 from classifier.training.own import FEWEST_EXAMPLES
 from classifier.training.parallel import Progress, no_progress
+from classifier.training.sampling import permuted_set, random_pool
+from classifier.training.scorecard import Outcome, counted_labels, score
 
 
 def run_recipe(

@@ -10,14 +10,14 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from classifier.evaluation.scorecard import Outcome
 from classifier.experiments.catalogue import LEARNERS
 from classifier.experiments.fitting import Fitted, Fitter
 from classifier.experiments.recipe import Method, Recipe
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.stages.batch import Batch, Scores
 from classifier.stages.combine import Decision, Pipeline, Union
-from classifier.training.carried import attachments
+from classifier.training.scorecard import Outcome
+from classifier.training.stored_articles import attachments
 from classifier.training.thresholds import global_threshold, label_thresholds, objective_value
 
 Thresholds = NDArray[np.float64]

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from classifier.companies import cues
-from classifier.companies.recogniser import MOST_CHARACTERS, load_pipeline
+from classifier.companies.spacy_pipeline import MOST_CHARACTERS, load_pipeline
+from classifier.english import cues
 
 if TYPE_CHECKING:
     from spacy.language import Language

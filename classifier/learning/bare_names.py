@@ -6,10 +6,10 @@ Labels can confirm such a name, which lets a lesson work where spaCy is absent o
 import math
 from collections.abc import Iterator
 
-from classifier.companies import cues
 from classifier.companies.finder import prominence
 from classifier.companies.mentions import has_title_case
-from classifier.learning.doubts import PERSON, is_doubtful, is_verb, takes_article
+from classifier.english import cues
+from classifier.learning.non_companies import PERSON, is_doubtful, is_verb, takes_article
 from classifier.places import place_words
 from classifier.reading import Reading
 from classifier.text.tokens import spell

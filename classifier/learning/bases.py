@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from classifier.corpus.document import Document
 from classifier.knowledge import Distribution, Knowledge
 from classifier.learning.evidence import MOST_CHARACTERS, Article
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.reading import Reader
 from classifier.stages.adapted import Adapted, ShiftStage, SubjectStage
 from classifier.stages.batch import Batch
@@ -18,7 +18,7 @@ from classifier.stages.combine import Decision, Union
 from classifier.stages.learned import Learned
 from classifier.stages.trained import TrainedStage
 from classifier.starter.sources import starter_briefs, with_overlaps
-from classifier.training import carried
+from classifier.training import stored_articles
 
 Text = tuple[str, str]
 Steps = Mapping[str, ShiftStage | SubjectStage | None]
@@ -57,15 +57,15 @@ def thresholds_of(model: Model) -> NDArray[np.float64]:
 
 def anchor_set(base: Model) -> list[Document]:
     if not has_starter_sectors(base):
-        return carried.anchors(base)
+        return stored_articles.anchors(base)
     briefs = (Document(b.id, b.title, b.text, with_overlaps(b.labels or ())) for b in starter_briefs("test"))
     return [brief for brief in briefs if all(label in base.taxonomy for label in brief.labels or ())]
 
 
 def background(base: Model) -> list[Text]:
     """Articles of every sector, none of them an anchor, on which the base should keep its mind."""
-    anchors = {(document.title, document.text) for document in carried.anchors(base)}
-    own = [text for d in carried.carried_corpus(base) if (text := (d.title, d.text)) not in anchors]
+    anchors = {(document.title, document.text) for document in stored_articles.anchors(base)}
+    own = [text for d in stored_articles.carried_corpus(base) if (text := (d.title, d.text)) not in anchors]
     own = own[:: 1 + len(own) // _BACKGROUND_ARTICLES]
     briefs = starter_briefs("train") if len(own) < _BACKGROUND_ARTICLES / 5 else []
     return own + [(brief.title, brief.text) for brief in briefs]
@@ -83,7 +83,7 @@ def refitted(base: Model, labels: Sequence[Article]) -> Model:
     """A model from `train`, trained again on its corpus and the labels, if they are enough to matter."""
     stage, corpus = (
         base.stages.get("svm"),
-        carried.carried_corpus(base) if len(labels) >= _FEWEST_TO_REFIT else [],
+        stored_articles.carried_corpus(base) if len(labels) >= _FEWEST_TO_REFIT else [],
     )
     worthwhile = 0 < len(corpus) <= min(_MOST_TO_REFIT, _CORPUS_TO_LABELS * len(labels))
     if not (worthwhile and isinstance(stage, TrainedStage) and len(base.stages) == 1):

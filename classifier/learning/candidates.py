@@ -7,22 +7,22 @@ import numpy as np
 from msgspec.structs import replace
 
 from classifier.corpus.labelling import known_cells
-from classifier.evaluation.measures import Flags
 from classifier.features.terms import Keys, TermCounts, count_terms
 from classifier.knowledge import Company, Distribution, Knowledge
 from classifier.learning import bases, self_training, supervision
 from classifier.learning.companies import KnowledgeBuilder, Lessons
-from classifier.learning.dossier import fading, main_sectors
+from classifier.learning.company_evidence import fading, main_sectors
 from classifier.learning.evidence import Article
 from classifier.learning.listings import overrule
 from classifier.learning.material import Choice, Material
 from classifier.learning.reprints import reprinted
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.stages.adapted import Adapted, ShiftStage, SubjectStage, conditional_logits, logit
 from classifier.stages.batch import Scores, sigmoid
 from classifier.stages.learned import Learned
 from classifier.starter.sources import starter_taxonomy
 from classifier.text.words import WordTable
+from classifier.training.measures import Flags
 
 _WEIGHTS = {"correction": 2.0, "import": 1.0, "feed": 0.2}
 _OLDEST_WEIGHT = 0.25

@@ -1,9 +1,9 @@
 """How one model's knowledge differs from another's."""
 
 from classifier.knowledge import Company
-from classifier.learning.dossier import main_sectors
+from classifier.learning.company_evidence import main_sectors
 from classifier.learning.verdict import Changes, CompanyChange
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.stages.adapted import SubjectStage
 
 

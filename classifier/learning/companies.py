@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from classifier.companies.names import bare_key
 from classifier.knowledge import Company, Distribution, Knowledge
 from classifier.learning.bare_names import is_generic, stem_of
+from classifier.learning.company_evidence import Dossier, Item, dossiers, main_sectors, weigh
 from classifier.learning.descriptors import bare_phrase, learn_descriptors
-from classifier.learning.dossier import Dossier, Item, dossiers, main_sectors, weigh
 from classifier.learning.evidence import CONFIRMING, Observation
 from classifier.places import gazetteer, place_key
 from classifier.taxonomy import Taxonomy

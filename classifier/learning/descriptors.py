@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from classifier.knowledge import Distribution, Knowledge, Lexicon
+from classifier.learning.company_evidence import Dossier, Item, Vote, dossiers, weigh
 from classifier.learning.discovery import AGENT, DOMAIN
-from classifier.learning.dossier import Dossier, Item, Vote, dossiers, weigh
 from classifier.learning.evidence import CONFIRMING, Observation, Sighting
 from classifier.taxonomy import Taxonomy
 

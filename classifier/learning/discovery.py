@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from classifier.companies import cues
 from classifier.companies.descriptors import phrase_key
 from classifier.companies.names import bare_key
+from classifier.english import cues
 from classifier.knowledge import Knowledge
-from classifier.learning.doubts import describes_a_company
 from classifier.learning.evidence import Sighting
+from classifier.learning.non_companies import describes_a_company
 
 if TYPE_CHECKING:
     from spacy.language import Language

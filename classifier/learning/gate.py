@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from classifier.corpus.document import Document
-from classifier.evaluation.measures import f1
 from classifier.learning.bases import Text, has_starter_sectors
 from classifier.learning.evidence import Article
-from classifier.learning.exams import Examiner, Marks, micro_f1
+from classifier.learning.scoring import Examiner, Marks, micro_f1
 from classifier.learning.verdict import Figures, Verdict
-from classifier.model import Model
+from classifier.model.file import Model
+from classifier.training.measures import f1
 
 #: Micro-F1 may lie this far below the best. A small set allows more, since one article moves it more.
 TOLERANCE, _TOLERATED_ARTICLES = 0.015, 2.5

@@ -8,8 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from classifier.companies.names import bare_key
-from classifier.corpus.table import Row, read_table
 from classifier.errors import InputError
+from classifier.formats.table import Row, read_table
 from classifier.knowledge import LISTED_SUPPORT, Company, Distribution, Knowledge
 from classifier.results import Ticker
 from classifier.spellings import SectorSpellings

@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.ensemble import AdaBoostClassifier
 
-from classifier.evaluation.measures import Flags
 from classifier.multilabel.base import Decision, Matrix, MultiLabelClassifier
 from classifier.multilabel.hierarchy import Paths, checked_paths, inner_nodes, membership
 from classifier.multilabel.learners import Learner, class_probabilities, fit_learner, new_learner
+from classifier.training.measures import Flags
 
 
 class AdaBoostTransformation(MultiLabelClassifier):

@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from classifier.evaluation.measures import Flags
 from classifier.stages.calibration import Floats
 from classifier.training.linear import stratified_folds
+from classifier.training.measures import Flags
 
 Matrix = sparse.csr_matrix
 Features = ArrayLike | sparse.spmatrix | sparse.sparray

@@ -3,10 +3,10 @@
 import numpy as np
 from sklearn.dummy import DummyClassifier
 
-from classifier.evaluation.measures import Flags
 from classifier.multilabel.base import Decision, Matrix
 from classifier.multilabel.incremental import Transformation
 from classifier.multilabel.learners import class_probabilities, fit_learner, new_learner
+from classifier.training.measures import Flags
 
 
 class BinaryRelevance(Transformation):

@@ -6,12 +6,12 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
-from classifier.evaluation.measures import Flags
 from classifier.multilabel.base import Decision, Matrix, MultiLabelClassifier
 from classifier.multilabel.binary import BinaryRelevance
 from classifier.multilabel.decisions import fit_rule, logits
 from classifier.multilabel.learners import class_probabilities, fit_learner
 from classifier.stages.calibration import Floats
+from classifier.training.measures import Flags
 
 
 class Blend(MultiLabelClassifier):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit, softmax
 
-from classifier.evaluation.measures import Flags
 from classifier.multilabel.base import with_best
 from classifier.multilabel.label_sets import distinct_sets, overlaps
 from classifier.stages.calibration import Floats
+from classifier.training.measures import Flags
 from classifier.training.thresholds import global_threshold, smooth_thresholds
 
 MAX_SETS = 2_000

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from classifier.evaluation.measures import Flags
+from classifier.training.measures import Flags
 
 #: For each label's column, the names from its level-I ancestor down to itself.
 Paths = Sequence[Sequence[str]]

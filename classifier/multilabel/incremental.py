@@ -5,9 +5,9 @@ from typing import Self
 from numpy.typing import ArrayLike
 from sklearn.utils.metaestimators import available_if
 
-from classifier.evaluation.measures import Flags
 from classifier.multilabel.base import Features, Matrix, MultiLabelClassifier
 from classifier.multilabel.learners import Learner
+from classifier.training.measures import Flags
 
 
 class Transformation(MultiLabelClassifier):

@@ -7,12 +7,12 @@ from scipy.linalg.lapack import strtri
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
-from classifier.evaluation.measures import Flags
 from classifier.multilabel.base import Decision, Matrix, MultiLabelClassifier
 from classifier.multilabel.decisions import commonest_sets, fit_rule
 from classifier.multilabel.label_sets import overlaps
 from classifier.stages.calibration import Floats
 from classifier.training.calibration import fit_calibration
+from classifier.training.measures import Flags
 
 MAX_ROWS = 30_000
 _BLOCK = 1_000

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.evaluation.measures import Flags
 from classifier.stages.calibration import Floats
+from classifier.training.measures import Flags
 
 
 def distinct_sets(y: Flags) -> tuple[Flags, NDArray[np.intp], NDArray[np.intp]]:

@@ -7,8 +7,8 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 from sklearn.preprocessing import normalize
 
-from classifier.evaluation.measures import Flags
 from classifier.multilabel.base import Matrix
+from classifier.training.measures import Flags
 
 LSA_DIMENSIONS = 100
 

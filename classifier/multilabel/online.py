@@ -9,10 +9,10 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from classifier.evaluation.measures import Flags
-from classifier.evaluation.sampling import Rows
 from classifier.features.terms import TermCounts
 from classifier.multilabel.base import Matrix
+from classifier.training.measures import Flags
+from classifier.training.sampling import Rows
 
 _HASHED_COLUMNS = 65_521
 

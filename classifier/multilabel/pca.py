@@ -6,12 +6,12 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 
-from classifier.evaluation.measures import Flags
 from classifier.multilabel.base import Decision, Matrix, MultiLabelClassifier, with_best
 from classifier.multilabel.binary import BinaryRelevance
 from classifier.multilabel.label_tree import label_linkage, label_vectors
 from classifier.multilabel.learners import Learner, class_probabilities, fit_learner
 from classifier.stages.calibration import Floats
+from classifier.training.measures import Flags
 
 _FLAT_TERMS = 20_000
 _NODE_TERMS = 2_000

@@ -4,11 +4,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
-from classifier.evaluation.measures import Flags
 from classifier.multilabel.base import Decision, Matrix, MultiLabelClassifier
 from classifier.multilabel.binary import BinaryRelevance
 from classifier.multilabel.hierarchy import Paths, checked_paths, inner_nodes, membership
 from classifier.stages.calibration import Floats
+from classifier.training.measures import Flags
 
 
 class Stacking(MultiLabelClassifier):

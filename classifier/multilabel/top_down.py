@@ -3,10 +3,10 @@
 import numpy as np
 from sklearn.base import clone
 
-from classifier.evaluation.measures import Flags
 from classifier.multilabel.base import Decision, Matrix, MultiLabelClassifier
 from classifier.multilabel.binary import BinaryRelevance
 from classifier.multilabel.hierarchy import Node, Paths, checked_paths, inner_nodes, membership
+from classifier.training.measures import Flags
 
 
 class TopDown(MultiLabelClassifier):

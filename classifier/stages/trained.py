@@ -20,7 +20,7 @@ from classifier.stages.linear import LinearStage
 from classifier.stages.rote import RoteStage
 
 if TYPE_CHECKING:
-    from classifier.model import Model
+    from classifier.model.file import Model
 
 _FAINTEST_SCORE = 0.03
 _LEVEL_SCALES = (0.4, 0.2)
@@ -45,7 +45,7 @@ class Background(Struct, frozen=True, dict=True):
 
     @cached_property
     def model(self) -> "Model":
-        from classifier.model import Model
+        from classifier.model.file import Model
 
         return Model.from_bytes(self.packed)
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import platformdirs
 
 from classifier.errors import InputError
-from classifier.files import replacing
-from classifier.model import Model
-from classifier.starter.tables import FOLDER
+from classifier.formats.bundled import FOLDER
+from classifier.formats.writing import replacing
+from classifier.model.file import Model
 
 _KEPT = 3
 

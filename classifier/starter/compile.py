@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, csr_matrix
 
 from classifier.features.terms import TermCounts, TermSpec, Vocabulary, count_terms, is_bigram
-from classifier.model import Model
+from classifier.formats.bundled import FOLDER
+from classifier.model.file import Model
 from classifier.stages.calibration import KNEE, Calibration
 from classifier.stages.learned import Learned
 from classifier.stages.lexicon import LexiconStage
@@ -14,7 +15,6 @@ from classifier.stages.linear import LinearStage
 from classifier.stages.rote import RoteStage
 from classifier.starter import sources
 from classifier.starter.lexicon import lexicon_weights, term_bags
-from classifier.starter.tables import FOLDER
 from classifier.taxonomy import Taxonomy
 from classifier.text.words import WordTable
 from classifier.training.linear import weight_matrix

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from classifier.companies.descriptors import phrase_key
 from classifier.corpus import Document
 from classifier.features.terms import content_positions
+from classifier.formats.bundled import items, rows
 from classifier.knowledge import Company, Distribution, Knowledge, Lexicon, ranked_shares
 from classifier.results import Ticker
-from classifier.starter.tables import items, rows
 from classifier.taxonomy import Sector, Taxonomy
 from classifier.text.words import WordTable
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from classifier.evaluation.measures import Flags
 from classifier.stages.calibration import Calibration, Floats, inputs, rival_margins
+from classifier.training.measures import Flags
 
 # What a linear SVM's margins usually mean; it decides the curve only when there is next to no data.
 _USUAL = np.array([0.5, 5.0, 4.0, 3.0, 0.0, 0.0])

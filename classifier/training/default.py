@@ -9,15 +9,15 @@ from scipy.sparse import csr_array
 
 from classifier.corpus.document import Document
 from classifier.corpus.labelling import known_cells
-from classifier.evaluation.sampling import balanced_pools, random_pool
-from classifier.evaluation.scorecard import Outcome
 from classifier.features.terms import TermSpec
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.stages.linear import LinearStage
 from classifier.stages.trained import Background, TrainedStage
 from classifier.taxonomy import Taxonomy
 from classifier.training.linear import fit_linear
 from classifier.training.parallel import Progress, no_progress
+from classifier.training.sampling import balanced_pools, random_pool
+from classifier.training.scorecard import Outcome
 from classifier.training.vectors import vectorise
 
 #: A larger corpus is read without the starter, which would take most of the time.

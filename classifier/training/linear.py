@@ -9,11 +9,11 @@ from joblib import delayed
 from numpy.typing import NDArray
 from scipy import sparse
 
-from classifier.evaluation.measures import Flags
-from classifier.evaluation.sampling import Rows
 from classifier.stages.calibration import Calibration, Floats
 from classifier.training.calibration import fit_calibration
+from classifier.training.measures import Flags
 from classifier.training.parallel import Progress, no_progress, run_tasks
+from classifier.training.sampling import Rows
 from classifier.training.svm import Examples, Hyperplane, Pool
 from classifier.training.thresholds import smooth_thresholds
 

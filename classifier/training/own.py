@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from classifier.corpus.document import Document
 from classifier.corpus.labelling import infer_taxonomy, respell
 from classifier.errors import InputError
-from classifier.evaluation.scorecard import Outcome
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.stages.combine import Union
 from classifier.starter.cache import starter_model
 from classifier.taxonomy import Taxonomy
-from classifier.training import carried
+from classifier.training import stored_articles
 from classifier.training.default import fit_default
 from classifier.training.parallel import Progress, no_progress
+from classifier.training.scorecard import Outcome
 
 FEWEST_ARTICLES = 10
 #: Articles times labels. Memory grows with it.
@@ -69,7 +69,7 @@ def train_model(
         taxonomy=taxonomy,
         stages={"svm": fit.stage},
         combination=Union(("svm",)),
-        attachments=carried.attachments(documents, taxonomy) if carry_articles else {},
+        attachments=stored_articles.attachments(documents, taxonomy) if carry_articles else {},
     )
     rare = {
         id: count for id, count in zip(taxonomy.ids, counts.tolist(), strict=True) if count < FEWEST_EXAMPLES

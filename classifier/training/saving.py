@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from classifier.errors import InputError
-from classifier.files import replacing
-from classifier.model import Model
+from classifier.formats.writing import replacing
+from classifier.model.file import Model
 
 
 def check_destination(path: Path) -> None:

@@ -10,9 +10,9 @@ from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from classifier.evaluation.sampling import Rows
 from classifier.features.selection import separation
 from classifier.stages.calibration import Floats
+from classifier.training.sampling import Rows
 
 MAX_POSITIVES = 20_000
 MAX_TERMS_A_LABEL = 20_000

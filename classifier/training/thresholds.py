@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from classifier.evaluation.measures import Flags, f1, jaccard, label_counts
 from classifier.stages.calibration import Floats
+from classifier.training.measures import Flags, f1, jaccard, label_counts
 
 Objective = Literal["micro-f1", "macro-f1", "jaccard"]
 

@@ -10,7 +10,7 @@ from scipy import sparse
 from classifier.corpus.document import Document
 from classifier.errors import InputError
 from classifier.features.terms import TermCounts, TermSpec, Vocabulary, count_terms
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.reading import Reader
 from classifier.stages.trained import Background
 from classifier.text.words import WordTable

@@ -15,7 +15,7 @@ import msgspec
 from msgspec import inspect
 
 from classifier.errors import InputError
-from classifier.files import replacing
+from classifier.formats.writing import replacing
 from stream.records.event import Event
 
 _ROW_GROUP = 5000

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from dateutil.relativedelta import relativedelta
 
-from classifier.corpus.dates import is_ambiguous, parse_date
 from classifier.errors import InputError
+from classifier.formats.dates import is_ambiguous, parse_date
 from classifier.text.tokens import fold
 from stream.archive.query import parse_query
 from stream.archive.search import Filter
@@ -20,7 +20,7 @@ from stream.archive.trends import total, totals
 from stream.durations import parse_duration
 
 if TYPE_CHECKING:
-    from classifier.model import Model
+    from classifier.model.file import Model
 
 KINDS = ("sector", "company", "activity", "country", "feed", "publisher", "status")
 MOST_FACETS = 16

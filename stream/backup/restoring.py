@@ -11,8 +11,8 @@ from typing import IO, TYPE_CHECKING
 
 from classifier.errors import InputError
 from stream.backup.manifest import MODELS, Manifest, Member, open_backup
-from stream.rebuild.shelves import open_shelf
-from stream.rebuild.store import POINTER
+from stream.models.files import open_shelf
+from stream.models.store import POINTER
 
 if TYPE_CHECKING:
     from stream.settings import Settings

@@ -16,7 +16,7 @@ from classifier.errors import InputError
 from stream.archive.store import archive_path
 from stream.backup.manifest import MANIFEST, MODELS, Manifest, Member, open_backup
 from stream.database import BUSY_SECONDS, transaction
-from stream.rebuild.store import POINTER, STARTER, ModelStore
+from stream.models.store import POINTER, STARTER, ModelStore
 from stream.topics.embedded.log import log_path
 
 if TYPE_CHECKING:

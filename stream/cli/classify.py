@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stream.cli.options import Json, ModelChoice, chosen_model, with_settings
-from stream.cli.output import print_json, printable
+from stream.terminal import print_json, printable
 
 if TYPE_CHECKING:
     from stream.records.event import Event

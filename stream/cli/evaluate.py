@@ -32,8 +32,8 @@ def evaluate(
     from classifier.corpus.labelling import read_labelled
     from classifier.evaluation.labels.merge_map import read_map
     from classifier.evaluation.report import Report
-    from classifier.evaluation.scorecard import score
     from classifier.evaluation.systems import file_outcome, model_outcome
+    from classifier.training.scorecard import score
 
     page = report_page(page, settings.home, "evaluation")
     report = Report(f"Evaluation on {', '.join(path.name for path in corpora)}")

@@ -31,9 +31,9 @@ def experiment(
     """Compare features, learners, thresholds and stages on labelled data."""
     from classifier.experiments.recipe import read_recipe
     from classifier.experiments.running import run_recipe
-    from classifier.training.carried import anchors
     from classifier.training.parallel import workers
     from classifier.training.saving import check_destination, save_model
+    from classifier.training.stored_articles import anchors
     from stream.cli.train import in_language_of
 
     parsed = read_recipe(recipe)

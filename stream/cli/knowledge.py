@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stream.cli.options import Json, ModelChoice, chosen_model, with_settings
-from stream.cli.output import print_json, print_table
+from stream.terminal import print_json, print_table
 
 if TYPE_CHECKING:
     from stream.settings import Settings

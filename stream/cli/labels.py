@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stream.cli.options import Json, with_settings
-from stream.cli.output import print_json
 from stream.cli.reporting import (
     Corpora,
     Jobs,
@@ -17,6 +16,7 @@ from stream.cli.reporting import (
     report_page,
     say,
 )
+from stream.terminal import print_json
 
 if TYPE_CHECKING:
     from stream.settings import Settings

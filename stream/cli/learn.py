@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from stream.cli.options import Json, chosen_model, with_settings
-from stream.cli.output import print_json, printable
 from stream.cli.reporting import Corpora, MapFile
+from stream.terminal import print_json, printable
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -17,7 +17,7 @@ app = typer.Typer()
 def learn(settings: "Settings", corpora: Corpora, map_file: MapFile = None, json: Json = False) -> None:
     """Publish labelled articles for the next rebuild. Each file is a batch."""
     from classifier.evaluation.labels.merge_map import read_map
-    from stream.rebuild.lessons import learn
+    from stream.rebuild.labelled_corpus import learn
 
     label_map = read_map(map_file) if map_file else None
     lesson = learn(settings, corpora, chosen_model(settings, None).taxonomy, label_map)

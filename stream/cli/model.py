@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stream.cli.options import Json, with_settings
-from stream.cli.output import print_json, print_table, printable
+from stream.terminal import print_json, print_table, printable
 
 if TYPE_CHECKING:
     from classifier.learning.verdict import Changes, Figures
+    from stream.models.store import Entry, Pointer
     from stream.rebuild.outcome import Outcome
-    from stream.rebuild.store import Entry, Pointer
     from stream.settings import Settings
 
 app = typer.Typer()
@@ -25,7 +25,7 @@ _SHOWN_CHANGES = 25
 @with_settings
 def list_models(settings: "Settings", json: Json = False) -> None:
     """The stored models, newest first."""
-    from stream.rebuild.store import STARTER, ModelStore
+    from stream.models.store import STARTER, ModelStore
 
     store = ModelStore(settings.model_store_url)
     pointer, rows = store.pointer(), []
@@ -60,7 +60,7 @@ def show(
 ) -> None:
     """A model's verdict at the gate, its figures, and what it changed."""
     from classifier.starter.cache import starter_model
-    from stream.rebuild.store import STARTER, ModelStore, load_model
+    from stream.models.store import STARTER, ModelStore, load_model
 
     store = ModelStore(settings.model_store_url)
     pointer, model = store.pointer(), load_model(settings.model_store_url, choice)
@@ -104,8 +104,8 @@ def use(
     json: Json = False,
 ) -> None:
     """Put a model live. A file from `train` also becomes the base of later rebuilds."""
+    from stream.models.store import ModelStore
     from stream.rebuild import promotion
-    from stream.rebuild.store import ModelStore
 
     pointer = promotion.use(ModelStore(settings.model_store_url), choice, pin)
     if json:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Concatenate
 
 import typer
 
-from stream.cli.output import printable
+from stream.terminal import printable
 
 if TYPE_CHECKING:
-    from classifier.model import Model
+    from classifier.model.file import Model
     from stream.settings import Settings
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
@@ -48,7 +48,7 @@ def with_settings(command: Callable[Concatenate["Settings", ...], None]) -> Call
 
 
 def chosen_model(settings: "Settings", choice: str | None) -> "Model":
-    from stream.rebuild.store import load_model
+    from stream.models.store import load_model
 
     return load_model(settings.model_store_url, choice)
 

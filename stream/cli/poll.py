@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stream.cli.options import Json, with_settings
-from stream.cli.output import print_json, printable
+from stream.terminal import print_json, printable
 
 if TYPE_CHECKING:
     from stream.settings import Settings

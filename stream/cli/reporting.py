@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stream.cli.output import print_json, print_table, printable
+from stream.terminal import print_json, print_table, printable
 
 if TYPE_CHECKING:
     from classifier.evaluation.report import Report

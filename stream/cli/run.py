@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stream.cli.options import Json, with_settings
-from stream.cli.output import print_event_line, print_json, printable
+from stream.records.line import print_event_line
+from stream.terminal import print_json, printable
 
 if TYPE_CHECKING:
     from stream.records.event import Event
@@ -36,7 +37,7 @@ def run(
 ) -> None:
     """Poll, tag, rebuild and serve the console, and print each new event."""
     from stream.daemon import configure_logging
-    from stream.demo.stage import clear_fiction, staged_demo
+    from stream.demo.home import clear_fiction, staged_demo
 
     if demo and sources:
         raise typer.BadParameter("the demo has its own feeds. Leave out --demo to follow yours")
@@ -93,7 +94,7 @@ def _run_once(settings: "Settings", json: bool) -> None:
 
 
 def _say(settings: "Settings", text: str, level: str = "info") -> None:
-    from stream.supervisor.voice import Voice
+    from stream.supervisor.messages import Voice
 
     Voice(settings).say(text, level)
 

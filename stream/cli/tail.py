@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stream.cli.options import Json, note_new_home, with_settings
-from stream.cli.output import print_event_line, print_json
+from stream.records.line import print_event_line
+from stream.terminal import print_json
 
 if TYPE_CHECKING:
     from stream.settings import Settings

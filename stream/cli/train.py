@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stream.cli.options import Json, with_settings
-from stream.cli.output import print_json, print_table
 from stream.cli.reporting import Corpora, Dask, Jobs, MapFile, ReportPage, progress_bars, report_page, say
+from stream.terminal import print_json, print_table
 
 if TYPE_CHECKING:
     from classifier.corpus import Document
-    from classifier.model import Model
+    from classifier.model.file import Model
     from stream.settings import Settings
 
 app = typer.Typer()
@@ -41,10 +41,10 @@ def train(
     from classifier.corpus.labelling import read_labelled, read_taxonomy
     from classifier.evaluation.labels.merge_map import read_map
     from classifier.evaluation.report import Report
-    from classifier.evaluation.scorecard import score
     from classifier.training.own import FEWEST_EXAMPLES, train_model
     from classifier.training.parallel import workers
     from classifier.training.saving import check_destination, save_model
+    from classifier.training.scorecard import score
 
     check_destination(out)
     page = page and report_page(page, settings.home, "train")

@@ -6,7 +6,7 @@ import sys
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from stream.cli.output import printable
+from stream.terminal import printable
 
 if TYPE_CHECKING:
     from stream.settings import Settings

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from classifier.corpus.dates import parse_words
+from classifier.formats.dates import parse_words
 from stream.extract.metadata import Statements
 
 _META_NAMES = (

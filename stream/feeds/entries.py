@@ -8,8 +8,8 @@ from html.entities import html5
 
 from msgspec import Struct
 
-from classifier.corpus.dates import is_ambiguous, parse_date
 from classifier.errors import InputError
+from classifier.formats.dates import is_ambiguous, parse_date
 
 MAX_FEED_BYTES = 32 * 2**20
 MAX_ENTRIES = 20_000

@@ -7,9 +7,9 @@ from xml.sax.saxutils import quoteattr
 
 from msgspec import Struct
 
-from classifier.corpus.files import decode, lines, read_bytes
-from classifier.corpus.table import NoHeaderError, parse_table
 from classifier.errors import InputError
+from classifier.formats.decoding import decode, lines, read_bytes
+from classifier.formats.table import NoHeaderError, parse_table
 from stream.feeds.addresses import feed_address
 from stream.feeds.entries import unescape
 from stream.feeds.feed import Feed

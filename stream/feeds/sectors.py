@@ -21,7 +21,7 @@ class SectorNames:
     def _spellings(self) -> "SectorSpellings":
         from classifier.spellings import SectorSpellings
         from classifier.starter.sources import starter_taxonomy
-        from stream.rebuild.store import STARTER, ModelStore
+        from stream.models.store import STARTER, ModelStore
 
         store = ModelStore(self._settings.model_store_url)
         pointer = store.pointer()

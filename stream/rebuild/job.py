@@ -22,17 +22,17 @@ from classifier.learning.listings import Listing, read_companies
 from classifier.learning.material import Choice, Material
 from classifier.learning.selection import Selection, select
 from classifier.learning.verdict import SetAside, Verdict
-from classifier.model import Model
+from classifier.model.file import Model
 from stream.archive import Archive, catch_up
 from stream.archive.removal import expire_all, remembered
 from stream.database import transaction
+from stream.models.store import Entry, ModelStore, Pointer
 from stream.rebuild.batches import Batch, batches, mark
 from stream.rebuild.evidence import Evidence
 from stream.rebuild.intake import Intake
 from stream.rebuild.material import admit, gather
 from stream.rebuild.observer import Observer
 from stream.rebuild.outcome import Outcome, Result
-from stream.rebuild.store import Entry, ModelStore, Pointer
 from stream.topics import open_topics
 
 if TYPE_CHECKING:

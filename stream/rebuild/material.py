@@ -9,7 +9,7 @@ from classifier.companies.names import bare_key
 from classifier.learning.evidence import Article, Observation
 from classifier.learning.listings import Listing
 from classifier.learning.material import Material
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.spellings import SectorSpellings
 from stream.archive import Archive
 from stream.rebuild.batches import Batch

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from classifier.companies.recogniser import load_pipeline
+from classifier.companies.spacy_pipeline import load_pipeline
 from classifier.errors import SectorwireError
 from classifier.fingerprint import fingerprint
 from classifier.learning.discovery import UNUSED_COMPONENTS, Discoverer
 from classifier.learning.evidence import MOST_CHARACTERS, Article, Observation, lead_descriptors, sightings
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.reading import Reader
 from stream.demo import is_fiction
 from stream.records.event import Event

@@ -1,7 +1,7 @@
 """The operator's hand on the pointer."""
 
 from classifier.errors import InputError
-from stream.rebuild.store import STARTER, ModelStore, Pointer, model_file
+from stream.models.store import STARTER, ModelStore, Pointer, model_file
 
 LATEST = "latest"
 

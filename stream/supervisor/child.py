@@ -14,9 +14,9 @@ from http.client import HTTPConnection, HTTPException
 from typing import IO
 
 from classifier.errors import SectorwireError
-from stream.supervisor.voice import LogRecord, log_record
+from stream.supervisor.messages import LogRecord, log_record
 
-_START = "from stream.supervisor.lifeline import main; main()"
+_START = "from stream.cli.supervised import main; main()"
 _CAUSE = "sectorwire: "
 _LONGEST_BACKOFF_SECONDS = 60.0
 #: One that has run this long starts its back-off afresh.

@@ -9,7 +9,7 @@ from stream.archive.upkeep import keep_up
 from stream.background import in_background
 from stream.daemon import Daemon
 from stream.feeds.daemon import Sweep, poll_once
-from stream.rebuild.store import load_model
+from stream.models.store import load_model
 from stream.supervisor.printing import Printer, Show
 from stream.topics import TopicsError
 from stream.worker.loop import Worker

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from stream.rebuild.shelves import Folder
+from stream.models.files import Folder
 from stream.records.event import Event
 from stream.topics import Position, open_topics
 from stream.topics.interface import Closing

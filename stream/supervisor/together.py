@@ -20,8 +20,8 @@ from classifier.errors import InputError, SectorwireError
 from stream.background import in_background
 from stream.daemon.lifecycle import USUAL_PORTS
 from stream.supervisor.child import Child
+from stream.supervisor.messages import LogRecord, Voice
 from stream.supervisor.printing import Printer, Show
-from stream.supervisor.voice import LogRecord, Voice
 from stream.topics import TopicsError
 
 if TYPE_CHECKING:

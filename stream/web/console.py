@@ -11,10 +11,10 @@ from typing import Generic, TypeVar
 from yarl import URL
 
 from classifier.errors import InputError, SectorwireError
-from classifier.model import Model
+from classifier.model.file import Model
 from stream.archive import Archive, correct
 from stream.background import in_background
-from stream.rebuild.store import Entry, ModelFollower, ModelStore, Pointer
+from stream.models.store import Entry, ModelFollower, ModelStore, Pointer
 from stream.records.dead import DeadLetter
 from stream.records.event import Event
 from stream.settings import Settings

@@ -11,8 +11,8 @@ from zlib import crc32
 import jinja2
 from aiohttp import web
 
+from classifier.formats.bundled import items, rows
 from classifier.results import CompanyTag, SectorTag
-from classifier.starter.tables import items, rows
 from stream.archive.keys import time_of
 from stream.archive.likeness import SALIENT
 from stream.records.event import Event

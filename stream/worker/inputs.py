@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from classifier import Tagger
 from classifier.corpus import Document, is_corpus, read_corpus
-from classifier.corpus.files import decode, read_bytes
 from classifier.corpus.records import documents
 from classifier.errors import InputError
+from classifier.formats.decoding import decode, read_bytes
 from stream.extract import detect_language
 from stream.extract.plain import split_plain_text
 from stream.feeds.addresses import article_id, public_link

@@ -25,7 +25,7 @@ def sector_ids(settings: "Settings", asked: Sequence[str]) -> set[str]:
     if not asked:
         return set()
     from classifier.spellings import SectorSpellings
-    from stream.rebuild.store import load_model
+    from stream.models.store import load_model
 
     spellings = SectorSpellings(load_model(settings.model_store_url).taxonomy)
     return {id for typed in asked for id in spellings.listed_in(typed)}

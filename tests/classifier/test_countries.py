@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from classifier.formats.bundled import items, rows
 from classifier.places import gazetteer
-from classifier.starter.tables import items, rows
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import classifier
 from classifier import Tagger
 from classifier.errors import InputError
 from classifier.fingerprint import REPRINT_DISTANCE, distance
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.starter.sources import starter_briefs
 
 VOLVO = (

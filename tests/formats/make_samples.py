@@ -29,9 +29,9 @@ from stream.feeds.daemon import poll_once
 from stream.feeds.ledger import Ledger
 from stream.feeds.poller import Poller
 from stream.feeds.subscribe import subscribe
+from stream.models.store import ModelStore
 from stream.rebuild.job import rebuild
-from stream.rebuild.lessons import learn
-from stream.rebuild.store import ModelStore
+from stream.rebuild.labelled_corpus import learn
 from stream.settings import load_settings
 from stream.topics import Message, open_topics
 from stream.worker.loop import drain

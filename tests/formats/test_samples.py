@@ -12,7 +12,7 @@ import pytest
 from classifier import Tagger
 from classifier.errors import InputError
 from classifier.results import Ticker
-from classifier.training.carried import carried_corpus
+from classifier.training.stored_articles import carried_corpus
 from stream.archive import Archive, catch_up
 from stream.archive.filters import read_filter
 from stream.archive.removal import purge
@@ -20,11 +20,11 @@ from stream.archive.search import Filter, search_all
 from stream.feeds.addresses import article_id
 from stream.feeds.ledger import Ledger
 from stream.feeds.subscriptions import Subscriptions
+from stream.models.store import ModelStore, load_model
 from stream.rebuild import promotion
 from stream.rebuild.batches import batches
 from stream.rebuild.evidence import Evidence
 from stream.rebuild.job import rebuild
-from stream.rebuild.store import ModelStore, load_model
 from stream.records.article import decode_article, encode_article
 from stream.records.dead import decode_dead_letter
 from stream.records.event import Event

@@ -6,9 +6,9 @@ import random
 from classifier import Tagger
 from classifier.starter.sources import starter_briefs
 from stream.archive import Archive, catch_up
+from stream.models.store import ModelStore, load_model
 from stream.rebuild.job import rebuild
-from stream.rebuild.lessons import learn
-from stream.rebuild.store import ModelStore, load_model
+from stream.rebuild.labelled_corpus import learn
 from stream.records.article import Article
 from stream.topics import open_topics
 from stream.worker.events import Content, tag_contents

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from scipy import sparse
 
-from classifier.evaluation.measures import Flags, ratio
+from classifier.training.measures import Flags, ratio
 
 
 class ConfusablePair(Struct, frozen=True):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from classifier.corpus.document import Document
 from classifier.corpus.labelling import infer_taxonomy, label_key
-from classifier.corpus.table import Row, read_table
 from classifier.errors import InputError
+from classifier.formats.table import Row, read_table
 from classifier.taxonomy import Sector, Taxonomy
 
 DROP = "(drop)"

@@ -12,8 +12,8 @@ from scipy.cluster.hierarchy import DisjointSet, fcluster
 from sklearn.metrics import roc_auc_score, silhouette_score
 
 from classifier.evaluation.labels.confusion import ConfusablePair
-from classifier.evaluation.measures import Flags
 from classifier.stages.calibration import Floats
+from classifier.training.measures import Flags
 
 #: Two labels, and why they are one.
 Link = tuple[str, str, str]

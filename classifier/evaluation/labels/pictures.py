@@ -8,10 +8,10 @@ from scipy.cluster.hierarchy import leaves_list
 from sklearn.preprocessing import normalize
 
 from classifier.evaluation.charts import GREY, Picture, new_axes, picture
-from classifier.evaluation.measures import Flags
-from classifier.evaluation.sampling import random_pool
 from classifier.multilabel.base import Matrix
 from classifier.multilabel.pca import Projection
+from classifier.training.measures import Flags
+from classifier.training.sampling import random_pool
 
 _SCATTERED_LABELS = 6
 _ROWS_A_LABEL = 250

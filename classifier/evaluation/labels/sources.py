@@ -13,11 +13,11 @@ from classifier.corpus.labelling import infer_taxonomy, read_labelled, respell
 from classifier.errors import InputError
 from classifier.evaluation.labels.merge_map import LabelMap
 from classifier.evaluation.labels.statistics import Statistics, label_statistics
-from classifier.evaluation.measures import Flags, indicator
-from classifier.evaluation.sampling import Rows, balanced_pools, random_pool
 from classifier.multilabel.base import Matrix
 from classifier.training.default import TERMS
+from classifier.training.measures import Flags, indicator
 from classifier.training.parallel import Progress, no_progress
+from classifier.training.sampling import Rows, balanced_pools, random_pool
 from classifier.training.vectors import vectorise
 
 SAMPLE = 20_000

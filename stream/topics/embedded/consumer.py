@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from stream.database import transaction
 from stream.topics.embedded.tables import WORKERS, passing_faults, position_of, select_records, wait_for
 from stream.topics.interface import Consumer, Message, Record, TopicsError
-from stream.topics.seat import Seat
+from stream.topics.worker_id import Seat
 
 if TYPE_CHECKING:
     from stream.topics.embedded.log import EmbeddedLog

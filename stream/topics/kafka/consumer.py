@@ -16,7 +16,7 @@ from stream.topics.kafka.clients import CALL_SECONDS, drop, guarded
 from stream.topics.kafka.cluster import Cluster
 from stream.topics.kafka.fetching import fetch, leading, open_consumer
 from stream.topics.kafka.transactions import Transactor
-from stream.topics.seat import Seat
+from stream.topics.worker_id import Seat
 
 log = logging.getLogger(__name__)
 

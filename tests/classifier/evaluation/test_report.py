@@ -6,7 +6,7 @@ from bs4 import BeautifulSoup
 
 from classifier.corpus import Document
 from classifier.evaluation.report import Report
-from classifier.evaluation.scorecard import Outcome, calibration_bins, score
+from classifier.training.scorecard import Outcome, calibration_bins, score
 from tests.support.taxonomies import taxonomy_of
 
 TAXONOMY = taxonomy_of(["aa.x", "aa.y", "bb.z"])

@@ -8,15 +8,15 @@ import skops.io
 from msgspec.structs import replace
 
 from classifier.errors import InputError
-from classifier.evaluation.scorecard import score
 from classifier.evaluation.systems import model_outcome
 from classifier.experiments.catalogue import TRUSTED
 from classifier.experiments.recipe import read_recipe
 from classifier.experiments.running import run_recipe
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.multilabel.catalogue import METHODS, build
 from classifier.multilabel.learners import LEARNERS
 from classifier.tagger import Tagger
+from classifier.training.scorecard import score
 from tests.support.corpora import articles, save_csv
 
 DATA = 'data = { name = "toy", train = "train.csv", test = "test.csv" }\n'

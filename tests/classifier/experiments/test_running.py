@@ -8,15 +8,15 @@ from sklearn.datasets import dump_svmlight_file
 from sklearn.preprocessing import FunctionTransformer
 
 from classifier.errors import InputError
-from classifier.evaluation.scorecard import score
 from classifier.evaluation.systems import model_outcome
 from classifier.experiments.catalogue import check_estimator
 from classifier.experiments.datasets import load_dataset
 from classifier.experiments.recipe import Data, read_recipe
 from classifier.experiments.running import run_recipe
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.tagger import Tagger
 from classifier.training.parallel import workers
+from classifier.training.scorecard import score
 from tests.support.corpora import articles, save_csv
 
 RECIPE = """

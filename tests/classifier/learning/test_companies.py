@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from classifier.knowledge import Company, Knowledge, Lexicon
 from classifier.learning.companies import KnowledgeBuilder
-from classifier.learning.dossier import Vote, main_sectors, weigh
+from classifier.learning.company_evidence import Vote, main_sectors, weigh
 from classifier.learning.evidence import Observation, Sighting
 from tests.support.taxonomies import taxonomy_of
 

@@ -4,9 +4,9 @@ from scipy import sparse
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from classifier.errors import InputError
-from classifier.evaluation.measures import jaccard
 from classifier.multilabel.catalogue import METHODS, build
 from classifier.multilabel.learners import LEARNERS
+from classifier.training.measures import jaccard
 
 TRANSFORMATIONS = ["binary", "label-combination", "ranking"]
 LABELS = ["a.x", "a.y", "b"]

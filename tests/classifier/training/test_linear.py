@@ -4,11 +4,11 @@ from scipy import sparse
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import normalize
 
-from classifier.evaluation.measures import measure
-from classifier.evaluation.scorecard import calibration_bins
 from classifier.stages.calibration import rival_margins
 from classifier.training import linear
 from classifier.training.linear import fit_linear, stratified_folds
+from classifier.training.measures import measure
+from classifier.training.scorecard import calibration_bins
 
 
 def problem(rows, seed, strength=0.6):

@@ -5,13 +5,13 @@ import pytest
 
 from classifier.corpus import Document
 from classifier.errors import InputError
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.starter.cache import starter_model
 from classifier.tagger import Tagger
 from classifier.taxonomy import Sector, Taxonomy
 from classifier.training import default, vectors
-from classifier.training.carried import anchors, carried_corpus
 from classifier.training.own import train_model
+from classifier.training.stored_articles import anchors, carried_corpus
 from tests.support.corpora import articles, tagged_ids
 
 EXPECTED = [{"Energy", "Energy > Solar"}, {"Energy", "Energy > Wind"}, {"Food"}, set()]

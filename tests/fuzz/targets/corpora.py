@@ -10,11 +10,11 @@ import numpy as np
 
 from classifier.corpus import Document, read_corpus
 from classifier.corpus.arff import read_arff
-from classifier.corpus.dates import parse_date
 from classifier.corpus.labelling import infer_taxonomy, read_taxonomy, respell
 from classifier.errors import InputError
 from classifier.evaluation.labels.merge_map import DROP, read_map
 from classifier.experiments.recipe import read_recipe
+from classifier.formats.dates import parse_date
 from classifier.taxonomy import Sector, Taxonomy
 from tests.fuzz.target import Target
 

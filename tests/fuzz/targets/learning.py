@@ -19,7 +19,7 @@ from classifier.features.terms import TermSpec, Vocabulary, count_terms
 from classifier.knowledge import Company, Knowledge, Lexicon
 from classifier.learning.listings import overrule, read_companies
 from classifier.learning.verdict import Changes, CompanyChange, Figures, SetAside, Verdict
-from classifier.model import FORMAT, Model
+from classifier.model.file import FORMAT, Model
 from classifier.reading import Reader
 from classifier.results import Ticker
 from classifier.stages.adapted import Adapted, ShiftStage, SubjectStage
@@ -32,7 +32,7 @@ from classifier.stages.rote import RoteStage
 from classifier.stages.trained import TrainedRoteStage, TrainedStage
 from classifier.text.words import WordTable
 from stream.cli.model import print_report
-from stream.rebuild.store import POINTER, Entry, ModelStore, Pointer
+from stream.models.store import POINTER, Entry, ModelStore, Pointer
 from tests.fuzz.target import Target
 from tests.support.taxonomies import taxonomy_of
 

@@ -13,8 +13,8 @@ from stream.archive import Archive, catch_up
 from stream.backup.manifest import MANIFEST
 from stream.backup.restoring import check_backup, restore_backup
 from stream.backup.taking import back_up
+from stream.models.store import ModelStore
 from stream.rebuild.evidence import Evidence
-from stream.rebuild.store import ModelStore
 from stream.settings import load_settings
 from stream.topics import open_topics
 from tests.support.events import event, publish

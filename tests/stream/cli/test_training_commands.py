@@ -3,7 +3,7 @@ import json
 import pytest
 
 from classifier.corpus import Document
-from classifier.model import Model
+from classifier.model.file import Model
 from tests.support.command import json_lines, sectorwire
 from tests.support.corpora import articles, save_csv
 

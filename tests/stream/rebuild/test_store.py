@@ -11,9 +11,9 @@ from classifier.errors import InputError
 from classifier.knowledge import Knowledge, Lexicon
 from classifier.learning.verdict import Verdict
 from classifier.starter.cache import starter_model
+from stream.models.files import StoreError
+from stream.models.store import Entry, ModelFollower, ModelStore, load_model
 from stream.rebuild import promotion
-from stream.rebuild.shelves import StoreError
-from stream.rebuild.store import Entry, ModelFollower, ModelStore, load_model
 from stream.records.event import Event
 from stream.topics import open_topics
 from tests.support.faults_pages import article_message

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from prometheus_client import CollectorRegistry
 
 from classifier.learning.verdict import Changes, CompanyChange, Figures, SetAside, Verdict
-from stream.rebuild.store import Entry, ModelStore
+from stream.models.store import Entry, ModelStore
 from stream.records.dead import dead_letter
 from stream.topics import Record, open_topics
 from stream.web.console import Console

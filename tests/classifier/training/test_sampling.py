@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from classifier.evaluation.measures import indicator
-from classifier.evaluation.sampling import balanced_pools, permuted_set, random_pool
+from classifier.training.measures import indicator
+from classifier.training.sampling import balanced_pools, permuted_set, random_pool
 
 
 def test_articles_collected_for_a_rare_label_count_for_a_common_one():

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.evaluation.measures import Flags
+from classifier.training.measures import Flags
 
 Rows = NDArray[np.intp]
 

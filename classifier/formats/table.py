@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from classifier.corpus.files import lines, read_text
 from classifier.errors import InputError
+from classifier.formats.decoding import lines, read_text
 
 Columns = Mapping[str, Collection[str]]
 """Each column's name, and the other headings that mean it, best first."""

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from classifier.companies.recogniser import load_pipeline
+from classifier.companies.spacy_pipeline import load_pipeline
 from classifier.errors import InputError, SectorwireError
 from classifier.learning.evidence import Observation, Sighting
 from classifier.starter.sources import starter_briefs

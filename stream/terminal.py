@@ -3,13 +3,8 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from stream.records.event import Event
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
-_SHOWN_SALIENCE = 0.3
 _MOST_ROWS_FOLDED = 1000
 
 
@@ -41,19 +36,3 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         return
     widths = [max(map(cell_len, column)) for column in zip(header, *lines, strict=True)]
     print("\n".join("  ".join(map(set_cell_size, line, widths)).rstrip() for line in (header, *lines)))
-
-
-def print_event_line(event: "Event") -> None:
-    """Time, headline, sectors and companies."""
-    import typer
-
-    ids = [sector.id for sector in event.sectors]
-    finest = [id for id in ids if not any(other.startswith(f"{id}.") for other in ids)]
-    companies = [company.name for company in event.companies if company.salience >= _SHOWN_SALIENCE]
-    parts = [
-        typer.style(f"{event.tagged.astimezone():%H:%M:%S}", dim=True),
-        printable(event.title or event.url or event.id),
-        typer.style(f"[{printable(', '.join(finest)) or event.status.replace('_', ' ')}]", fg="cyan"),
-        typer.style(printable(", ".join(companies[:4])), fg="yellow"),
-    ]
-    typer.echo("  ".join(parts))

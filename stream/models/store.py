@@ -14,10 +14,10 @@ from msgspec import Meta, Struct
 
 from classifier.errors import InputError, SectorwireError
 from classifier.learning.verdict import Changes, ModelName, SetAside, Verdict
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.starter.cache import starter_model
 from classifier.tagger import Tagger
-from stream.rebuild.shelves import open_shelf
+from stream.models.files import open_shelf
 
 FORMAT = 1
 STARTER = "starter"

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn import metrics
 
-from classifier.evaluation.measures import bootstrap, indicator, measure, partial_credit
+from classifier.training.measures import bootstrap, indicator, measure, partial_credit
 
 
 def test_a_worked_example():

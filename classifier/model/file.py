@@ -17,8 +17,8 @@ from scipy.sparse import csr_array, csr_matrix
 from classifier.errors import InputError, SectorwireError
 from classifier.features.terms import Vocabulary
 from classifier.knowledge import Knowledge
+from classifier.model.checks import check_model
 from classifier.reading import Reading
-from classifier.soundness import check_model
 from classifier.stages.batch import Batch
 from classifier.stages.combine import Decision
 from classifier.stages.kinds import AnyStage, Combination

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifier.corpus.table import NoHeaderError, parse_table, read_table
 from classifier.errors import InputError
+from classifier.formats.table import NoHeaderError, parse_table, read_table
 
 COLUMNS = {"name": ("company",), "note": ()}
 CLEAN = "name,note\nNestlé,café’s\n"

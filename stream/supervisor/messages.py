@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from stream.cli.output import printable
+from stream.terminal import printable
 
 if TYPE_CHECKING:
     from stream.settings import Settings

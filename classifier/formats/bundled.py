@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
-FOLDER = Path(__file__).parent
+FOLDER = Path(__file__).parents[1] / "starter"
 
 
 def rows(pattern: str) -> Iterator[dict[str, str]]:

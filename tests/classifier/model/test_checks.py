@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from scipy.sparse import csr_array
 
 from classifier.errors import InputError
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.stages.combine import Pipeline
 from tests.fuzz.targets.learning import sealed, tiny_models
 

@@ -10,7 +10,7 @@ _GRACE_SECONDS = 10
 
 
 def main() -> None:
-    threading.Thread(target=_follow_supervisor, name="lifeline", daemon=True).start()
+    threading.Thread(target=_follow_supervisor, name="supervisor", daemon=True).start()
     from stream.cli import main as command
 
     command()

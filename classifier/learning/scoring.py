@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.corpus.labelling import known_cells
-from classifier.evaluation.measures import Flags, f1, label_counts
 from classifier.learning.bases import Text, decisions
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.stages.adapted import SubjectStage, is_subject
+from classifier.training.measures import Flags, f1, label_counts
 
 #: Each sector's hits, false alarms and misses.
 Counts = NDArray[np.integer]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from classifier.errors import InputError, SectorwireError
-from classifier.files import replacing
+from classifier.formats.writing import replacing
 
 _PARTIAL = re.compile(r"\.(\d+)\.partial$")
 _ABANDONED_SECONDS = 86_400

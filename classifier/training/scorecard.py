@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from classifier.corpus.document import Document
 from classifier.corpus.labelling import known_cells
-from classifier.evaluation import measures
-from classifier.evaluation.measures import Flags
 from classifier.stages.calibration import Floats
 from classifier.taxonomy import Taxonomy
+from classifier.training import measures
+from classifier.training.measures import Flags
 
 _WORST_ERRORS = 15
 _EXCERPT_CHARACTERS = 700

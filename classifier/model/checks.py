@@ -14,7 +14,7 @@ from classifier.stages.trained import TrainedRoteStage, TrainedStage
 from classifier.taxonomy import Taxonomy
 
 if TYPE_CHECKING:
-    from classifier.model import Model
+    from classifier.model.file import Model
 
 _ARTICLES = ("Acme sells more", "The maker Acme Ltd said that sales rose."), ("", ""), ("News", "")
 

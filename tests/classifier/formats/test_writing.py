@@ -2,7 +2,7 @@ import stat
 
 import pytest
 
-from classifier.files import replacing
+from classifier.formats.writing import replacing
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -6,7 +6,7 @@ labels alone cannot tell them apart.
 
 from collections.abc import Sequence
 
-from classifier.companies import cues
+from classifier.english import cues
 from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, STOP, Words
 
 #: The first token of a mention, and the one after its last.

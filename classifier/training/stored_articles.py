@@ -7,9 +7,9 @@ import zstandard
 
 from classifier.corpus.document import Document
 from classifier.errors import InputError
-from classifier.evaluation.sampling import balanced_pools
-from classifier.model import Model
+from classifier.model.file import Model
 from classifier.taxonomy import Taxonomy
+from classifier.training.sampling import balanced_pools
 
 MAX_CARRIED_CHARACTERS = 100_000_000
 _ANCHORS = 500

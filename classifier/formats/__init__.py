@@ -1,0 +1,1 @@
+"""Tables, dates and text as people save them."""

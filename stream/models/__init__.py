@@ -1,0 +1,1 @@
+"""The model store, and downloads of pretrained models."""
