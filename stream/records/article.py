@@ -2,6 +2,7 @@
 
 import codecs
 from datetime import datetime
+from itertools import pairwise
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ from stream.records.event import FeedRef
 
 SCHEMA = 1
 MAX_PAGE_BYTES = 20 * 2**20
+MAX_PAGES = 20
 
 TextPolicy = Literal["full", "snippet", "none"]
 
@@ -46,6 +48,14 @@ class Article(Struct, frozen=True, kw_only=True):
     backfill: bool = False
     text_policy: TextPolicy = "full"
     content_type: str | None = None
+    #: 0 when the article is first sent. A higher one replaces it: its page has arrived, or has changed.
+    version: Annotated[int, Meta(ge=0, le=2**53)] = 0
+    #: The host of the real publisher, where `url` is an aggregator's.
+    publisher: Annotated[str, Meta(max_length=256)] | None = None
+    #: The publisher's own categories for the entry.
+    categories: tuple[str, ...] = ()
+    #: Where each further page begins, if the record holds an article's several pages end to end.
+    page_starts: tuple[Annotated[int, Meta(ge=0)], ...] = ()
 
     def __post_init__(self) -> None:
         put_in_utc(self, "published", "first_seen")
@@ -72,6 +82,12 @@ def decode_article(value: bytes) -> tuple[Article, bytes]:
     except ValueError:
         raise InputError("not an article record: `url` is not an address") from None
     return article, _unpacked(page) if page.startswith(zstandard.FRAME_HEADER) else page
+
+
+def split_pages(article: Article, page: bytes) -> list[bytes]:
+    """The pages of a decoded record, in order. Most articles have one."""
+    starts = sorted(set(article.page_starts))[: MAX_PAGES - 1]
+    return [page[start:end] for start, end in pairwise([0, *starts, len(page)])]
 
 
 def _unpacked(frame: bytes) -> bytes:
