@@ -4,6 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from classifier.activity_types import ActivityStatus
+
 Probability = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -36,6 +38,15 @@ class CompanyTag(Struct, frozen=True):
     salience: Probability
     tickers: tuple[Ticker, ...]
     identifiers: dict[str, str]
+    #: The id of the company that owns it.
+    parent: str | None = None
+
+
+class Amount(Struct, frozen=True):
+    """A sum of money, in whole units of an ISO 4217 currency."""
+
+    value: int
+    currency: str
 
 
 class ActivityTag(Struct, frozen=True):
@@ -43,7 +54,15 @@ class ActivityTag(Struct, frozen=True):
 
     type: str
     score: Probability
+    #: Its parties and nobody else: all the ids in `roles`.
     companies: tuple[str, ...]
+    #: Events of release 0.1.0 have no status and no roles.
+    status: ActivityStatus | None = None
+    roles: dict[str, tuple[str, ...]] = {}
+    amount: Amount | None = None
+    jobs: int | None = None
+    #: The sentence that reports it.
+    evidence: str | None = None
 
 
 class Tagging(Struct, frozen=True):
