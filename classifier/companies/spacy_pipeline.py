@@ -1,9 +1,7 @@
-"""spaCy's pipeline: finding or fetching it, and the organisations that it proposes."""
+"""spaCy's pipeline: finding it, and the organisations that it proposes."""
 
-import asyncio
-import contextlib
-import tempfile
 from collections.abc import Iterable
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,18 +18,14 @@ MOST_CHARACTERS = 20_000
 
 
 def load_pipeline(name: str, exclude: Iterable[str] = ()) -> "Language":
-    """By path or package name. One that is not installed is fetched into the user's cache."""
+    """By path, by package name, or from the user's cache."""
     import spacy
 
     try:
-        if not Path(name).exists() and name.isidentifier() and not find_spec(name):
-            name = str(_fetched(name, spacy.about.__version__))
-        return spacy.load(name, exclude=list(exclude))
+        return spacy.load(_cached(name) or name, exclude=list(exclude))
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]
-        raise SectorwireError(
-            f"cannot load the spaCy pipeline {name}: {cause}. With no network, give the path of its folder"
-        ) from error
+        raise SectorwireError(f"cannot load the spaCy pipeline {name}: {cause}") from error
 
 
 def organisations(pipeline: "Language", texts: Iterable[str]) -> list[set[str]]:
@@ -41,30 +35,14 @@ def organisations(pipeline: "Language", texts: Iterable[str]) -> list[set[str]]:
         return [{span.text for span in document.ents if span.label_ == "ORG"} for document in documents]
 
 
-def _fetched(name: str, spacy_version: str) -> Path:
-    series = spacy_version.rpartition(".")[0]
-    folder = platformdirs.user_cache_path("sectorwire") / "spacy" / f"{name}-{series}"
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            asyncio.run(_download(f"spacy-model-{name} {series}.*", Path(scratch)))
-            with contextlib.suppress(OSError):  # Another process was quicker.
-                next(Path(scratch).rglob("config.cfg")).parent.rename(folder)
-    return folder
+def missing_folder(name: str) -> Path | None:
+    """Where this pipeline must be put before it can be loaded, if anywhere."""
+    folder = _cached(name)
+    return folder if folder and not folder.exists() else None
 
 
-async def _download(spec: str, into: Path) -> None:
-    """spaCy's pipelines are not on PyPI. conda-forge has them, and rattler needs no conda."""
-    from rattler import Gateway
-    from rattler.networking import Client
-    from rattler.package_streaming import download_and_extract
-
-    found = await Gateway(cache_dir=into / "index").query(
-        ["conda-forge"], ["noarch"], [spec], recursive=False
-    )
-    records = [record for channel in found for record in channel]
-    if not records:
-        raise LookupError(f"conda-forge has no {spec}")
-    await download_and_extract(
-        Client(), max(records, key=lambda record: record.version).url, into / "package"
-    )
+def _cached(name: str) -> Path | None:
+    if Path(name).exists() or not name.isidentifier() or find_spec(name):
+        return None
+    series = ".".join(version("spacy").split(".")[:2])
+    return platformdirs.user_cache_path("sectorwire") / "spacy" / f"{name}-{series}"

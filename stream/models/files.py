@@ -19,7 +19,7 @@ class StoreError(SectorwireError):
     """The model store cannot be reached, or refuses the request."""
 
 
-class Shelf(Protocol):
+class Files(Protocol):
     def read(self, name: str) -> bytes | None: ...
 
     def write(self, name: str, content: bytes) -> None: ...
@@ -32,7 +32,7 @@ class Shelf(Protocol):
         """Remove what killed writers left behind."""
 
 
-def open_shelf(url: str) -> Shelf:
+def open_shelf(url: str) -> Files:
     return Remote(url) if "://" in url.removeprefix("file://") else Folder(url.removeprefix("file://"))
 
 
@@ -115,5 +115,11 @@ class Remote:
     def _reaching(self) -> Iterator[None]:
         try:
             yield
+        except PermissionError as error:
+            # Without the right to list, S3 refuses a missing key too, so a refusal may hide a live model.
+            raise StoreError(
+                f"the model store {self._shown} refused: {error}. Reading it takes the rights to get and to "
+                "list (on S3, GetObject and ListBucket), and writing it those to put and to delete"
+            ) from error
         except Exception as error:  # Every file system has errors of its own.
             raise StoreError(f"the model store {self._shown} failed: {error}") from error

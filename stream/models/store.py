@@ -18,6 +18,7 @@ from classifier.model.file import Model
 from classifier.starter.cache import starter_model
 from classifier.tagger import Tagger
 from stream.models.files import open_shelf
+from stream.models.pipelines import fetch_pipeline
 
 FORMAT = 1
 STARTER = "starter"
@@ -206,17 +207,25 @@ def load_model(url: str, choice: str | None = None) -> Model:
     return store.load(store.resolve(choice)) if choice else store.load_live(store.pointer())[1]
 
 
+def tagger_of(model: Model, spacy: str | None = None) -> Tagger:
+    """With the spaCy pipeline fetched first, if one is wanted."""
+    fetch_pipeline(spacy)
+    return Tagger(model, spacy)
+
+
 class ModelFollower:
-    """The live model's tagger. While the store is away or its model is unsound, the one in hand serves."""
+    """The live model's tagger. While the store is away or its model is damaged, the one in hand serves."""
 
     def __init__(self, url: str, spacy: str | None = None) -> None:
         self._store, self._spacy = ModelStore(url), spacy
         self._interval = _REMOTE_CHECK_SECONDS if "://" in url else 0.0
         pointer = self._store.pointer()
         self._version, model = self._store.load_live(pointer)
-        self._tagger = Tagger(model, spacy)
+        self._tagger = tagger_of(model, spacy)
         #: When the model in use was made; None for the starter.
         self.created = pointer.created
+        #: Whether the model in use may not be the live one, which is damaged or out of reach.
+        self.is_stale = self._version != pointer.version
         self._refused = self._problem = ""
         self._due = self._retry_due = 0.0
         self._check: threading.Thread | None = None
@@ -234,13 +243,14 @@ class ModelFollower:
             # A store that has vanished, as an unmounted one does, is no order to go back to the starter.
             pointer = self._store.written_pointer() or Pointer(version=self._version)
             resting = pointer.version == self._refused and time.monotonic() < self._retry_due
+            self.is_stale = pointer.version != self._version and resting
             if pointer.version != self._version and not resting:
                 self._refused, self._retry_due = pointer.version, time.monotonic() + _RETRY_SECONDS
-                self._tagger = Tagger(self._store.load(pointer.version), self._spacy)
+                self._tagger = tagger_of(self._store.load(pointer.version), self._spacy)
                 self._version, self.created = pointer.version, pointer.created
                 self._refused = self._problem = ""
         except (SectorwireError, OSError) as error:
             if str(error) != self._problem:
                 log.error("keeping the model in use: %s", error, extra={"model": self._tagger.version})
-            self._problem = str(error)
+            self._problem, self.is_stale = str(error), True
         self._due = time.monotonic() + self._interval
