@@ -12,12 +12,14 @@ from classifier.companies.spacy_pipeline import load_pipeline, organisations
 from classifier.countries import CountryFinder
 from classifier.fingerprint import fingerprint
 from classifier.model.file import Model
-from classifier.reading import Reader, Reading
+from classifier.reading import Reading
 from classifier.results import CompanyTag, SectorTag, Tagging
-from classifier.stages.batch import Batch
-from classifier.stages.combine import Decision
+from classifier.stages.batch import Batch, Item, Origin
+from classifier.stages.interface import Decision
 from classifier.text.tokens import spell
 from classifier.text.words import Words
+
+__all__ = ["Item", "Origin", "Tagger"]
 
 _BATCH = 64
 
@@ -30,7 +32,7 @@ class Tagger:
 
     def __init__(self, model: Model, spacy: str | None = None) -> None:
         self.model = model
-        self._reader = Reader(model.knowledge)
+        self._reader = model.reader()
         self._activities = ActivityFinder()
         self._countries = CountryFinder()
         self._pipeline = (
@@ -54,12 +56,13 @@ class Tagger:
     def tag(self, title: str, text: str = "") -> Tagging:
         return self.tag_many([(title, text)])[0]
 
-    def tag_many(self, articles: Iterable[tuple[str, str]]) -> list[Tagging]:
-        """Pairs of title and text. Faster than one by one, with the same answers."""
-        listed = list(articles)
+    def tag_many(self, articles: Iterable[Item | tuple[str, str]]) -> list[Tagging]:
+        """Items, or pairs of title and text. Faster than one by one, with the same answers."""
+        listed = [Item(*article) for article in articles]
         taggings = []
         for start in range(0, len(listed), _BATCH):
-            batch = self.model.batch(self.read(listed[start : start + _BATCH]))
+            items = listed[start : start + _BATCH]
+            batch = self.model.batch(self.read([item[:2] for item in items]), [item.origin for item in items])
             decision = self.model.decide(batch)
             taggings += [self._tagging(batch, decision, row) for row in range(len(batch.readings))]
         return taggings

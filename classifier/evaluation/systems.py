@@ -12,13 +12,11 @@ from classifier.corpus.records import labels_of, records, separates_by_commas
 from classifier.errors import InputError
 from classifier.formats.decoding import read_text
 from classifier.model.file import Model
-from classifier.reading import Reader
+from classifier.stages.batch import Item
 from classifier.taxonomy import Taxonomy
 from classifier.training.parallel import Progress, no_progress
 from classifier.training.scorecard import Outcome
 from classifier.training.stored_articles import anchors, carried_corpus
-
-_BATCH = 256
 
 
 def model_outcome(
@@ -41,13 +39,11 @@ def model_outcome(
     if overlap := sum((document.title, document.text) in seen for document in documents):
         notes.append(f"The model was trained on {overlap:,} of these articles, which flatters it.")
 
-    reader = Reader(model.knowledge)
-    predicted, scores = np.zeros_like(truth), np.zeros(truth.shape, dtype=np.float32)
-    for start in range(0, len(documents), _BATCH):
-        rows = slice(start, start + _BATCH)
-        decision = model.decide(model.batch([reader.read(d.title, d.text) for d in documents[rows]]))
+    predicted, scores, done = np.zeros_like(truth), np.zeros(truth.shape, dtype=np.float32), 0
+    for batch in model.batches(Item(document.title, document.text) for document in documents):
+        decision, rows = model.decide(batch), slice(done, done := done + len(batch.readings))
         predicted[rows, columns], scores[rows, columns] = decision.chosen, decision.scores
-        progress("Tagging articles", min(rows.stop, len(documents)), len(documents))
+        progress("Tagging articles", done, len(documents))
     return Outcome(taxonomy, truth, predicted, scores, documents)
 
 

@@ -24,8 +24,7 @@ from classifier.features.selection import EntropyFilter
 from classifier.features.terms import TermSpec, count_stems, is_bigram
 from classifier.model.file import Model
 from classifier.multilabel.online import hashed_vectors
-from classifier.reading import Reader
-from classifier.stages.batch import Batch, Scores
+from classifier.stages.batch import Batch, Item, Scores
 from classifier.stages.estimator import EstimatorStage, estimator_scores
 from classifier.stages.kinds import AnyStage
 from classifier.stages.rote import Variant
@@ -191,20 +190,15 @@ class Fitter:
         return self._runs[lemmas]
 
     @cached_property
-    def _reader(self) -> Reader:
-        return Reader(self.starter.knowledge)
-
-    @cached_property
     def _entities(self) -> list[Entities]:
         batches = self._batches(np.arange(len(self.dataset.y)))
         return [Entities.of(reading) for batch in batches for reading in batch.readings]
 
     def _batches(self, rows: Rows) -> Iterator[Batch]:
-        for start in range(0, len(rows), _ARTICLES_A_TASK):
-            documents = self.dataset.texts(rows[start : start + _ARTICLES_A_TASK])
-            readings = [self._reader.read(document.title, document.text) for document in documents]
-            self._progress("Reading articles", start + len(readings), len(rows))
-            yield Batch(readings, self.dataset.taxonomy, self.starter.knowledge, self.starter.vocabulary)
+        reading, done = replace(self.starter, taxonomy=self.dataset.taxonomy), 0
+        for batch in reading.batches(Item(d.title, d.text) for d in self.dataset.texts(rows)):
+            self._progress("Reading articles", done := done + len(batch.readings), len(rows))
+            yield batch
 
 
 def _scaled(matrix: csr_matrix, scale: str, training: Rows) -> csr_matrix:

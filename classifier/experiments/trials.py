@@ -8,36 +8,29 @@ from typing import cast
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from classifier.experiments.catalogue import LEARNERS
 from classifier.experiments.fitting import Fitted, Fitter
 from classifier.experiments.recipe import Method, Recipe
 from classifier.model.file import Model
 from classifier.stages.batch import Batch, Scores
-from classifier.stages.combine import Decision, Pipeline, Union
+from classifier.stages.combine import Pipeline, Union
+from classifier.stages.interface import Decision, Stage
 from classifier.training.scorecard import Outcome
 from classifier.training.stored_articles import attachments
 from classifier.training.thresholds import global_threshold, label_thresholds, objective_value
-
-Thresholds = NDArray[np.float64]
 
 #: What joint tuning may multiply the odds of a stage's thresholds by; of equals, the first is kept.
 _ODDS_FACTORS = (1, 1.5, 1 / 1.5, 2.5, 1 / 2.5, 4, 1 / 4, 8, 20, 100)
 
 
-@dataclass(frozen=True)
-class _Scored:
+class _Scored(Stage, frozen=True):
     """A stage's scores for some rows, which lets the combinations that serve articles decide here too."""
 
-    thresholds: Thresholds
     values: Scores
 
     def scores(self, batch: Batch) -> Scores:
         return self.values
-
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
-        return []
 
 
 @dataclass

@@ -107,6 +107,10 @@ class Vocabulary(Struct, frozen=True):
     keys: Keys
     weights: NDArray[np.float32]
 
+    def __post_init__(self) -> None:
+        if self.keys.shape != self.weights.shape or self.keys.dtype.kind + self.weights.dtype.kind != "uf":
+            raise ValueError("its terms do not fit their weights")
+
     @classmethod
     def fit(
         cls, articles: Sequence[TermCounts], spec: TermSpec, min_articles: int = 2, always: Keys | None = None

@@ -2,61 +2,37 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from typing import Any, cast
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from classifier.corpus.document import Document
 from classifier.knowledge import Distribution, Knowledge
 from classifier.learning.evidence import MOST_CHARACTERS, Article
 from classifier.model.file import Model
-from classifier.reading import Reader
-from classifier.stages.adapted import Adapted, ShiftStage, SubjectStage
-from classifier.stages.batch import Batch
-from classifier.stages.combine import Decision, Union
-from classifier.stages.learned import Learned
-from classifier.stages.trained import TrainedStage
+from classifier.stages.adapted import Adapted
+from classifier.stages.batch import Batch, Item
+from classifier.stages.interface import Decision
+from classifier.stages.kinds import AnyStage
+from classifier.starter.cache import starter_model
 from classifier.starter.sources import starter_briefs, with_overlaps
 from classifier.training import stored_articles
 
 Text = tuple[str, str]
-Steps = Mapping[str, ShiftStage | SubjectStage | None]
+Steps = Mapping[str, AnyStage | None]
 
-_BATCH = 128
 _BACKGROUND_ARTICLES = 2_500
 _FEWEST_TO_REFIT, _MOST_TO_REFIT, _CORPUS_TO_LABELS = 30, 20_000, 20
 
 
 def decisions(model: Model, texts: Sequence[Text]) -> Iterator[tuple[Batch, Decision]]:
-    if texts:
-        reader = Reader(model.knowledge)
-        for start in range(0, len(texts), _BATCH):
-            part = texts[start : start + _BATCH]
-            batch = model.batch([reader.read(title, text[:MOST_CHARACTERS]) for title, text in part])
-            yield batch, model.decide(batch)
-
-
-def has_starter_sectors(model: Model) -> bool:
-    """Whether the knowledge base's sectors are the model's own. They are not after `train`."""
-    combination = model.combination
-    return isinstance(combination.base if isinstance(combination, Adapted) else combination, Learned)
-
-
-def thresholds_of(model: Model) -> NDArray[np.float64]:
-    combination = model.combination
-    if isinstance(combination, Adapted):
-        return combination.thresholds
-    if isinstance(combination, Learned):
-        return np.where(model.taxonomy.is_level_one, *combination.thresholds).astype(np.float64)
-    names = combination.members if isinstance(combination, Union) else combination.order
-    lowest = np.min([model.stages[name].thresholds for name in names], axis=0)
-    # A sector that the base never gives can still be taught.
-    return np.where((lowest > 0) & (lowest < 0.95), lowest, 0.5)
+    for batch in model.batches(Item(title, text[:MOST_CHARACTERS]) for title, text in texts):
+        yield batch, model.decide(batch)
 
 
 def anchor_set(base: Model) -> list[Document]:
-    if not has_starter_sectors(base):
+    if not base.combination.is_learned():
         return stored_articles.anchors(base)
     briefs = (Document(b.id, b.title, b.text, with_overlaps(b.labels or ())) for b in starter_briefs("test"))
     return [brief for brief in briefs if all(label in base.taxonomy for label in brief.labels or ())]
@@ -81,12 +57,8 @@ def read_descriptors(base: Model, keys: Collection[str]) -> dict[str, Distributi
 
 def refitted(base: Model, labels: Sequence[Article]) -> Model:
     """A model from `train`, trained again on its corpus and the labels, if they are enough to matter."""
-    stage, corpus = (
-        base.stages.get("svm"),
-        stored_articles.carried_corpus(base) if len(labels) >= _FEWEST_TO_REFIT else [],
-    )
-    worthwhile = 0 < len(corpus) <= min(_MOST_TO_REFIT, _CORPUS_TO_LABELS * len(labels))
-    if not (worthwhile and isinstance(stage, TrainedStage) and len(base.stages) == 1):
+    corpus = stored_articles.carried_corpus(base) if len(labels) >= _FEWEST_TO_REFIT else []
+    if not 0 < len(corpus) <= min(_MOST_TO_REFIT, _CORPUS_TO_LABELS * len(labels)) or len(base.stages) > 1:
         return base
     from classifier.training.default import fit_default
 
@@ -96,8 +68,11 @@ def refitted(base: Model, labels: Sequence[Article]) -> Model:
     ]
     relabelled = {(document.title, document.text) for document in new}
     documents = [d for d in corpus if (d.title, d.text[:MOST_CHARACTERS]) not in relabelled] + new
-    starter = replace(stage.background.model, knowledge=base.knowledge) if stage.background else None
-    return replace(base, stages={"svm": fit_default(documents, base.taxonomy, starter, n_jobs=1).stage})
+    starter = replace(starter_model(), knowledge=base.knowledge)
+    return replace(
+        base,
+        stages=dict.fromkeys(base.stages, fit_default(documents, base.taxonomy, starter, n_jobs=1).stage),
+    )
 
 
 def adapted(base: Model, knowledge: Knowledge, steps: Steps) -> Model:
@@ -107,9 +82,8 @@ def adapted(base: Model, knowledge: Knowledge, steps: Steps) -> Model:
         for name, stage in steps.items()
         if stage is not None
     }
-    combination = base.combination
-    if isinstance(combination, Adapted):
-        combination = replace(combination, steps=(*combination.steps, *stages))
-    elif stages:
-        combination = Adapted(combination, thresholds_of(base), tuple(stages))
+    first, earlier = base.combination.parts()
+    combination = (
+        Adapted(cast(Any, first), base.thresholds, (*earlier, *stages)) if stages else base.combination
+    )
     return replace(base, knowledge=knowledge, stages=base.stages | stages, combination=combination)

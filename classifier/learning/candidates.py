@@ -17,9 +17,12 @@ from classifier.learning.listings import overrule
 from classifier.learning.material import Choice, Material
 from classifier.learning.reprints import reprinted
 from classifier.model.file import Model
-from classifier.stages.adapted import Adapted, ShiftStage, SubjectStage, conditional_logits, logit
-from classifier.stages.batch import Scores, sigmoid
+from classifier.stages.adapted import Adapted
+from classifier.stages.batch import Scores
 from classifier.stages.learned import Learned
+from classifier.stages.odds import conditional_logits, logit, sigmoid
+from classifier.stages.shift import ShiftStage
+from classifier.stages.subject import SubjectStage
 from classifier.starter.sources import starter_taxonomy
 from classifier.text.words import WordTable
 from classifier.training.measures import Flags
@@ -34,7 +37,7 @@ _TAUGHT, _GIVEN = 0.85, 0.99
 class Builder:
     def __init__(self, base: Model, material: Material) -> None:
         self.base, self.material, self.taxonomy = base, material, base.taxonomy
-        self._shared = bases.has_starter_sectors(base)
+        self._shared = base.combination.is_learned()
         self._lessons = cache(self._learn_knowledge)
         self._stream_stage = cache(self._self_train)
 
@@ -93,7 +96,7 @@ class Builder:
             terms += [count_terms(reading.words, self_training.SPEC) for reading in batch.readings]
             scores.append(decision.scores)
             rote.append(teacher.stages["rote"].scores(batch))
-        margins = logit(np.vstack(scores)) - logit(bases.thresholds_of(self.base))
+        margins = logit(np.vstack(scores)) - logit(self.base.thresholds)
         return self_training.self_train(
             self_training.Verdicts(terms, margins, np.vstack(rote)), self.taxonomy
         )
@@ -106,7 +109,7 @@ class Builder:
         steadying = [a for a, copy in zip(others, copies, strict=True) if not copy][:_STEADYING_ARTICLES]
         labelled = set(_texts(examples))
         texts = [*_texts(examples), *_texts(steadying), *(t for t in self._background if t not in labelled)]
-        terms, scores, thresholds = [], [], bases.thresholds_of(model)
+        terms, scores, thresholds = [], [], model.thresholds
         if not isinstance(model.combination, Adapted):  # The offsets must be what this stage will be given.
             model = replace(model, combination=Adapted(model.combination, thresholds, ()))
         for batch, decision in bases.decisions(model, texts):
@@ -149,7 +152,7 @@ class Builder:
 
 
 def _subject_stage(base: Model, companies: dict[str, Distribution], surest: float) -> SubjectStage | None:
-    thresholds = bases.thresholds_of(base)
+    thresholds = base.thresholds
 
     def floor(sector: str, share: float) -> float:
         return round(max(surest * share, float(thresholds[base.taxonomy.columns[sector]]) + 0.02), 3)

@@ -4,7 +4,6 @@ from classifier.knowledge import Company
 from classifier.learning.company_evidence import main_sectors
 from classifier.learning.verdict import Changes, CompanyChange
 from classifier.model.file import Model
-from classifier.stages.adapted import SubjectStage
 
 
 def changes(old: Model, new: Model) -> Changes:
@@ -31,7 +30,4 @@ def changes(old: Model, new: Model) -> Changes:
 
 def _main_sectors(model: Model) -> dict[str, tuple[str, ...]]:
     sectors = {company.id: main_sectors(company.sectors) for company in model.knowledge.companies}
-    for stage in model.stages.values():
-        if isinstance(stage, SubjectStage):
-            sectors |= {id: tuple(sorted(given)) for id, given in stage.companies.items()}
-    return sectors
+    return sectors | {id: tuple(sorted(given)) for id, given in model.taught_companies.items()}

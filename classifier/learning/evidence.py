@@ -10,7 +10,7 @@ from classifier.companies.names import bare_key
 from classifier.learning.bare_names import bare_names
 from classifier.learning.non_companies import describes_a_company, is_doubtful
 from classifier.reading import Reading
-from classifier.stages.adapted import is_subject
+from classifier.stages.subject import is_subject
 from classifier.text.tokens import spell
 from classifier.text.words import Words
 

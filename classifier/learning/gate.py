@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from classifier.corpus.document import Document
-from classifier.learning.bases import Text, has_starter_sectors
+from classifier.learning.bases import Text
 from classifier.learning.evidence import Article
 from classifier.learning.scoring import Examiner, Marks, micro_f1
 from classifier.learning.verdict import Figures, Verdict
@@ -49,7 +49,7 @@ class Gate:
         anchored, judged = anchor.articles > 0, held.articles >= FEWEST_HELD_OUT
         gain = max(held.own - micro_f1(held.references[anchor.champion]), 0) if judged else 0
         leeway = min(gain, _MOST_TRADED)
-        if not has_starter_sectors(candidate):
+        if not candidate.combination.is_learned():
             leeway += _FORGETTING_WITH_HELD_OUT if held.articles >= _TELLING_HELD_OUT else _FORGETTING
         # A model that is plainly better is bound to differ.
         most_swing = MOST_SWING * (

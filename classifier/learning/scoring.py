@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from classifier.corpus.labelling import known_cells
 from classifier.learning.bases import Text, decisions
 from classifier.model.file import Model
-from classifier.stages.adapted import SubjectStage, is_subject
+from classifier.stages.subject import is_subject
 from classifier.training.measures import Flags, f1, label_counts
 
 #: Each sector's hits, false alarms and misses.
@@ -64,7 +64,6 @@ class Examiner:
     def tag(self, model: Model, texts: Sequence[Text]) -> Tags:
         version = model.version
         waiting = [text for text in dict.fromkeys(texts) if (version, text) not in self._tagged]
-        subjects = [stage for stage in model.stages.values() if isinstance(stage, SubjectStage)]
         results = (
             (row, reading)
             for batch, decision in decisions(model, waiting)
@@ -75,7 +74,11 @@ class Examiner:
                 c.known and c.known.source == "operator" and is_subject(c.salience, 0)
                 for c in reading.companies
             )
-            self._tagged[version, text] = row, overruled, any(stage.subjects(reading) for stage in subjects)
+            taught = any(
+                c.id in model.taught_companies and is_subject(c.salience, reading.companies[0].salience)
+                for c in reading.companies
+            )
+            self._tagged[version, text] = row, overruled, taught
         tagged = [self._tagged[version, text] for text in texts]
         return Tags(
             np.array([one[0] for one in tagged], bool).reshape(len(texts), len(model.taxonomy)),

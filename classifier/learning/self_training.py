@@ -10,8 +10,8 @@ import numpy as np
 from scipy.sparse import csr_array, csr_matrix
 
 from classifier.features.terms import TermCounts, TermSpec, Vocabulary
-from classifier.stages.adapted import ShiftStage
 from classifier.stages.batch import Scores
+from classifier.stages.shift import ShiftStage
 from classifier.taxonomy import Taxonomy
 from classifier.training.linear import weight_matrix
 from classifier.training.svm import Examples, Hyperplane, fit_hyperplane

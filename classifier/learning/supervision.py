@@ -13,8 +13,9 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from classifier.features.terms import TermCounts, TermSpec, Vocabulary
-from classifier.stages.adapted import ShiftStage, logit
-from classifier.stages.batch import Scores, sigmoid
+from classifier.stages.batch import Scores
+from classifier.stages.odds import logit, sigmoid
+from classifier.stages.shift import ShiftStage
 from classifier.training.linear import weight_matrix
 from classifier.training.svm import Hyperplane
 

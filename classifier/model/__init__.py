@@ -1,1 +1,1 @@
-"""The model file and its checks."""
+"""The model file."""

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit, softmax
+from scipy.special import softmax
 
 from classifier.multilabel.base import with_best
 from classifier.multilabel.label_sets import distinct_sets, overlaps
 from classifier.stages.calibration import Floats
+from classifier.stages.odds import logit
 from classifier.training.measures import Flags
 from classifier.training.thresholds import global_threshold, smooth_thresholds
 
@@ -41,7 +42,7 @@ class ExpectedJaccard:
 
 
 def logits(probabilities: Floats) -> Floats:
-    return np.asarray(logit(probabilities.clip(_SUREST, 1 - _SUREST)))
+    return logit(probabilities, _SUREST)
 
 
 def commonest_sets(y: Flags) -> tuple[Flags, Floats]:

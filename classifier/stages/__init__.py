@@ -1,1 +1,1 @@
-"""The stages that score sectors, and the ways to combine them."""
+"""The stages that score sectors, one a file, and the combinations that decide. See `interface.py`."""

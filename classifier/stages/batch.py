@@ -1,9 +1,9 @@
 """The articles that stages score together, with what they share worked out once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,21 @@ Scores = NDArray[np.float64]
 T = TypeVar("T")
 
 
-def sigmoid(logits: Scores) -> Scores:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
+class Origin(NamedTuple):
+    """Where an article came from: its feed's id, its address, and the categories of its entry."""
+
+    feed: str = ""
+    url: str = ""
+    categories: tuple[str, ...] = ()
+
+
+class Item(NamedTuple):
+    """An article to tag. With no `language`, it is taken to be in the model's."""
+
+    title: str
+    text: str = ""
+    language: str | None = None
+    origin: Origin = Origin()
 
 
 @dataclass
@@ -29,7 +42,9 @@ class Batch:
     taxonomy: Taxonomy
     knowledge: Knowledge
     vocabulary: Vocabulary
-    _results: dict[int, Any] = field(default_factory=dict)
+    #: One for each article, or none at all.
+    origins: Sequence[Origin] = ()
+    _results: dict[int, Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def counts(self) -> csr_array:
@@ -44,6 +59,10 @@ class Batch:
     def lengths(self) -> Scores:
         """A column of the articles' numbers of tokens."""
         return np.array([len(reading.words.tokens) for reading in self.readings], float)[:, None]
+
+    def with_terms(self, vocabulary: Vocabulary) -> "Batch":
+        """The same articles, for a stage that has a vocabulary of its own."""
+        return self.once(vocabulary, lambda: replace(self, vocabulary=vocabulary))
 
     def once(self, owner: object, compute: Callable[[], T]) -> T:
         """What `owner` computes for this batch, however often it is asked."""

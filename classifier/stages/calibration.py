@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.stages.batch import sigmoid
+from classifier.stages.odds import sigmoid
 
 Floats = NDArray[np.floating[Any]]
 

@@ -1,35 +1,11 @@
 """The thesis's two ways to combine stages (section 7.3)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
-from msgspec import Struct
-from numpy.typing import NDArray
 
 from classifier.stages.batch import Batch, Scores
-
-Choices = NDArray[np.bool_]
-
-
-class Stage(Protocol):
-    @property
-    def thresholds(self) -> NDArray[np.float64]: ...
-
-    def scores(self, batch: Batch) -> Scores: ...
-
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]: ...
-
-
-@dataclass(frozen=True)
-class Decision:
-    """Matrices of articles by sectors. A chosen sector's parent is chosen too."""
-
-    scores: Scores
-    chosen: Choices
-    #: By stage name, the sectors that the stage speaks for.
-    backing: dict[str, Choices]
+from classifier.stages.interface import Choices, Combination, Decision, Stage
 
 
 def _verdict(stage: Stage, batch: Batch) -> tuple[Scores, Choices]:
@@ -39,7 +15,7 @@ def _verdict(stage: Stage, batch: Batch) -> tuple[Scores, Choices]:
     return taxonomy.raise_parents(scores), taxonomy.raise_parents(chosen)
 
 
-class Pipeline(Struct, frozen=True, tag="pipeline"):
+class Pipeline(Combination, frozen=True, tag="pipeline"):
     """Each article takes the answer of the first stage that has one."""
 
     order: tuple[str, ...]
@@ -57,7 +33,7 @@ class Pipeline(Struct, frozen=True, tag="pipeline"):
         return Decision(scores, np.logical_or.reduce(list(backing.values())), backing)
 
 
-class Union(Struct, frozen=True, tag="union"):
+class Union(Combination, frozen=True, tag="union"):
     """Every sector that any stage chooses, with its best score."""
 
     members: tuple[str, ...]

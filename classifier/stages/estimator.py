@@ -4,16 +4,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
 from classifier.errors import InputError
 from classifier.features.indexing import TermIndex, read_runs, stem_run
 from classifier.stages.batch import Batch, Scores
+from classifier.stages.interface import Stage
 
 
-class EstimatorStage(Struct, frozen=True, dict=True, tag="estimator"):
-    thresholds: NDArray[np.float64]
+class EstimatorStage(Stage, frozen=True, tag="estimator"):
     index: TermIndex
     packed: bytes
     #: The sectors that the estimator's outputs stand for.
@@ -29,10 +28,6 @@ class EstimatorStage(Struct, frozen=True, dict=True, tag="estimator"):
         scores = np.zeros((len(runs), len(batch.taxonomy)))
         scores[:, self.columns] = estimator_scores(self._estimator, self.index.matrix(runs), self.decides)
         return scores
-
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
-        """An arbitrary estimator cannot say which words moved it."""
-        return []
 
     @cached_property
     def _estimator(self) -> Any:

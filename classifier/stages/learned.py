@@ -9,27 +9,18 @@ a single sector, so few examples fit them. An input is a signal, a product `a*b`
 """
 
 from collections.abc import Mapping
-from typing import Protocol, cast
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
-from classifier.stages.batch import Batch, Scores, sigmoid
+from classifier.stages.batch import Batch, Scores
 from classifier.stages.calibration import rival_margins
-from classifier.stages.combine import Decision, Stage
+from classifier.stages.interface import Combination, Decision, Stage, Thresholds
+from classifier.stages.odds import sigmoid
 from classifier.taxonomy import Taxonomy
 
 
-class SignalStage(Stage, Protocol):
-    def signals(self, batch: Batch) -> dict[str, Scores]:
-        """Each is articles by sectors, or one column for the whole article.
-
-        Signals that are multiplied must be bounded, or an extreme article would turn the sum around.
-        """
-
-
-class Learned(Struct, frozen=True, tag="learned"):
+class Learned(Combination, frozen=True, tag="learned"):
     industry: dict[str, float]
     level_one: dict[str, float]
     level_two: dict[str, float]
@@ -48,13 +39,19 @@ class Learned(Struct, frozen=True, tag="learned"):
         scores = np.empty((len(batch.readings), len(taxonomy)))
         scores[:, first] = one.probability(self.industry) * one.probability(self.level_one)
         scores[:, ~first] = scores[:, roots[~first]] * two.probability(self.level_two)
-        chosen = scores >= np.where(first, *self.thresholds)
+        chosen = scores >= self.sector_thresholds(stages, taxonomy)
         chosen &= chosen[:, roots]
         own = {name: stage.scores(batch) for name, stage in stages.items()}
         backing = {name: chosen & (own[name] >= stage.thresholds) for name, stage in stages.items()}
         # Where only weak signs added up, name every stage that saw any.
         unbacked = chosen & ~np.logical_or.reduce(list(backing.values()))
         return Decision(scores, chosen, {name: backing[name] | unbacked & (own[name] > 0) for name in own})
+
+    def sector_thresholds(self, stages: Mapping[str, Stage], taxonomy: Taxonomy) -> Thresholds:
+        return np.where(taxonomy.is_level_one, *self.thresholds).astype(np.float64)
+
+    def is_learned(self) -> bool:
+        return True
 
     def signals(self, stages: Mapping[str, Stage], batch: Batch) -> dict[str, Scores]:
         bystanders = np.zeros((1, len(batch.taxonomy)))
@@ -67,7 +64,7 @@ class Learned(Struct, frozen=True, tag="learned"):
         if self.gate:
             signals["gate"] = (batch.vectors @ self.gate[0])[:, None] + self.gate[1]
         for name, stage in stages.items():
-            for key, values in cast(SignalStage, stage).signals(batch).items():
+            for key, values in stage.signals(batch).items():
                 signals[f"{name}.{key}"] = values
         return signals
 

@@ -3,20 +3,18 @@
 from functools import cached_property
 
 import numpy as np
-from msgspec import Struct
-from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
 from classifier.features.terms import with_values
 from classifier.stages.batch import Batch, Scores
+from classifier.stages.interface import Stage
 from classifier.stages.linear import strongest_terms
 
 #: Tokens added to every article's length, so that one word does not decide a headline.
 _LENGTH_PRIOR = 60
 
 
-class LexiconStage(Struct, frozen=True, dict=True, tag="lexicon"):
-    thresholds: NDArray[np.float64]
+class LexiconStage(Stage, frozen=True, tag="lexicon"):
     #: Terms by sectors, then by `registers`.
     weights: csr_array
     #: Kinds of writing that are no sector, such as general economics.

@@ -3,21 +3,18 @@
 from functools import cached_property
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
 from classifier.features.terms import spell_term
 from classifier.stages.batch import Batch, Scores
 from classifier.stages.calibration import Calibration
+from classifier.stages.interface import Stage
 
 _TERMS_SHOWN = 3
 
 
-class LinearStage(Struct, frozen=True, dict=True, tag="linear"):
-    """A threshold above 1 keeps the stage silent on that sector, which confines it to one level."""
-
-    thresholds: NDArray[np.float64]
+class LinearStage(Stage, frozen=True, tag="linear"):
     #: Terms by sectors.
     weights: csr_array
     intercepts: NDArray[np.float32]

@@ -1,17 +1,18 @@
 """The rote stage: sectors looked up from an article's companies and descriptors (thesis 7.1)."""
 
 from collections import Counter
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
-from msgspec import Struct
-from numpy.typing import NDArray
 
 from classifier.companies.descriptors import Descriptor
 from classifier.companies.finder import NamedCompany, prominence
 from classifier.knowledge import Distribution, Knowledge
 from classifier.reading import Reading
-from classifier.stages.batch import Batch, Scores, sigmoid
+from classifier.stages.batch import Batch, Scores
+from classifier.stages.interface import Stage, check_sectors
+from classifier.stages.odds import sigmoid
+from classifier.taxonomy import Taxonomy
 
 Variant = Literal["name", "descriptor", "name+desc", "name~desc", "name+name~desc"]
 _DESCRIPTOR_SCALE = 4.0
@@ -36,18 +37,18 @@ class Tally(NamedTuple):
     total: Scores
 
 
-class RoteStage(Struct, frozen=True, tag="rote"):
+class RoteStage(Stage, frozen=True, tag="rote"):
     """Eq. 10 (`name`), 12 (`name+desc`), 14 (`name~desc`) and 15 (`name+name~desc`).
 
     With `salience`, each term of the mean is weighted by how prominent its company or descriptor is.
     """
 
-    thresholds: NDArray[np.float64]
     variant: Variant = "name+desc"
     garbage_threshold: float = 3.0
     salience: bool = True
     #: Slope and intercept of a sigmoid that turns a share of the votes into a probability.
     platt: tuple[float, float] | None = None
+    reads_terms: ClassVar[bool] = False
 
     def scores(self, batch: Batch) -> Scores:
         tally = self._tally(batch)
@@ -69,6 +70,9 @@ class RoteStage(Struct, frozen=True, tag="rote"):
         votes = (vote for vote in self._tally(batch).votes[row] if sector in vote.sectors)
         backing = sorted(((vote.weight * vote.sectors[sector], vote.text) for vote in votes), reverse=True)
         return [text for weight, text in backing[:3] if weight >= backing[0][0] / 4]
+
+    def check(self, taxonomy: Taxonomy, knowledge: Knowledge) -> None:
+        check_sectors(taxonomy, knowledge.descriptors.values(), (c.sectors for c in knowledge.companies))
 
     def _tally(self, batch: Batch) -> Tally:
         return batch.once(self, lambda: self._count(batch))

@@ -1,30 +1,33 @@
-"""Stages fitted to a user's own labels.
+"""The stage that `train` fits to a user's own labels."""
 
-Such a model finds companies with the starter's knowledge base, whose sectors are not the user's. So each of
-these stages holds what it learned, and looks at the articles through a batch of its own.
-"""
-
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from classifier.features.terms import Vocabulary
-from classifier.knowledge import Company, Distribution, Knowledge, Lexicon
+from classifier.knowledge import Knowledge
 from classifier.stages.batch import Batch, Scores
-from classifier.stages.combine import Decision
+from classifier.stages.interface import Decision, Stage
+from classifier.stages.learned import Learned
+from classifier.stages.lexicon import LexiconStage
 from classifier.stages.linear import LinearStage
+from classifier.stages.packing import pack, unpack
 from classifier.stages.rote import RoteStage
-
-if TYPE_CHECKING:
-    from classifier.model.file import Model
+from classifier.taxonomy import Taxonomy
 
 _FAINTEST_SCORE = 0.03
 _LEVEL_SCALES = (0.4, 0.2)
 _SHOWN_GAIN = 0.15
+
+
+class _Starter(Struct, frozen=True):
+    taxonomy: Taxonomy
+    vocabulary: Vocabulary
+    stages: dict[str, RoteStage | LinearStage | LexiconStage]
+    combination: Learned
 
 
 class Background(Struct, frozen=True, dict=True):
@@ -35,19 +38,14 @@ class Background(Struct, frozen=True, dict=True):
     scales: NDArray[np.float64]
 
     @classmethod
-    def of(cls, starter: "Model") -> "Background":
-        """The knowledge base is left out, since the model that holds this has it."""
-        empty = Knowledge.compile([], Lexicon(), {})
-        return cls(
-            replace(starter, knowledge=empty, attachments={}).to_bytes(),
-            np.where(starter.taxonomy.is_level_one, *_LEVEL_SCALES),
-        )
+    def of(cls, starter: Struct) -> "Background":
+        """Of the starter model it keeps the fields of `_Starter`. The model that holds this has the rest."""
+        content = pack({name: getattr(starter, name) for name in _Starter.__struct_fields__})
+        return cls(content, np.where(unpack(content, _Starter).taxonomy.is_level_one, *_LEVEL_SCALES))
 
     @cached_property
-    def model(self) -> "Model":
-        from classifier.model.file import Model
-
-        return Model.from_bytes(self.packed)
+    def starter(self) -> _Starter:
+        return unpack(self.packed, _Starter)
 
     def features(self, batch: Batch) -> Scores:
         scores = self._decide(batch)[1].scores
@@ -56,21 +54,20 @@ class Background(Struct, frozen=True, dict=True):
     def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
         """The companies and descriptors behind one of the starter's sectors."""
         own = self._decide(batch)[0]
-        stages = [stage for stage in self.model.stages.values() if isinstance(stage, RoteStage)]
+        stages = [stage for stage in self.starter.stages.values() if not stage.reads_terms]
         return [word for stage in stages for word in stage.evidence(own, row, column)]
 
     def _decide(self, batch: Batch) -> tuple[Batch, Decision]:
         def compute() -> tuple[Batch, Decision]:
-            own = Batch(batch.readings, self.model.taxonomy, batch.knowledge, self.model.vocabulary)
-            return own, self.model.decide(own)
+            own = replace(batch, taxonomy=self.starter.taxonomy, vocabulary=self.starter.vocabulary)
+            return own, self.starter.combination.decide(self.starter.stages, own)
 
         return batch.once(self, compute)
 
 
-class TrainedStage(Struct, frozen=True, tag="trained"):
+class TrainedStage(Stage, frozen=True, tag="trained"):
     """Linear SVMs on an article's terms and on the background's scores."""
 
-    thresholds: NDArray[np.float64]
     vocabulary: Vocabulary
     linear: LinearStage
     background: Background | None
@@ -78,7 +75,7 @@ class TrainedStage(Struct, frozen=True, tag="trained"):
     background_weights: NDArray[np.float32]
 
     def scores(self, batch: Batch) -> Scores:
-        margins = self.linear.margins(self._own(batch))
+        margins = self.linear.margins(batch.with_terms(self.vocabulary))
         if self.background:
             margins = margins + self.background.features(batch) @ self.background_weights
         return np.asarray(self.linear.calibration.probabilities(margins), dtype=np.float64)
@@ -89,33 +86,9 @@ class TrainedStage(Struct, frozen=True, tag="trained"):
             gains = self.background.features(batch)[row] * self.background_weights[:, column]
             if gains.max() > _SHOWN_GAIN:
                 names = self.background.evidence(batch, row, int(gains.argmax()))[:2]
-        return names + self.linear.evidence(self._own(batch), row, column)
+        return names + self.linear.evidence(batch.with_terms(self.vocabulary), row, column)
 
-    def _own(self, batch: Batch) -> Batch:
-        return batch.once(
-            self, lambda: Batch(batch.readings, batch.taxonomy, batch.knowledge, self.vocabulary)
-        )
-
-
-class TrainedRoteStage(Struct, frozen=True, dict=True, tag="trained-rote"):
-    """The rote stage on the co-occurrences in a labelled corpus."""
-
-    thresholds: NDArray[np.float64]
-    rote: RoteStage
-    companies: list[Company]
-    descriptors: dict[str, Distribution]
-
-    def scores(self, batch: Batch) -> Scores:
-        return self.rote.scores(self._own(batch))
-
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
-        return self.rote.evidence(self._own(batch), row, column)
-
-    @cached_property
-    def _knowledge(self) -> Knowledge:
-        return replace(Knowledge.compile([], Lexicon(), self.descriptors), companies=self.companies)
-
-    def _own(self, batch: Batch) -> Batch:
-        return batch.once(
-            self, lambda: Batch(batch.readings, batch.taxonomy, self._knowledge, batch.vocabulary)
-        )
+    def check(self, taxonomy: Taxonomy, knowledge: Knowledge) -> None:
+        if self.background:
+            for stage in self.background.starter.stages.values():
+                stage.check(self.background.starter.taxonomy, knowledge)

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import expit
 
 from classifier.stages.calibration import Calibration, Floats, inputs, rival_margins
+from classifier.stages.odds import sigmoid
 from classifier.training.measures import Flags
 
 # What a linear SVM's margins usually mean; it decides the curve only when there is next to no data.
@@ -80,7 +80,7 @@ def _logistic(x: Floats, y: Flags, weights: Floats, centre: Floats, precision: F
         logits = x @ coefficients
         shift = coefficients - centre
         value = weights @ (np.logaddexp(0, logits) - y * logits) + precision @ shift**2 / 2
-        return float(value), (weights * (expit(logits) - y)) @ x + precision * shift
+        return float(value), (weights * (sigmoid(logits) - y)) @ x + precision * shift
 
     bounds = [(_MIN_SLOPE if 1 <= i <= 3 else -np.inf, np.inf) for i in range(len(centre))]
     start = np.asarray(centre, dtype=np.float64)

@@ -9,7 +9,7 @@ import numpy as np
 from classifier.knowledge import Company
 from classifier.reading import Reading
 from classifier.stages.rote import RoteStage, Variant
-from classifier.stages.trained import TrainedRoteStage
+from classifier.stages.trained_rote import TrainedRoteStage
 from classifier.taxonomy import Taxonomy
 
 

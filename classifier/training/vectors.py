@@ -11,13 +11,12 @@ from classifier.corpus.document import Document
 from classifier.errors import InputError
 from classifier.features.terms import TermCounts, TermSpec, Vocabulary, count_terms
 from classifier.model.file import Model
-from classifier.reading import Reader
+from classifier.stages.batch import Item
 from classifier.stages.trained import Background
 from classifier.text.words import WordTable
 from classifier.training.parallel import Progress, no_progress, processes, run_tasks
 
 _ARTICLES_A_TASK = 2000
-_BATCH = 64
 _WORTH_PROCESSES = 6000
 
 _Texts = list[tuple[str, str]]
@@ -71,7 +70,7 @@ class _ChunkReader:
 
     def __init__(self, spec: TermSpec, starter: Model | None) -> None:
         self.spec, self.starter = spec, starter
-        self._background = (Reader(starter.knowledge), Background.of(starter)) if starter else None
+        self._background = (starter.reader(), Background.of(starter)) if starter else None
         self._table = WordTable()
 
     def read(self, texts: _Texts) -> _Chunk:
@@ -80,10 +79,9 @@ class _ChunkReader:
             return counts, sparse.csr_matrix((len(texts), 0))
         reader, background = self._background
         counts, scores = [], []
-        for start in range(0, len(texts), _BATCH):
-            readings = [reader.read(*text) for text in texts[start : start + _BATCH]]
-            counts += [count_terms(reading.words, self.spec) for reading in readings]
-            scores.append(background.features(self.starter.batch(readings)))
+        for batch in self.starter.batches((Item(*text) for text in texts), reader):
+            counts += [count_terms(reading.words, self.spec) for reading in batch.readings]
+            scores.append(background.features(batch))
         return counts, sparse.csr_matrix(np.vstack(scores))
 
 

@@ -16,7 +16,6 @@ from classifier.fingerprint import fingerprint
 from classifier.learning.discovery import UNUSED_COMPONENTS, Discoverer
 from classifier.learning.evidence import MOST_CHARACTERS, Article, Observation, lead_descriptors, sightings
 from classifier.model.file import Model
-from classifier.reading import Reader
 from stream.demo import is_fiction
 from stream.records.event import Event
 
@@ -31,7 +30,7 @@ _FETCH_SECONDS = 120
 
 class Observer:
     def __init__(self, base: Model, settings: "Settings") -> None:
-        self._base, self._reader = base, Reader(base.knowledge)
+        self._base, self._reader = base, base.reader()
         self._pipeline = settings.rebuild_spacy
         off = self._pipeline.lower() == "none" or (self._pipeline.startswith("en_") and base.language != "en")
         self._seconds_left = 0.0 if off else settings.rebuild_spacy_budget.total_seconds()

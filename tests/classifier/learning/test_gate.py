@@ -13,7 +13,8 @@ from classifier.learning.material import Choice, Material
 from classifier.learning.selection import MOST_TRIALS, select
 from classifier.learning.verdict import Verdict
 from classifier.model.file import Model
-from classifier.stages.adapted import Adapted, ShiftStage
+from classifier.stages.adapted import Adapted
+from classifier.stages.shift import ShiftStage
 from classifier.starter.cache import starter_model
 from classifier.starter.sources import starter_briefs
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import zstandard
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from scipy.sparse import csr_array
 
 from classifier.errors import InputError
@@ -24,7 +24,7 @@ def with_stage(name, **changes):
         ({"combination": Pipeline(("absent",))}, "absent"),
         ({"knowledge": replace(MODEL.knowledge, companies=[])}, "a name points to no company"),
         ({"knowledge": replace(MODEL.knowledge, descriptors={"bank": {"banks": 1.0}})}, "sector 'banks'"),
-        ({"vocabulary": replace(MODEL.vocabulary, weights=np.ones(1))}, "terms do not fit"),
+        ({"vocabulary": asdict(MODEL.vocabulary) | {"weights": np.ones(1)}}, "terms do not fit"),
         (with_stage("subject", companies={"other": {"banks": 1.0}}), "sector 'banks'"),
         (with_stage("svm", intercepts=np.zeros(7)), "shapes"),
         (with_stage("lexicon", weights=csr_array((len(MODEL.vocabulary.keys), 10**8))), "100,000 sectors"),

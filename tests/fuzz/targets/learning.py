@@ -19,17 +19,20 @@ from classifier.features.terms import TermSpec, Vocabulary, count_terms
 from classifier.knowledge import Company, Knowledge, Lexicon
 from classifier.learning.listings import overrule, read_companies
 from classifier.learning.verdict import Changes, CompanyChange, Figures, SetAside, Verdict
-from classifier.model.file import FORMAT, Model
-from classifier.reading import Reader
+from classifier.model.file import Model
 from classifier.results import Ticker
-from classifier.stages.adapted import Adapted, ShiftStage, SubjectStage
+from classifier.stages.adapted import Adapted
 from classifier.stages.calibration import Calibration
 from classifier.stages.combine import Pipeline
 from classifier.stages.learned import Learned
 from classifier.stages.lexicon import LexiconStage
 from classifier.stages.linear import LinearStage
+from classifier.stages.packing import FORMAT
 from classifier.stages.rote import RoteStage
-from classifier.stages.trained import TrainedRoteStage, TrainedStage
+from classifier.stages.shift import ShiftStage
+from classifier.stages.subject import SubjectStage
+from classifier.stages.trained import TrainedStage
+from classifier.stages.trained_rote import TrainedRoteStage
 from classifier.text.words import WordTable
 from stream.cli.model import print_report
 from stream.models.store import POINTER, Entry, ModelStore, Pointer
@@ -107,7 +110,7 @@ def _companies(content):
     ids = [company.id for company in knowledge.companies]
     assert all(ids) and len(ids) == len(set(ids)) and {*given, *_KNOWLEDGE.by_id} <= set(ids)
     assert all(sector in _TAXONOMY for sectors in given.values() for sector in sectors)
-    reader = Reader(knowledge)
+    reader = msgspec.structs.replace(_MODELS[0], knowledge=knowledge).reader()
     for row in (listing.company for listing in listings):
         assert knowledge.find(row.name).source == "operator"
         assert all(ticker.symbol for ticker in row.tickers) and all(map(all, row.identifiers.items()))
