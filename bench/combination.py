@@ -21,7 +21,7 @@ from classifier.stages.batch import Batch
 from classifier.stages.combine import Pipeline, Union
 from classifier.stages.learned import Inputs
 from classifier.starter.compile import SETTINGS_FILE, FittedSettings, compile_starter
-from classifier.starter.sources import starter_briefs, with_overlaps
+from classifier.starter.sources import starter_briefs
 from classifier.training.measures import measure
 
 INPUTS = {
@@ -68,9 +68,7 @@ class Development:
         self._tagger = Tagger(model)
         self.articles = guardian.load_articles("dev")
         self.news = self._news()
-        self.briefs = self._written(
-            [(b.title, b.text, with_overlaps(b.labels)) for b in starter_briefs("dev")]
-        )
+        self.briefs = self._written([(b.title, b.text, b.labels) for b in starter_briefs("dev")])
         companies = [c for c in model.knowledge.companies if c.prominent and 1 in c.sectors.values()]
         drawn = zip(random.Random(0).sample(companies, 180), NAME_ONLY * 30, strict=True)
         self.names = self._written(

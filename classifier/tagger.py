@@ -1,6 +1,8 @@
 """Text in, sectors out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 
@@ -10,18 +12,21 @@ from classifier.activities.finder import ActivityFinder
 from classifier.companies.finder import NamedCompany
 from classifier.companies.spacy_pipeline import load_pipeline, organisations
 from classifier.countries import CountryFinder
-from classifier.fingerprint import fingerprint
+from classifier.fingerprint import fingerprint, foreign_fingerprint
 from classifier.model.file import Model
-from classifier.reading import Reading
+from classifier.reading import Reader, Reading
 from classifier.results import CompanyTag, SectorTag, Tagging
-from classifier.stages.batch import Batch, Item, Origin
-from classifier.stages.interface import Decision
+from classifier.stages.batch import Batch, Item, Origin, Scores
+from classifier.stages.interface import Decision, Thresholds
+from classifier.stages.subject import is_subject
 from classifier.text.tokens import spell
 from classifier.text.words import Words
 
 __all__ = ["Item", "Origin", "Tagger"]
 
 _BATCH = 64
+#: How often an article about a company is about that company's only sector.
+_BY_NAME = 0.8
 
 
 class Tagger:
@@ -32,7 +37,6 @@ class Tagger:
 
     def __init__(self, model: Model, spacy: str | None = None) -> None:
         self.model = model
-        self._reader = model.reader()
         self._activities = ActivityFinder()
         self._countries = CountryFinder()
         self._pipeline = (
@@ -49,6 +53,10 @@ class Tagger:
     def load(cls, path: str | PathLike[str], spacy: str | None = None) -> "Tagger":
         return cls(Model.from_bytes(Path(path).read_bytes(), str(path)), spacy)
 
+    @cached_property
+    def _reader(self) -> Reader:
+        return self.model.reader()
+
     @property
     def version(self) -> str:
         return self.model.version
@@ -58,14 +66,10 @@ class Tagger:
 
     def tag_many(self, articles: Iterable[Item | tuple[str, str]]) -> list[Tagging]:
         """Items, or pairs of title and text. Faster than one by one, with the same answers."""
-        listed = [Item(*article) for article in articles]
-        taggings = []
-        for start in range(0, len(listed), _BATCH):
-            items = listed[start : start + _BATCH]
-            batch = self.model.batch(self.read([item[:2] for item in items]), [item.origin for item in items])
-            decision = self.model.decide(batch)
-            taggings += [self._tagging(batch, decision, row) for row in range(len(batch.readings))]
-        return taggings
+        items = [Item(*article) for article in articles]
+        is_own = [item.language in (None, self.model.language) for item in items]
+        own = self._tag_own(list(compress(items, is_own)))
+        return [next(own) if ours else self._foreign(item) for item, ours in zip(items, is_own, strict=True)]
 
     def read(self, articles: Sequence[tuple[str, str]]) -> list[Reading]:
         """The words, companies and descriptors of each pair of title and text."""
@@ -76,12 +80,43 @@ class Tagger:
             self._reader.read(*article, names) for article, names in zip(articles, proposals, strict=True)
         ]
 
-    def _tagging(self, batch: Batch, decision: Decision, row: int) -> Tagging:
+    def _tag_own(self, items: Sequence[Item]) -> Iterator[Tagging]:
+        for start in range(0, len(items), _BATCH):
+            part = items[start : start + _BATCH]
+            batch = self.model.batch(self.read([item[:2] for item in part]), [item.origin for item in part])
+            decision = self.model.decide(batch)
+            doubts = uncertainty(decision.scores, self.model.thresholds).tolist()
+            yield from (self._tagging(batch, decision, row, doubt) for row, doubt in enumerate(doubts))
+
+    def _foreign(self, item: Item) -> Tagging:
+        """Its words mean nothing to the model, but a company's sectors are the same in every language."""
+        model, reading = self.model, self._reader.read(item.title, item.text)
+        companies = [company for company in reading.companies if company.known]
+        votes: dict[str, list[tuple[float, str]]] = {}
+        for company in companies:
+            if company.known and is_subject(company.salience, companies[0].salience):
+                listed = company.known.sectors if model.combination.is_learned() else {}
+                by_name = {id: _BY_NAME * share for id, share in listed.items()}
+                for id, score in model.taught_companies.get(company.id, by_name).items():
+                    if score >= model.thresholds[model.taxonomy.columns[id]]:
+                        votes.setdefault(id, []).append((round(score, 3), company.name))
+        sectors = (
+            SectorTag(s.id, s.level, s.name, max(own)[0], ("rote",), _distinct(name for _, name in own))
+            for id, own in votes.items()
+            if ((s := model.taxonomy[id]).parent or id) in votes
+        )
+        return Tagging(
+            sectors=_ranked(sectors),
+            companies=tuple(_company(company, reading.words) for company in companies),
+            fingerprint=foreign_fingerprint(item.title, item.text),
+        )
+
+    def _tagging(self, batch: Batch, decision: Decision, row: int, doubt: float) -> Tagging:
         reading = batch.readings[row]
         sectors = [self._sector(batch, decision, row, c) for c in decision.chosen[row].nonzero()[0].tolist()]
         attached = {descriptor.end for company in reading.companies for descriptor in company.descriptors}
         return Tagging(
-            sectors=tuple(sorted(sectors, key=lambda sector: (sector.level, -sector.score))),
+            sectors=_ranked(sectors),
             companies=tuple(_company(company, reading.words) for company in reading.companies),
             activities=self._activities.find(reading),
             countries=self._countries.find(reading),
@@ -89,7 +124,7 @@ class Tagger:
             descriptors=_distinct(
                 d.text(reading.words) for d in reading.descriptors if d.end not in attached
             ),
-            uncertainty=round(1 - 2 * float(np.abs(decision.scores[row] - 0.5).min()), 3),
+            uncertainty=round(doubt, 3),
         )
 
     def _sector(self, batch: Batch, decision: Decision, row: int, column: int) -> SectorTag:
@@ -98,6 +133,16 @@ class Tagger:
         evidence = (word for name in stages for word in self.model.stages[name].evidence(batch, row, column))
         score = round(float(decision.scores[row, column]), 3)
         return SectorTag(sector.id, sector.level, sector.name, score, stages, _distinct(evidence))
+
+
+def uncertainty(scores: Scores, thresholds: Thresholds) -> Scores:
+    """For each article, from 0 where every score is 0 or 1, to 1 where one is right on its threshold."""
+    closeness = np.minimum(scores / thresholds, (1 - scores) / (1 - thresholds))
+    return np.asarray(closeness.max(axis=1).clip(0, 1))
+
+
+def _ranked(sectors: Iterable[SectorTag]) -> tuple[SectorTag, ...]:
+    return tuple(sorted(sectors, key=lambda sector: (sector.level, -sector.score)))
 
 
 def _company(company: NamedCompany, words: Words) -> CompanyTag:

@@ -16,7 +16,7 @@ from classifier.stages.batch import Batch, Item
 from classifier.stages.interface import Decision
 from classifier.stages.kinds import AnyStage
 from classifier.starter.cache import starter_model
-from classifier.starter.sources import starter_briefs, with_overlaps
+from classifier.starter.sources import starter_briefs
 from classifier.training import stored_articles
 
 Text = tuple[str, str]
@@ -34,7 +34,7 @@ def decisions(model: Model, texts: Sequence[Text]) -> Iterator[tuple[Batch, Deci
 def anchor_set(base: Model) -> list[Document]:
     if not base.combination.is_learned():
         return stored_articles.anchors(base)
-    briefs = (Document(b.id, b.title, b.text, with_overlaps(b.labels or ())) for b in starter_briefs("test"))
+    briefs = starter_briefs("test")
     return [brief for brief in briefs if all(label in base.taxonomy for label in brief.labels or ())]
 
 

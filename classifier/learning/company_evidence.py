@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from classifier.knowledge import Distribution
 from classifier.learning.evidence import CONFIRMING, Observation, Sighting, Source
 from classifier.learning.reprints import originals
+from classifier.sites import site_of
 from classifier.taxonomy import Taxonomy
 
 #: The weight of an article's word on the company that it is about. A stated descriptor weighs 1.
@@ -87,14 +88,16 @@ class Dossier:
     def label_votes(self, taxonomy: Taxonomy) -> Iterator[Vote]:
         for seen in (item.seen for item in self.lessons if item.seen.sectors):
             sectors = dict.fromkeys(sorted(taxonomy.with_parents(seen.sectors)), 1.0)
-            yield Vote(TRUST[seen.source], seen.time, sectors, None if seen.is_labelled else site_of(seen))
+            yield Vote(
+                TRUST[seen.source], seen.time, sectors, None if seen.is_labelled else site_of(seen.publisher)
+            )
 
     def descriptor_votes(self, sectors_of: Callable[[str], Distribution]) -> Iterator[Vote]:
         """Eq. 13, one stated descriptor at a time."""
         for item in self.items:
             stated = [sectors for key in item.sighting.descriptors if (sectors := sectors_of(key))]
             for sectors in stated:
-                yield Vote(1 / len(stated), item.seen.time, sectors, site_of(item.seen))
+                yield Vote(1 / len(stated), item.seen.time, sectors, site_of(item.seen.publisher))
 
 
 def dossiers(observations: Iterable[Observation]) -> dict[tuple[bool, str], list[Item]]:
@@ -104,13 +107,6 @@ def dossiers(observations: Iterable[Observation]) -> dict[tuple[bool, str], list
         for sighting in seen.sightings:
             items[sighting.known, sighting.company].append(Item(seen, sighting))
     return items
-
-
-def site_of(seen: Observation) -> str:
-    """`example.co.uk` for `news.example.co.uk`, so that subdomains cannot second each other."""
-    parts = seen.publisher.split(".")
-    national = len(parts) > 2 and len(parts[-1]) == 2 and len(parts[-2]) <= 3
-    return ".".join(parts[-3 if national else -2 :])
 
 
 def weigh(votes: list[Vote], listed: Distribution, taxonomy: Taxonomy, half_life: float) -> Distribution:

@@ -71,7 +71,7 @@ def _examples(taxonomy: Taxonomy, bags: dict[str, TermCounts]) -> tuple[list[Ter
             # After the vocabulary's 1 + log, each term is left with its strength.
             terms.append(TermCounts(bag.keys, np.exp(bag.counts - 1)))
             labels.append((name,) if name in taxonomy else ())
-    return terms, taxonomy.indicators([sources.with_overlaps(own) for own in labels])
+    return terms, taxonomy.indicators(labels)
 
 
 def _fit(x: csr_matrix, labels: NDArray[np.bool_], taxonomy: Taxonomy) -> list[Hyperplane]:

@@ -1,6 +1,7 @@
 import ast
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import classifier
@@ -9,6 +10,7 @@ from classifier.errors import InputError
 from classifier.fingerprint import REPRINT_DISTANCE, distance
 from classifier.model.file import Model
 from classifier.starter.sources import starter_briefs
+from classifier.tagger import Item, uncertainty
 
 VOLVO = (
     "Volvo Cars to cut 3,000 jobs",
@@ -109,3 +111,17 @@ def test_the_classifier_never_imports_the_stream():
     }
     assert "classifier" in imported
     assert "stream" not in imported
+
+
+def test_a_foreign_article_gets_the_sectors_of_the_company_that_it_is_about(tagger):
+    about = Item("Volkswagen streicht Stellen", "Volkswagen will in Emden 400 Stellen streichen.", "de")
+    other = Item("Die Bank im Park", "Der Bus fährt am Hotel vorbei.", "de")
+    first, english, last = tagger.tag_many([about, ("Tesco opens more supermarkets", ""), other])
+    assert (first.sectors[0].id, first.sectors[0].stages) == ("automotive", ("rote",))
+    assert [company.id for company in first.companies] == ["volkswagen"]
+    assert (english.sectors[0].id, last.sectors, last.companies) == ("retail", (), ())
+
+
+def test_uncertainty_is_highest_at_the_threshold():
+    scores = np.array([[0.3, 0], [0.5, 0], [0.15, 0.8], [1, 0]])
+    assert uncertainty(scores, np.array([0.3, 0.6])) == pytest.approx([1, 5 / 7, 0.5, 0])
