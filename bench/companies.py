@@ -15,6 +15,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bench.pages import DATA
+from classifier.training.measures import f1, ratio
 
 FOLDER = DATA / "ner" / "finer-ord"
 _LEGAL = r"(?: (?:inc|incorporated|corp|corporation|co|company|ltd|limited|plc|llc|llp|lp|ag|sa|nv|se|s))+$"
@@ -66,7 +67,8 @@ def score(articles: list[tuple[str, set[str]]], found: list[Iterable[str]]) -> s
     for (_, names), predicted in zip(articles, found, strict=True):
         truth, ours = counted(names), counted(predicted)
         right, said, wanted = right + len(truth & ours), said + len(ours), wanted + len(truth)
-    return f"precision {right / said:.3f}  recall {right / wanted:.3f}  F1 {2 * right / (said + wanted):.3f}"
+    score = f1(right, said - right, wanted - right)
+    return f"precision {ratio(right, said):.3f}  recall {ratio(right, wanted):.3f}  F1 {score:.3f}"
 
 
 def main() -> None:

@@ -1,19 +1,23 @@
 """The compiled knowledge base: companies, descriptors, and the sectors that each points to."""
 
 import difflib
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from msgspec import Struct
 
-from classifier.companies.names import NameIndex, index_names
 from classifier.errors import InputError
 from classifier.results import Ticker
+from classifier.text.names import NameIndex, index_names, name_key
+from classifier.text.tickers import parse_ticker, same_market, symbol_key
 
 #: Evidence that a listed company or descriptor starts with, in articles. It clears any garbage threshold.
 LISTED_SUPPORT = 20.0
 
 Distribution = dict[str, float]
+_Member = TypeVar("_Member")
 
 
 def ranked_shares(sectors: Sequence[str]) -> Distribution:
@@ -43,6 +47,12 @@ class Company(Struct, frozen=True, array_like=True, gc=False):
     prominent: bool = False
     #: `starter`, `learned` or `operator`.
     source: str = "starter"
+    #: The id of the company that owns it.
+    parent: str | None = None
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return (self.name, *self.aliases, *self.brands)
 
 
 class Lexicon(Struct, frozen=True):
@@ -82,20 +92,84 @@ class Knowledge(Struct, frozen=True, dict=True):
     def by_id(self) -> dict[str, Company]:
         return {company.id: company for company in self.companies}
 
-    def find(self, name: str) -> Company | None:
-        """The company with this id, name, alias, brand or ticker, in any letter case."""
-        if name in self.by_id:
-            return self.by_id[name]
-        number = self.names.find(name)
-        return None if number is None else self.companies[number]
+    def candidates(self, typed: str) -> list[Company]:
+        """The companies that a person may mean by an id, name, identifier or ticker, likeliest first."""
+        typed = typed.strip()
+        if typed in self.by_id:
+            return [self.by_id[typed]]
+        named = [] if typed.startswith("$") else self.with_identifier(typed) or self.with_name(typed)
+        ticker = None if named and not typed.isupper() else parse_ticker(typed)
+        listed = self.with_ticker(ticker) if ticker else []
+        found = {company.id: company for company in (*named, *listed)}
+        return sorted(found.values(), key=lambda company: not company.prominent)
 
-    def require(self, name: str) -> Company:
-        if found := self.find(name):
+    def with_name(self, name: str) -> list[Company]:
+        return [self.companies[number] for number in dict.fromkeys(s.company for s in self.names.like(name))]
+
+    def with_identifier(self, value: str) -> list[Company]:
+        """By ISIN, LEI or the operator's own id. A CIK is a bare number, so it is written `cik=320193`."""
+        return self._by_identifier.get(value.upper(), [])
+
+    def with_ticker(self, ticker: Ticker) -> list[Company]:
+        listings = self._by_symbol.get(symbol_key(ticker.symbol), ())
+        return [company for mic, company in listings if same_market(mic, ticker.mic)]
+
+    def find(self, typed: str) -> Company | None:
+        return next(iter(self.candidates(typed)), None)
+
+    def require(self, typed: str) -> Company:
+        if found := self.find(typed):
             return found
-        near = difflib.get_close_matches(name.title(), [company.name for company in self.companies], 3, 0.75)
-        raise InputError(
-            f"no company is known as {name}" + (f"; did you mean {' or '.join(near)}?" if near else "")
+        near = " or ".join(company.name for company in self.suggestions(typed))
+        raise InputError(f"no company is known as {typed}" + (f"; did you mean {near}?" if near else ""))
+
+    def suggestions(self, typed: str, most: int = 3) -> list[Company]:
+        """For a misspelt name. People seldom get its first letter wrong."""
+        key = name_key(typed)
+        near = difflib.get_close_matches(key, self._keys_from(key[:1]), 3 * most, 0.8)
+        return self._owners(near, most) or self.completions(typed, most)
+
+    def completions(self, start: str, most: int = 10) -> list[Company]:
+        """The companies with a spelling that starts so."""
+        return self._owners(sorted(self._keys_from(name_key(start)), key=len), most)
+
+    def subsidiaries(self, id: str) -> list[Company]:
+        """At any depth."""
+        found, owners = {id: self.by_id.get(id)}, [id]
+        while owners:
+            for company in self._by_parent.get(owners.pop(), ()):
+                if company.id not in found:
+                    found[company.id] = company
+                    owners.append(company.id)
+        return [company for company in found.values() if company and company.id != id]
+
+    def _keys_from(self, start: str) -> list[str]:
+        keys = self._sorted_keys
+        return keys[bisect_left(keys, start) : bisect_left(keys, start + "\U0010ffff")] if start else []
+
+    def _owners(self, keys: Iterable[str], most: int) -> list[Company]:
+        numbers = dict.fromkeys(found.company for key in keys if (found := self.names.spellings[key]))
+        return sorted((self.companies[n] for n in numbers), key=lambda company: not company.prominent)[:most]
+
+    @cached_property
+    def _sorted_keys(self) -> list[str]:
+        return sorted(key for key, spelling in self.names.spellings.items() if spelling)
+
+    @cached_property
+    def _by_symbol(self) -> dict[str, list[tuple[str | None, Company]]]:
+        return _grouped((symbol_key(t.symbol), (t.mic, c)) for c in self.companies for t in c.tickers)
+
+    @cached_property
+    def _by_identifier(self) -> dict[str, list[Company]]:
+        return _grouped(
+            (identifier_key(kind, value), company)
+            for company in self.companies
+            for kind, value in company.identifiers.items()
         )
+
+    @cached_property
+    def _by_parent(self) -> dict[str, list[Company]]:
+        return _grouped((company.parent, company) for company in self.companies if company.parent)
 
     def sectors_by_descriptors(self, descriptors: Distribution) -> Distribution:
         """P(S|c) from P(d|c) (thesis eq. 13)."""
@@ -104,3 +178,14 @@ class Knowledge(Struct, frozen=True, dict=True):
             for sector, probability in self.descriptors.get(key, {}).items():
                 sectors[sector] = sectors.get(sector, 0.0) + share * probability
         return sectors
+
+
+def identifier_key(kind: str, value: str) -> str:
+    return (f"cik={value.lstrip('0')}" if kind == "cik" else value).upper()
+
+
+def _grouped(pairs: Iterable[tuple[str, _Member]]) -> dict[str, list[_Member]]:
+    groups: dict[str, list[_Member]] = {}
+    for key, member in pairs:
+        groups.setdefault(key, []).append(member)
+    return groups

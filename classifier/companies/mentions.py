@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from classifier.companies.context import CONVINCING, Context, Surroundings
 from classifier.companies.descriptors import Descriptor, is_proper
-from classifier.companies.names import NameIndex, Spelling
 from classifier.english import cues
+from classifier.text.names import NameIndex, Spelling
 from classifier.text.tokens import spell
 from classifier.text.words import CAPITAL, NUMBER, PUNCTUATION, SENTENCE_END, STOP, Words
 

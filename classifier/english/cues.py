@@ -1,7 +1,6 @@
 """The classes of words that stand around company names."""
 
-from classifier.text.words import FIRST_FREE_BIT, class_bits
-
+#: The bits below these are the tokeniser's own.
 (
     NAME_START,
     SMALL_NAME_START,
@@ -25,7 +24,7 @@ from classifier.text.words import FIRST_FREE_BIT, class_bits
     TRADE,
     DEALING,
     CREDIT,
-) = (1 << bit for bit in range(FIRST_FREE_BIT, FIRST_FREE_BIT + 22))
+) = (1 << bit for bit in range(5, 27))
 
 #: Endings that a name is as often printed without.
 OPTIONAL_ENDINGS = frozenset({"group", "holdings", "holding", "company", "companies", "international"})
@@ -105,7 +104,3 @@ _WORDS = {
         holding other private public investment asset risk wealth senior related read click""",
 }
 WORDS = {bit: frozenset(words.split()) for bit, words in _WORDS.items()}
-
-
-def cue_classes() -> dict[str, int]:
-    return class_bits(WORDS.items())

@@ -13,9 +13,9 @@ from classifier.learning.non_companies import PERSON, is_doubtful, is_verb, take
 from classifier.places import place_words
 from classifier.reading import Reading
 from classifier.text.tokens import spell
-from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words
+from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words, class_bits
 
-_CUES, _PLACES = cues.cue_classes(), frozenset(place_words())
+_CUES, _PLACES = class_bits(cues.WORDS.items()), frozenset(place_words())
 _LEAD_TOKENS = 80
 _LONGEST_NAME = 4
 _MOST_NAMES = 3

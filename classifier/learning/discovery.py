@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from classifier.companies.descriptors import phrase_key
-from classifier.companies.names import bare_key
 from classifier.english import cues
 from classifier.knowledge import Knowledge
 from classifier.learning.evidence import Sighting
 from classifier.learning.non_companies import describes_a_company
+from classifier.text.names import bare_key
+from classifier.text.words import class_bits
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -32,7 +33,7 @@ _NOT_A_TRADE = (
 class Discoverer:
     def __init__(self, pipeline: "Language", knowledge: Knowledge) -> None:
         self._pipeline, self._names = pipeline, knowledge.names
-        self._knowledge, self._cues = knowledge, cues.cue_classes()
+        self._knowledge, self._cues = knowledge, class_bits(cues.WORDS.items())
         lexicon = knowledge.lexicon
         self._types = frozenset(lexicon.types)
         self._listed = frozenset((*lexicon.domains, *lexicon.agents))

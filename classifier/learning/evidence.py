@@ -6,11 +6,11 @@ from typing import Literal
 from msgspec import Struct
 
 from classifier.companies.finder import NamedCompany
-from classifier.companies.names import bare_key
 from classifier.learning.bare_names import bare_names
 from classifier.learning.non_companies import describes_a_company, is_doubtful
 from classifier.reading import Reading
 from classifier.stages.subject import is_subject
+from classifier.text.names import bare_key
 from classifier.text.tokens import spell
 from classifier.text.words import Words
 
@@ -67,13 +67,16 @@ class Observation(Struct, frozen=True, gc=False, kw_only=True):
         return self.source in ("correction", "import")
 
 
-class Article(Struct, frozen=True):
+class ObservedArticle(Struct, frozen=True):
     """An observation with its text, to train or to judge on."""
 
     seen: Observation
     title: str
     text: str
     held_out: bool = False
+
+
+Article = ObservedArticle
 
 
 def sightings(reading: Reading) -> list[Sighting]:

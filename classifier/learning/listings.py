@@ -1,99 +1,105 @@
 """The operator's own table of companies, which outranks the starter's list and all evidence."""
 
+import csv
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from classifier.companies.names import bare_key
+from classifier.companies.rows import DOUBT_MARK, IDENTIFIERS, parse_company
+from classifier.english.legal_forms import FORMS, without_legal_form
 from classifier.errors import InputError
-from classifier.formats.table import Row, read_table
+from classifier.formats.decoding import lines, read_text
+from classifier.formats.table import NoHeaderError, Row, parse_table
 from classifier.knowledge import LISTED_SUPPORT, Company, Distribution, Knowledge
-from classifier.results import Ticker
+from classifier.learning.matching import Listing as Listing
+from classifier.learning.matching import match_listings
 from classifier.spellings import SectorSpellings
 from classifier.taxonomy import Taxonomy
+from classifier.text.names import bare_key
 from classifier.text.tokens import slug
 
 MOST_COMPANIES = 200_000
-_IDENTIFIERS = ("lei", "isin", "cik")
 _COLUMNS = {
-    "name": ("company", "company name", "organisation", "organization", "issuer", "firm"),
+    "name": (
+        *("company", "company name", "organisation", "organization", "issuer", "issuer name", "firm"),
+        *("legal name", "security name", "security", "holding name", "holding", "companies", "names"),
+        *("holdings", "stock", "supplier", "customer", "client", "counterparty", "portfolio"),
+    ),
     "aliases": ("alias", "other names", "also known as", "aka"),
     "sectors": ("sector", "labels", "label", "industry", "industries"),
-    "id": ("company id",),
+    "id": ("company id", "our id", "own id", "internal id"),
     "brands": ("brand",),
-    "country": (),
-    "tickers": ("ticker", "symbol"),
+    "country": ("country code",),
+    "tickers": ("ticker", "symbol", "symbols", "ticker symbol", "stock symbol", "ric", "epic", "tidm"),
+    "exchange": ("mic", "market", "stock exchange"),
+    "parent": ("parent company", "parent id"),
     "identifiers": ("identifier",),
-    **dict.fromkeys(_IDENTIFIERS, ()),
+    **{kind: (f"{kind} code", f"{kind}s") for kind in IDENTIFIERS},
 }
-_DOUBT_MARK = "?"
+#: A table needs one of these.
+_KEYS = ("name", "tickers", "id", "identifiers", *IDENTIFIERS)
+_LEGAL_FORM = "|".join(r"\.?".join(form) for form in FORMS.split())
 #: A comma parts a list too, except before a legal form.
-_SEPARATOR = re.compile(r"[|;\n]|,(?!\s*(?:Inc|Ltd|LLC|L\.?P|Corp|plc|S\.?A|N\.?V)\b)", re.IGNORECASE)
+_SEPARATOR = re.compile(rf"[|;\t\n]|,(?!\s*(?:{_LEGAL_FORM})\b)", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _NO_SECTOR = frozenset({"none", "no sector"})
+#: What spreadsheets and brokers put in a cell that has no value.
+_NOTHING = frozenset({"-", "--", "n/a", "#n/a", "null"})
 
 
-@dataclass(frozen=True)
-class Listing:
-    """A row. Its `company` has no sectors; `sectors` is None where the row leaves them as they are."""
-
-    company: Company
-    sectors: tuple[str, ...] | None
+def read_companies(path: Path, taxonomy: Taxonomy | None) -> list[Listing]:
+    """With no taxonomy, as for a portfolio, a column of sectors is ignored."""
+    return parse_companies(read_text(path), str(path), taxonomy)
 
 
-def read_companies(path: Path, taxonomy: Taxonomy) -> list[Listing]:
-    spellings, listings = SectorSpellings(taxonomy), list[Listing]()
-    for row in read_table(path, _COLUMNS, required=["name"]):
-        if not slug(bare_key(row.get("name"))):
-            raise row.error("the company has no name")
+def parse_companies(text: str, source: str, taxonomy: Taxonomy | None) -> list[Listing]:
+    """A table with a header, or a plain list with a name, ticker or ISIN on each line."""
+    spellings, listings = taxonomy and SectorSpellings(taxonomy), list[Listing]()
+    for row in _rows(text, source):
         if control := _CONTROL.search("".join(row.cells.values())):
             raise row.error(f"a cell holds the control character {control[0]!r}")
         if len(listings) == MOST_COMPANIES:
             raise row.error(f"there are more than {MOST_COMPANIES:,} companies")
-        cell = row.get("sectors")
+        cells = {column: cell for column, cell in row.cells.items() if cell.casefold() not in _NOTHING}
+        cells["name"] = " ".join(cells.get("name", "").split())
+        cells["country"] = _country(cells.get("country", ""))
         try:
-            sectors = () if cell.casefold() in _NO_SECTOR else spellings.listed_in(cell) or None
+            company, sectors = parse_company(cells, _items), None
+            if spellings and (cell := cells.get("sectors", "")):
+                sectors = () if cell.casefold() in _NO_SECTOR else spellings.listed_in(cell) or None
         except InputError as error:
             raise row.error(str(error)) from None
-        listings.append(Listing(_company(row), sectors))
+        has_code = company.id or company.tickers or company.identifiers
+        if not (slug(bare_key(company.name)) if company.name else has_code):
+            raise row.error("the company has no name")
+        listings.append(Listing(company, sectors, row.line))
     return listings
 
 
+def _rows(text: str, source: str) -> Iterator[Row]:
+    for key in _KEYS:
+        try:
+            return parse_table(text, source, _COLUMNS, [key])
+        except NoHeaderError:
+            continue
+    listed = [(n, cell) for n, line in enumerate(lines(text), 1) if (cell := line.strip().rstrip(",;"))]
+    if not listed or any(_SEPARATOR.search(cell) and not _is_quoted(cell) for _, cell in listed):
+        return parse_table(text, source, _COLUMNS, ["name"])  # Its error says what is missing.
+    return (Row(source, n, {"name": ",".join(next(csv.reader([cell])))}, {}) for n, cell in listed)
+
+
+def _is_quoted(cell: str) -> bool:
+    return cell[0] == cell[-1] == '"' and cell.count('"') == 2
+
+
+def _country(cell: str) -> str:
+    return {"UK": "GB"}.get(cell.upper(), cell.upper()) if len(cell) == 2 else cell
+
+
 def _items(cell: str) -> list[str]:
-    return [item for part in _SEPARATOR.split(cell) if (item := " ".join(part.split())).strip(_DOUBT_MARK)]
-
-
-def _company(row: Row) -> Company:
-    name, aliases, brands = (
-        " ".join(row.get("name").split()),
-        _items(row.get("aliases")),
-        _items(row.get("brands")),
-    )
-    identifiers = {kind: row.get(kind) for kind in _IDENTIFIERS if row.get(kind)}
-    for item in _items(row.get("identifiers")):
-        kind, _, value = item.partition("=")
-        if not (kind and value):
-            raise row.error(f"write the identifier {item!r} as kind=value")
-        identifiers[kind.strip()] = value.strip()
-    tickers = []
-    for item in _items(row.get("tickers").upper()):
-        mic, _, symbol = item.rpartition(":")
-        if not symbol:
-            raise row.error(f"write the ticker {item!r} as SYMBOL or MIC:SYMBOL")
-        tickers.append(Ticker(symbol.strip(), mic.strip() or None))
-    return Company(
-        row.get("id"),
-        name.removesuffix(_DOUBT_MARK),
-        aliases=tuple(alias.removesuffix(_DOUBT_MARK) for alias in aliases),
-        brands=tuple(brand.removesuffix(_DOUBT_MARK) for brand in brands),
-        ambiguous=tuple(text[:-1] for text in (name, *aliases, *brands) if text.endswith(_DOUBT_MARK)),
-        country=row.get("country") or None,
-        tickers=tuple(tickers),
-        identifiers=identifiers,
-    )
+    return [item for part in _SEPARATOR.split(cell) if (item := " ".join(part.split())).strip(DOUBT_MARK)]
 
 
 def overrule(
@@ -111,12 +117,13 @@ def overrule(
         return knowledge, {}
     own: dict[str, Company] = {}
     given: dict[str, Distribution] = {}
-    for listing in listings:
-        row = listing.company
-        old = _listed(knowledge, row)
-        id = old.id if old else row.id or slug(bare_key(row.name))
-        if not old and id in knowledge.by_id:
-            id += "-operator"
+    for listing, match in zip(listings, match_listings(listings, knowledge), strict=True):
+        row, id = listing.company, match.id
+        if id is None:
+            continue
+        old = knowledge.by_id.get(id)
+        if old and (not row.name or (match.by != "name" and row == Company("", row.name))):
+            row = replace(row, name=old.name)  # A ticker or an ISIN is no spelling.
         if old and row.id not in ("", id):
             row = replace(row, identifiers={"operator": row.id} | row.identifiers)
         if old and old.source == "learned":  # The operator's name stands, whatever the news has taught since.
@@ -127,22 +134,24 @@ def overrule(
             # In a model of other labels, the old sectors would go on speaking through the starter's stages.
             company = replace(company, sectors=given[id] if shared else {})
         own[id] = company
+    ids = {bare_key(company.name): id for id, company in own.items()} | {id: id for id in own}
+    listed = [replace(c, parent=_parent(c, ids, knowledge)) if c.parent else c for c in own.values()]
     others = (company for company in knowledge.companies if company.id not in own)
-    return Knowledge.compile([*own.values(), *others], knowledge.lexicon, knowledge.descriptors), given
+    return Knowledge.compile([*listed, *others], knowledge.lexicon, knowledge.descriptors), given
 
 
-def _listed(knowledge: Knowledge, row: Company) -> Company | None:
-    """The company that the row speaks of. A row that names a brand or a ticker makes a company of it."""
-    found = knowledge.names.spellings.get(bare_key(row.name))
-    return knowledge.by_id.get(row.id) or (
-        knowledge.companies[found.company] if found and not found.brand else None
-    )
+def _parent(company: Company, own_ids: dict[str, str], knowledge: Knowledge) -> str | None:
+    """The column may hold an id or a name, of another row or of a known company."""
+    typed = company.parent or ""
+    known = knowledge.find(typed)
+    id = own_ids.get(typed) or own_ids.get(bare_key(typed)) or (known.id if known else None)
+    return None if id == company.id else id
 
 
 def _unlisted(id: str, row: Company, ordinary: Collection[str]) -> Company:
     """Registers write "Acme Holdings plc" where the news writes "Acme Holdings"."""
-    short = " ".join(row.name.split()[: len(bare_key(row.name).split())]).rstrip(",")
-    aliases = (short,) if short != row.name and bare_key(short) == bare_key(row.name) else ()
+    short = without_legal_form(row.name)
+    aliases = (short,) if short != row.name else ()
     return Company(
         id, row.name, aliases, ambiguous=tuple(s for s in (row.name, *aliases) if s.lower() in ordinary)
     )
@@ -152,15 +161,18 @@ def _merged(old: Company, row: Company) -> Company:
     def joined(*parts: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(text for part in parts for text in part))
 
+    # A bare symbol says less than the listing that we know.
+    vague = all(t.mic is None and any(t.symbol == o.symbol for o in old.tickers) for t in row.tickers)
     return replace(
         old,
         aliases=tuple(text for text in joined(old.aliases, (row.name,), row.aliases) if text != old.name),
         brands=joined(old.brands, row.brands),
         ambiguous=joined(tuple(text for text in old.ambiguous if text not in row.aliases), row.ambiguous),
         country=row.country or old.country,
-        tickers=row.tickers or old.tickers,
+        tickers=old.tickers if vague else row.tickers,
         identifiers=old.identifiers | row.identifiers,
         support=LISTED_SUPPORT,
         prominent=True,
         source="operator",
+        parent=row.parent or old.parent,
     )

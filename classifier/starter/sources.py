@@ -1,13 +1,16 @@
 """The bundled taxonomy, companies, lexicon and briefs as records."""
 
 from collections.abc import Iterable
+from functools import cache
+
+from msgspec.structs import replace
 
 from classifier.companies.descriptors import phrase_key
+from classifier.companies.rows import parse_company
 from classifier.corpus import Document
 from classifier.features.terms import content_positions
 from classifier.formats.bundled import items, rows
-from classifier.knowledge import Company, Distribution, Knowledge, Lexicon, ranked_shares
-from classifier.results import Ticker
+from classifier.knowledge import Distribution, Knowledge, Lexicon, ranked_shares
 from classifier.taxonomy import Sector, Taxonomy
 from classifier.text.words import WordTable
 
@@ -15,7 +18,6 @@ from classifier.text.words import WordTable
 REGISTERS = ("business", "economy", "none")
 #: Level-II sectors whose news also belongs to another level-I sector.
 _OVERLAPS = {"travel-leisure.restaurants": "food-drink", "travel-leisure.pubs-bars": "food-drink"}
-_DOUBT_MARK = "?"
 _WEAK_TERM = 0.25
 
 
@@ -68,8 +70,9 @@ def starter_knowledge(taxonomy: Taxonomy) -> Knowledge:
     kinds = (tuple(phrases[kind]) for kind in ("type", "collective", "domain", "agent", "decoy"))
     types, collectives, domains, agents, decoys = kinds
     lexicon = Lexicon(types, collectives, domains, agents, decoys, _topics(taxonomy))
+    shares = cache(lambda cell: _shares(cell, taxonomy))
     companies = [
-        _company(row, taxonomy, prominent)
+        replace(parse_company(row, items), sectors=shares(row["sectors"]), prominent=prominent)
         for pattern, prominent in (("written-*.tsv", True), ("listed.tsv", False), ("brands.tsv", False))
         for row in rows(f"companies/{pattern}")
     ]
@@ -82,23 +85,6 @@ def _shares(cell: str, taxonomy: Taxonomy) -> Distribution:
         for id in with_overlaps([sector]):
             shares[id] = shares.get(id, 0.0) + share
     return taxonomy.spread(shares)
-
-
-def _company(row: dict[str, str], taxonomy: Taxonomy, prominent: bool) -> Company:
-    marked = (row["name"], *items(row["aliases"]), *items(row["brands"]))
-    listings = (ticker.partition(":") for ticker in items(row["tickers"]))
-    return Company(
-        row["id"],
-        row["name"].removesuffix(_DOUBT_MARK),
-        aliases=tuple(alias.removesuffix(_DOUBT_MARK) for alias in items(row["aliases"])),
-        brands=tuple(brand.removesuffix(_DOUBT_MARK) for brand in items(row["brands"])),
-        ambiguous=tuple(text[:-1] for text in marked if text.endswith(_DOUBT_MARK)),
-        country=row["country"] or None,
-        tickers=tuple(Ticker(symbol, mic or None) for mic, _, symbol in listings),
-        identifiers=dict(pair.split("=", 1) for pair in items(row["identifiers"])),
-        sectors=_shares(row["sectors"], taxonomy),
-        prominent=prominent,
-    )
 
 
 def _topics(taxonomy: Taxonomy) -> dict[str, tuple[int, ...]]:

@@ -9,39 +9,19 @@ from typing import Any
 from zlib import crc32
 
 import numpy as np
-import Stemmer
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from classifier.english.words import ACRONYMS, stemmer
+from classifier.english.words import STOP_WORDS as STOP_WORDS
 from classifier.text.tokens import MARKS, PARAGRAPH, chunks, fold, tokenise
 from classifier.text.wrapping import unwrap
 
+#: `english.cues` has the bits from 5 to 26, and activities and places those up to 30.
 CAPITAL, STOP, PUNCTUATION, NUMBER, SENTENCE_END = (1 << bit for bit in range(5))
-#: Other modules give their own word classes the bits from here to 30.
-FIRST_FREE_BIT = 5
 _MOST_REMEMBERED = 150_000
 _LONGEST_REMEMBERED = 40
 
-STOP_WORDS = frozenset(
-    """
-    a about above according across after again against ago all almost along already also although always am
-    amid among an and another any anyone anything are around as at back be became because become been before
-    behind being below between both but by came can cannot could despite did do does doing done down during
-    each earlier eight either else even ever every few five following for four from further get gets getting
-    got had has have having he her here hers herself him himself his how however i if in including instead
-    into is it its itself just last later least less let like many may me meanwhile might more most mr mrs ms
-    much must my myself near nearly neither never nine no nor not nothing now of off often on once one only
-    onto or other others our ours out over own per perhaps rather really said same say saying says seven
-    several she should since six so some someone something still such ten than that the their theirs them
-    themselves then there these they this those though three through thus to together too toward towards
-    two under until up upon us very via was we well went were what when where whether which while who whom
-    whose why will with within without would yes yet you your yours 's - &
-    i'm i've i'd i'll we're we've we'll we'd you're you've you'll they're they've they'll don't doesn't didn't
-    isn't aren't wasn't weren't can't won't wouldn't couldn't shouldn't hasn't haven't
-    monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow january february march
-    april june july august september october november december jan feb aug sept sep oct nov dec
-    """.split()  # noqa: SIM905
-)
 _SENTENCE_ENDS = frozenset([*'.?!:"“‘–—|•', "...", PARAGRAPH])
 _DIGIT = re.compile(r"\d")
 _pack = struct.Struct("<II").pack
@@ -95,7 +75,7 @@ class WordTable(dict[str, Entry]):
 
     def __init__(self, classes: Iterable[WordClass] = ()) -> None:
         self._classes = class_bits([*classes, (STOP, STOP_WORDS), (SENTENCE_END, _SENTENCE_ENDS)])
-        self._stem = Stemmer.Stemmer("english", 0).stemWord
+        self._stem = stemmer()
         self._marks = {mark: self._entry(mark) for mark in (*MARKS, *".,'’", "'s", "’s")}
 
     def __missing__(self, chunk: str) -> Entry:
@@ -121,7 +101,7 @@ class WordTable(dict[str, Entry]):
         if "." in word:
             bits |= self._classes.get(word.replace(".", ""), 0) & ~STOP
         if small != token:
-            bits = CAPITAL | (bits & ~STOP if token == "IT" else bits)
+            bits = CAPITAL | (bits & ~STOP if token in ACRONYMS else bits)
         if word[:1].isalpha() or (bits & CAPITAL and word[0].isalnum()):
             stem = crc32(self._stem(word.encode("utf-8", "replace")))
         else:

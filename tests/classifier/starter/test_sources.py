@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from classifier.companies.descriptors import phrase_key
-from classifier.companies.names import name_key
+from classifier.text.names import name_key
 from classifier.formats.bundled import rows
 from classifier.starter.sources import REGISTERS, starter_briefs, starter_taxonomy, starter_terms
 
