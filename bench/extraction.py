@@ -1,42 +1,22 @@
 """Extraction quality and time, beside trafilatura: python -m bench.extraction [--no-peer] [--repeat N]."""
 
 import argparse
-import re
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from statistics import fmean
 
-from bench.pages import DATA, SETS, SPLITS, LabelledPage, load_pages, split_of
-from stream.extract import extract_page
+from tests.support.pages import (
+    DATA,
+    SETS,
+    SPLITS,
+    LabelledPage,
+    load_pages,
+    sectorwire_text,
+    shingle_scores,
+    split_of,
+)
 
 Extractor = Callable[[LabelledPage], str]
-
-
-def shingles(text: str) -> Counter[tuple[str, ...]]:
-    words = re.findall(r"\w+", text)
-    return Counter(tuple(words[at : at + 4]) for at in range(max(len(words) - 3, 1) if words else 0))
-
-
-def shingle_scores(pairs: Sequence[tuple[str, str]]) -> tuple[float, float, float]:
-    """Precision, recall and F1 of (truth, prediction) pairs, as Scrapinghub's benchmark defines them."""
-    precisions, recalls = [], []
-    for truth, prediction in pairs:
-        true, predicted = shingles(truth), shingles(prediction)
-        shared = (true & predicted).total()
-        if predicted:
-            precisions.append(shared / predicted.total())
-        if true:
-            recalls.append(shared / true.total())
-    precision, recall = fmean(precisions or [0]), fmean(recalls or [0])
-    return precision, recall, 2 * precision * recall / (precision + recall or 1)
-
-
-def sectorwire_text(page: LabelledPage) -> str:
-    """What the worker would use: a page taken for a wall gives nothing."""
-    extracted = extract_page(page.html, url=page.url)
-    return "" if extracted.wall else extracted.text
 
 
 def trafilatura_text(page: LabelledPage) -> str:

@@ -25,7 +25,7 @@ def load_articles(part: str = "all", name: str = "labelled") -> list[dict]:
 
 
 def load_groups() -> dict[str, list[str]]:
-    """Each group's level-I sectors."""
+    """The sectors, of either level, that count as each group. The first is of level I."""
     return {
         name: group["sectors"] for name, group in json.loads((FOLDER / "groups.json").read_text()).items()
     }

@@ -1,13 +1,16 @@
-"""Sectors as people type them."""
+"""The one resolver of sectors and labels as people type them."""
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from classifier.errors import InputError
-from classifier.taxonomy import Taxonomy
+from classifier.taxonomy import Sector, Taxonomy
 
 _MOST_PARTS = 6
+_LEVEL_MARK = re.compile(r">|(?<=\w\w)\.(?=\w)")
+# Signs stay, as in "C++" and "C#", and so does what parts two numbers, as in "1-10" and "11-0".
+_IDLE = re.compile(r"\band\b|(?<!\d)[^\w+#<$€£%]|[^\w+#<$€£%](?!\d)|_")
 
 
 class SectorSpellings:
@@ -15,16 +18,20 @@ class SectorSpellings:
 
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._taxonomy = taxonomy
-        sectors = sorted(taxonomy.sectors, key=lambda sector: -sector.level)
-        paths = {_key(f"{taxonomy[s.parent].name} {s.name}"): s.id for s in sectors if s.parent}
-        self._ids = paths | {_key(s.name): s.id for s in sectors} | {_key(s.id): s.id for s in sectors}
         # Without their punctuation, "Insurance and pensions" and `insurance.pensions` are one.
-        self._exact = {_plain(s.name): s.id for s in sectors} | {_plain(s.id): s.id for s in sectors}
+        self._exact = _ids_by_spelling(taxonomy.sectors, _plain)
+        paths = {_key(f"{taxonomy[s.parent].name} {s.name}"): [s.id] for s in taxonomy.sectors if s.parent}
+        self._ids = paths | _ids_by_spelling(taxonomy.sectors, _key)
 
     def find(self, typed: str) -> str | None:
+        ids = self.meanings(typed)
+        return ids[0] if len(ids) == 1 else None
+
+    def meanings(self, typed: str) -> list[str]:
+        """The ids that a spelling may stand for: several, if sectors of one level share a name."""
         if typed in self._taxonomy:
-            return typed
-        return self._exact.get(_plain(typed)) or self._ids.get(_key(typed))
+            return [typed]
+        return self._exact.get(_plain(typed)) or self._ids.get(_key(typed), [])
 
     def rejoined(self, parts: Sequence[str]) -> list[str]:
         """A list that was split at its commas, with the names that hold one put together again."""
@@ -39,9 +46,11 @@ class SectorSpellings:
     def id_of(self, typed: str) -> str:
         if id := self.find(typed):
             return id
+        if ids := self.meanings(typed):
+            raise InputError(f"several labels have the name {typed!r}; write {' or '.join(ids)}")
         begins_alike = [key for key in map(_key, self._taxonomy.ids) if key[:4] == _key(typed)[:4]]
         near = difflib.get_close_matches(_key(typed), self._ids, 1, 0.75) or begins_alike
-        advice = f"did you mean {self._ids[near[0]]}?" if near else "`sectorwire sectors` lists them"
+        advice = f"did you mean {self._ids[near[0]][0]}?" if near else "`sectorwire sectors` lists them"
         raise InputError(f"there is no sector {typed!r}; {advice}")
 
     def listed_in(self, cell: str) -> tuple[str, ...]:
@@ -53,9 +62,23 @@ class SectorSpellings:
         return tuple(dict.fromkeys(map(self.id_of, typed)))
 
 
+def spelling_key(label: str) -> str:
+    """Equal for the spellings of one label: "Oil and gas", "Oil & gas" and `oil-gas`."""
+    return ">".join(_key(level.strip()) for level in _LEVEL_MARK.split(label))
+
+
+def _ids_by_spelling(sectors: Sequence[Sector], key: Callable[[str], str]) -> dict[str, list[str]]:
+    """An id outranks a name, and the name of a level-I sector that of a level-II one."""
+    ranks: list[dict[str, list[str]]] = [{}, {}, {}]
+    for sector in sectors:
+        ranks[0].setdefault(key(sector.id), []).append(sector.id)
+        ranks[sector.level].setdefault(key(sector.name), []).append(sector.id)
+    return ranks[2] | ranks[1] | ranks[0]
+
+
 def _plain(text: str) -> str:
     return " ".join(text.casefold().replace("&", " and ").split())
 
 
 def _key(text: str) -> str:
-    return re.sub(r"\band\b|[\W_]", "", text.casefold()) or text
+    return _IDLE.sub("", text.casefold()) or text

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from classifier.corpus.document import Document
 from classifier.corpus.reading import read_corpus
 from classifier.errors import InputError
 from classifier.formats.table import read_table
-from classifier.spellings import SectorSpellings
+from classifier.spellings import SectorSpellings, spelling_key
 from classifier.taxonomy import Sector, Taxonomy
 
 MAX_LABELS = 10_000
@@ -64,46 +64,45 @@ def infer_taxonomy(documents: Iterable[Document], base: Taxonomy | None = None) 
     `Energy > Solar` is level II. So is `energy.solar`, unless the dot looks like part of a name.
     """
     sectors = {sector.id: sector for sector in base.sectors} if base else {}
-    spellings = _spellings(sectors.values())
-    rejoined = SectorSpellings(base).rejoined if base else list
-    counts = Counter(label for document in documents for label in rejoined(document.labels or ()))
-    new = [label for label, _ in counts.most_common() if label_key(label) not in spellings]
+    known = SectorSpellings(base or Taxonomy(()))
+    counts = Counter(label for document in documents for label in known.rejoined(document.labels or ()))
+    new = [label for label, _ in counts.most_common() if not known.meanings(label)]
+    spellings: dict[str, str] = {}
     if len(new) > MAX_LABELS:
         raise InputError(f"{len(new):,} distinct labels are more than the {MAX_LABELS:,} allowed")
-    prefixes = Counter(label_key(match[1]) for label in new if (match := _DOTTED.fullmatch(label)))
+    prefixes = Counter(spelling_key(match[1]) for label in new if (match := _DOTTED.fullmatch(label)))
     mostly_dotted = 2 * prefixes.total() > len(new)
-    plain = set(spellings) | set(map(label_key, new))
+    plain = set(map(label_key, new))
     for label in new:
-        if label_key(label) in spellings:
+        if spelling_key(label) in spellings:
             continue
         above, _, name = (part.strip() for part in label.partition(">"))
         if not (above and name) or name[0] in "=0123456789$€£":
             match = _DOTTED.fullmatch(label)
             nested = match and (
-                mostly_dotted or prefixes[label_key(match[1])] > 1 or label_key(match[1]) in plain
+                mostly_dotted
+                or prefixes[spelling_key(match[1])] > 1
+                or spelling_key(match[1]) in plain
+                or known.find(match[1])
             )
             above, name = match.groups() if match and nested else ("", label)
-        parent = spellings.setdefault(label_key(above), above) if above else None
+        parent = (known.find(above) or spellings.setdefault(spelling_key(above), above)) if above else None
         if parent:
             parent = sectors.setdefault(parent, Sector(parent, parent)).parent or parent
-        spellings[label_key(label)] = label
+        spellings[spelling_key(label)] = label
         sectors[label] = Sector(label, name, parent)
     return Taxonomy(tuple(sectors[id] for id in sorted(sectors)))
 
 
 def respell(documents: Iterable[Document], taxonomy: Taxonomy) -> list[Document]:
-    """The documents with each label as the taxonomy's id. A name, or another letter case, will do."""
-    spellings, rejoined = _spellings(taxonomy.sectors), SectorSpellings(taxonomy).rejoined
-
-    def id_of(label: str) -> str:
-        if label not in taxonomy and label_key(label) not in spellings:
-            raise InputError(f"several labels have the name {label!r}; write the id of the one that is meant")
-        return label if label in taxonomy else spellings[label_key(label)]
+    """The documents with each label as the taxonomy's id."""
+    spellings = SectorSpellings(taxonomy)
 
     def respelled(document: Document) -> Document:
         if all(label in taxonomy for label in document.labels or ()):
             return document
-        return replace(document, labels=tuple(dict.fromkeys(map(id_of, rejoined(document.labels or ())))))
+        ids = map(spellings.id_of, spellings.rejoined(document.labels or ()))
+        return replace(document, labels=tuple(dict.fromkeys(ids)))
 
     return list(map(respelled, documents))
 
@@ -119,10 +118,3 @@ def known_cells(y: NDArray[np.bool_], taxonomy: Taxonomy) -> NDArray[np.bool_]:
 
 def label_key(label: str) -> str:
     return re.sub(r"\s*>\s*", ">", label.casefold())
-
-
-def _spellings(sectors: Iterable[Sector]) -> dict[str, str]:
-    listed: Sequence[Sector] = list(sectors)
-    names = Counter(label_key(sector.name) for sector in listed)
-    by_name = {label_key(sector.name): sector.id for sector in listed if names[label_key(sector.name)] == 1}
-    return by_name | {label_key(sector.id): sector.id for sector in listed}

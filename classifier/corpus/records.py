@@ -6,12 +6,12 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
 
 from classifier.corpus.document import Document, distinct_labels
 from classifier.errors import InputError
-from classifier.formats.dates import day_comes_first, is_ambiguous, parse_date
+from classifier.formats.dates import day_comes_first, is_ambiguous, read_date
 from classifier.formats.decoding import lines
 from classifier.formats.table import Columns, match_headings, parse_table
 
@@ -25,6 +25,8 @@ COLUMNS: Columns = {
     ),
     "published": ("published at", "publication date", "pub date", "date", "datetime", "timestamp"),
 }
+_SPREADSHEET_DAY = re.compile(r"\d{5}([.,]\d+)?")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,13 +101,15 @@ def _date(record: Record, day_first: Callable[[], bool | None]) -> datetime | No
     value = record.string("published")
     if not value:
         return None
-    order = day_first() if is_ambiguous(value) else False
-    if order is None:
-        raise InputError(f"{record.place}: {value!r} may be day or month first; write dates as YYYY-MM-DD")
+    if _SPREADSHEET_DAY.fullmatch(value):
+        return _SPREADSHEET_EPOCH + timedelta(days=float(value.replace(",", ".")))
     try:
-        return parse_date(value, order)
+        return read_date(value, day_first=day_first() if is_ambiguous(value) else None)
     except ValueError as error:
-        raise InputError(f"{record.place}: {value[:60]!r} is not a date; write it as YYYY-MM-DD") from error
+        raise InputError(
+            f"{record.place}: {value[:60]!r} is not a date, as {error}; "
+            "write it like 2026-05-04 or 2026-05-04T14:30+01:00"
+        ) from error
 
 
 def _table_records(text: str, source: str) -> Iterator[Record]:

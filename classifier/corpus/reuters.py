@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 from classifier.corpus.document import Document, distinct_labels
 from classifier.errors import InputError
-from classifier.formats.dates import parse_date
+from classifier.formats.dates import read_date
 from classifier.formats.decoding import read_text
 
 
@@ -32,7 +32,7 @@ def sgml_documents(text: str, source: str, split: str | None = None) -> Iterator
         topics = distinct_labels(re.findall(r"<D>([^<]*)</D>", _element(story, "TOPICS")))
         day = re.search(r"\d{1,2}-[A-Z]{3}-\d{4}", _element(story, "DATE"))
         try:
-            published = parse_date(day[0]) if day else None
+            published = read_date(day[0]) if day else None
         except ValueError as error:
             raise InputError(f"{place}: the story's <DATE> is not a date ({error})") from error
         yield Document(
@@ -75,7 +75,7 @@ def rcv1_document(data: bytes, source: str) -> Document:
         if item.tag != "newsitem":
             raise ValueError(f"its root is <{item.tag}>, not <newsitem>")
         day = item.get("date")
-        published = parse_date(day) if day else None
+        published = read_date(day) if day else None
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(f"{source} is not an RCV1 news item: {error}") from error
     codes = item.findall("metadata/codes[@class='bip:industries:1.0']/code[@code]")

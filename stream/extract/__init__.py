@@ -1,6 +1,6 @@
 """From a publisher's HTML to the article's text and what the page says about it."""
 
-from stream.extract.language import detect_language
+from classifier.text.language import detect_language
 from stream.extract.page import Page, extract_page, fragment_text
 
 __all__ = ["Page", "detect_language", "extract_page", "fragment_text"]

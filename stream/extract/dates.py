@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from classifier.formats.dates import parse_words
+from classifier.formats.dates import read_as_stated
 from stream.extract.metadata import Statements
 
 _META_NAMES = (
@@ -59,22 +59,8 @@ def _stated_times(found: Statements) -> Iterator[str]:
 
 
 def _parse_time(text: str) -> datetime | None:
-    text = text[:80].strip()
-    if not text:
-        return None
     try:
-        time: datetime | None = datetime.fromisoformat(text)
+        time = read_as_stated(text) if text else None
     except ValueError:
-        time = _parse_spelled(text)
-    return time if time and time.year in _YEARS else None
-
-
-def _parse_spelled(text: str) -> datetime | None:
-    """Read twice with opposite assumptions, so that a partial date or 01/02/2024 gives nothing."""
-    try:
-        one = parse_words(text, datetime(2000, 1, 1), day_first=False)
-        other = parse_words(text, datetime(2004, 3, 2), day_first=not text[:4].isdigit())
-        one.utcoffset()  # Raises on an impossible offset.
-        return one if one == other else None
-    except (ValueError, ArithmeticError):
         return None
+    return time if time and time.year in _YEARS else None

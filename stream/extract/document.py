@@ -1,12 +1,12 @@
 """Bytes to a parsed document, within the limits of size."""
 
 import re
-from contextlib import suppress
 
 import numpy as np
 from turbohtml import Document, Element, parse
 
 from classifier.errors import InputError
+from classifier.formats.decoding import to_text
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_TAGS = 150_000
@@ -18,26 +18,17 @@ _NEVER_TEXT = re.findall(
     noframes title rt
     """,
 )
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
 
 
 def parse_page(html: bytes, content_type: str | None) -> Document:
-    """Parse as a browser does, except that valid UTF-8 outranks any declaration."""
     _check_size(html)
-    markup: str | bytes = html
-    with suppress(UnicodeDecodeError):
-        markup = html.decode("utf-8-sig")
-    charset = _CHARSET.search(content_type or "")
-    try:
-        return _parse(markup, charset[1] if charset else None)
-    except LookupError:  # The header names no known charset.
-        return _parse(markup, None)
+    return _parse(to_text(html, content_type or ""))
 
 
 def parse_fragment(html: str) -> Document:
     encoded = html.encode(errors="replace")
     _check_size(encoded)
-    return _parse(encoded, "utf-8")
+    return _parse(encoded.decode())
 
 
 def visible_body(document: Document) -> Element:
@@ -48,15 +39,8 @@ def visible_body(document: Document) -> Element:
     return body
 
 
-def _parse(markup: str | bytes, encoding: str | None) -> Document:
-    return parse(
-        markup,
-        encoding=encoding,
-        detect_encoding=True,
-        scripting=True,
-        positions=False,
-        allow_declarative_shadow_roots=False,
-    )
+def _parse(markup: str) -> Document:
+    return parse(markup, scripting=True, positions=False, allow_declarative_shadow_roots=False)
 
 
 def _check_size(html: bytes) -> None:

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from classifier.text.language import detect_language
 from stream.extract.blocks import read_blocks
 from stream.extract.body import article_lines, without_appeals
 from stream.extract.canonical import find_canonical
 from stream.extract.dates import find_published
 from stream.extract.document import parse_fragment, parse_page, visible_body
 from stream.extract.hints import hint_of
-from stream.extract.language import detect_language
 from stream.extract.metadata import Statements, find_headline, gather
 from stream.extract.walls import STUB_TEXT, is_wall
 

@@ -3,7 +3,6 @@ import pytest
 from classifier.corpus import Document
 from classifier.corpus.labelling import infer_taxonomy, known_cells, read_taxonomy, respell
 from classifier.errors import InputError
-from classifier.taxonomy import Sector, Taxonomy
 
 
 def labelled(*label_sets):
@@ -60,7 +59,12 @@ def test_a_level_one_label_alone_leaves_its_children_unknown():
 
 
 def test_a_name_that_two_labels_share_is_refused():
-    documents = labelled(["Oil"], ["Food > Oil"])
-    taxonomy = infer_taxonomy(documents, Taxonomy((Sector("I13", "Oil"),)))
-    with pytest.raises(InputError, match="several labels have the name 'Oil'"):
-        respell(documents, taxonomy)
+    taxonomy = infer_taxonomy(labelled(["Energy > Oil"], ["Food > Oil"]))
+    with pytest.raises(InputError, match="several labels have the name 'Oil'; write Energy > Oil or Food"):
+        respell(labelled(["Oil"]), taxonomy)
+
+
+def test_punctuation_does_not_split_a_label_but_signs_do():
+    documents = labelled(["Oil and gas"], ["Oil & gas"], ["oil-gas"], ["C"], ["C++"], ["1-10"], ["110"])
+    labels = [d.labels[0] for d in respell(documents, infer_taxonomy(documents))]
+    assert labels == [*["Oil and gas"] * 3, "C", "C++", "1-10", "110"]

@@ -62,7 +62,7 @@ def test_dates_may_be_spelled_in_any_unambiguous_way(date):
 def test_an_ambiguous_date_follows_its_column_or_is_refused():
     assert read("text,date\nx,02/03/2026\ny,25/03/2026\n")[0].published.month == 3
     assert read("text,date\nx,02/03/2026\ny,03/25/2026\n")[0].published.month == 2
-    with pytest.raises(InputError, match="line 2: '02/03/2026' may be day or month first"):
+    with pytest.raises(InputError, match=r"line 2: '02/03/2026' .* may be day or month first"):
         read("text,date\nx,02/03/2026\n")
 
 
@@ -133,14 +133,14 @@ def test_the_order_of_day_and_month_is_found_behind_a_weekday_or_a_time(form):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
-    "time", ["10:00 AEST", "02:00:00 GMT+0200 (Eastern European Time)", "08:00 +0800 (CST)", "00:00 XYZT"]
+    "time", ["10:00 AEST", "02:00:00 GMT+0200 (Eastern European Time)", "08:00 +0800 (CST)"]
 )
-def test_a_zone_may_be_a_name_or_an_offset_and_an_unknown_one_is_utc(time):
+def test_a_zone_may_be_a_name_or_an_offset(time):
     assert read(f"text,date\nx,Mon Mar 02 2026 {time}\n")[0].published == datetime(2026, 3, 2, tzinfo=UTC)
 
 
-@pytest.mark.parametrize("date", ["1" * 70 + "m", "999900012026 10:00", "9999-12-31T23:00-05:00"])
-def test_a_date_out_of_range_is_named(date):
+@pytest.mark.parametrize("date", ["1" * 70 + "m", "999900012026 10:00", "9999-12-31T23:00-05:00", "2024"])
+def test_a_date_out_of_range_or_incomplete_is_named(date):
     with pytest.raises(InputError, match=r"line 2: .* is not a date"):
         read(f"text,date\nx,{date}\n")
 

@@ -14,7 +14,7 @@ from classifier.corpus.labelling import infer_taxonomy, read_taxonomy, respell
 from classifier.errors import InputError
 from classifier.evaluation.labels.merge_map import DROP, read_map
 from classifier.experiments.recipe import read_recipe
-from classifier.formats.dates import parse_date
+from classifier.formats.dates import read_date
 from classifier.taxonomy import Sector, Taxonomy
 from tests.fuzz.target import Target
 
@@ -62,10 +62,10 @@ def _corpus(suffix):
 
 def _date(content):
     try:
-        moment = parse_date(content[1:].decode(errors="replace"), day_first=content[:1] == b"d")
+        moment = read_date(content[1:].decode(errors="replace"), day_first=content[:1] == b"d")
     except ValueError:
         return
-    assert moment.utcoffset() == timedelta(0) and parse_date(moment.isoformat()) == moment
+    assert moment.utcoffset() == timedelta(0) and read_date(moment.isoformat()) == moment
 
 
 def _labels(content):

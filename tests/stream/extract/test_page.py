@@ -191,7 +191,7 @@ def test_every_encoding_gives_the_same_text(codec, head, content_type):
 
 
 def test_one_stray_byte_does_not_spoil_utf8():
-    assert extract_page(page(head="<meta charset=utf-8>").encode() + b"\xe2").text == TEXT
+    assert extract_page(page().encode() + b"\xe2").text == TEXT
 
 
 @pytest.mark.parametrize(

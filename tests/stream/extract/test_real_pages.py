@@ -2,9 +2,8 @@ import json
 
 import pytest
 
-from bench.extraction import sectorwire_text, shingle_scores
-from bench.pages import SETS, load_pages
 from stream.extract import extract_page
+from tests.support.pages import SETS, load_pages, sectorwire_text, shingle_scores
 
 
 def test_the_measure_follows_its_definition():

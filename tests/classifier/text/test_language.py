@@ -1,6 +1,6 @@
 import pytest
 
-from stream.extract import detect_language
+from classifier.text.language import detect_language
 
 
 @pytest.mark.parametrize(
