@@ -7,7 +7,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from bench.pages import load_pages
+from tests.support.pages import load_pages
 from tests.conftest import SHARED_DATA
 from tests.support.command import sectorwire
 from tests.support.faults_pages import small_page
