@@ -59,6 +59,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     #: What it learned from, such as `labels` and `articles`.
     counts: dict[str, int] = {}
     set_aside: tuple[SetAside, ...] = ()
+    #: If it is another model with only the companies of watches added, that model.
+    extends: ModelName | None = None
 
 
 class ModelStore:
