@@ -14,6 +14,7 @@ class Document:
     text: str
     labels: tuple[str, ...] | None = None
     published: datetime | None = None
+    url: str | None = None
 
 
 def distinct_labels(names: Iterable[str]) -> tuple[str, ...]:

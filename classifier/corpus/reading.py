@@ -6,14 +6,14 @@ from pathlib import Path
 from classifier.corpus import records, reuters
 from classifier.corpus.document import Document
 from classifier.errors import InputError
-from classifier.formats.decoding import read_bytes, read_text
+from classifier.formats.decoding import read_bytes, read_text, streamed
 
 _SUFFIXES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json", ".sgm", ".xml", ".zip"}
 
 
 def is_corpus(path: Path) -> bool:
     """Whether the name is that of a corpus, as against a single page or text."""
-    return _suffix(path) in _SUFFIXES
+    return suffix_of(path) in _SUFFIXES
 
 
 def read_corpus(path: Path | str) -> Iterator[Document]:
@@ -25,15 +25,15 @@ def read_corpus(path: Path | str) -> Iterator[Document]:
             raise InputError(f"{path} has no corpus files ({', '.join(sorted(_SUFFIXES))})")
         for file in files:
             yield from read_corpus(file)
-    elif _suffix(path) == ".zip":
+    elif suffix_of(path) == ".zip":
         yield from reuters.rcv1_archive(path)
-    elif _suffix(path) == ".xml":
+    elif suffix_of(path) == ".xml":
         yield reuters.rcv1_document(read_bytes(path), str(path))
-    elif _suffix(path) == ".sgm":
+    elif suffix_of(path) == ".sgm":
         yield from reuters.sgml_documents(read_text(path), str(path))
     else:
-        yield from records.documents(read_text(path), str(path))
+        yield from records.documents(streamed(path), str(path))
 
 
-def _suffix(path: Path) -> str:
+def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix

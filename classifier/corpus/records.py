@@ -2,21 +2,23 @@
 
 import csv
 import hashlib
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from functools import cache, lru_cache
 
 from classifier.corpus.document import Document, distinct_labels
 from classifier.errors import InputError
-from classifier.formats.dates import day_comes_first, is_ambiguous, read_date
-from classifier.formats.decoding import lines
+from classifier.formats.dates import day_comes_first, is_ambiguous, read_cell_date
+from classifier.formats.decoding import Text, pieces
+from classifier.formats.json_values import json_values
 from classifier.formats.table import Columns, match_headings, parse_table
+from classifier.formats.zones import publisher_country
 
 COLUMNS: Columns = {
-    "id": ("article id", "doc id", "document id", "guid", "uid", "url", "link"),
+    "id": ("article id", "doc id", "document id", "guid", "uid"),
+    "url": ("link", "article url", "web url", "permalink", "source url"),
     "title": ("headline", "heading"),
     "text": ("body", "content", "article text", "full text", "article", "story", "summary", "description"),
     "labels": (
@@ -25,8 +27,7 @@ COLUMNS: Columns = {
     ),
     "published": ("published at", "publication date", "pub date", "date", "datetime", "timestamp"),
 }
-_SPREADSHEET_DAY = re.compile(r"\d{5}([.,]\d+)?")
-_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_ADDRESS = re.compile(r"https?://[^\s/?#\[\]]+(?:[/?#].*)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,8 @@ class Record:
 
     def string(self, name: str) -> str:
         value = self.values.get(name)
+        if name == "id" and value in (None, ""):
+            return self.string("url")
         if isinstance(value, dict | list):
             raise InputError(f"{self.place}: {name} must be text, not a list or an object")
         return "" if value is None else _text(value).strip()
@@ -48,13 +51,13 @@ def _text(value: object) -> str:
     return str(value).encode(errors="replace").decode()
 
 
-def records(text: str, source: str) -> Iterator[Record]:
-    if re.match(r"\s*+(?:(?:#|//|```).*\s++)*+(\{|\[\s*[{\]])", text):
+def records(text: Text, source: str) -> Iterator[Record]:
+    if re.match(r"\s*+(?:(?:#|//|```).*\s++)*+(\{|\[\s*[{\]])", next(pieces(text), "")):
         return _json_records(text, source)
     return _table_records(text, source)
 
 
-def documents(text: str, source: str) -> Iterator[Document]:
+def documents(text: Text, source: str) -> Iterator[Document]:
     @cache
     def day_first() -> bool | None:
         return day_comes_first(record.string("published") for record in records(text, source))
@@ -68,7 +71,9 @@ def documents(text: str, source: str) -> Iterator[Document]:
         if "title" not in record.values and "text" not in record.values:
             raise InputError(f"{record.place}: there is neither a 'text' nor a 'title'")
         identity = record.string("id") or hashlib.sha256(f"{title}\n{body}".encode()).hexdigest()[:24]
-        yield Document(identity, title, body, labels_of(record, commas_separate), _date(record, day_first))
+        url = address if _ADDRESS.fullmatch(address := record.string("url")) else None
+        labels, published = labels_of(record, commas_separate), _date(record, day_first, url)
+        yield Document(identity, title, body, labels, published, url)
 
 
 def labels_of(record: Record, commas_separate: Callable[[], bool] = lambda: True) -> tuple[str, ...] | None:
@@ -97,14 +102,13 @@ def separates_by_commas(found: Iterable[Record]) -> bool:
     return not any(isinstance(cell, str) and re.search(r"[|;\r\n]", cell) for cell in cells)
 
 
-def _date(record: Record, day_first: Callable[[], bool | None]) -> datetime | None:
+def _date(record: Record, day_first: Callable[[], bool | None], url: str | None) -> datetime | None:
     value = record.string("published")
     if not value:
         return None
-    if _SPREADSHEET_DAY.fullmatch(value):
-        return _SPREADSHEET_EPOCH + timedelta(days=float(value.replace(",", ".")))
     try:
-        return read_date(value, day_first=day_first() if is_ambiguous(value) else None)
+        order = day_first() if is_ambiguous(value) else None
+        return read_cell_date(value, day_first=order, country=publisher_country(url))
     except ValueError as error:
         raise InputError(
             f"{record.place}: {value[:60]!r} is not a date, as {error}; "
@@ -112,8 +116,11 @@ def _date(record: Record, day_first: Callable[[], bool | None]) -> datetime | No
         ) from error
 
 
-def _table_records(text: str, source: str) -> Iterator[Record]:
+def _table_records(text: Text, source: str) -> Iterator[Record]:
     for row in parse_table(text, source, COLUMNS):
+        # Such a line is more often broken off, or the rest of the one above, than an article with no sector.
+        if {"labels", "text"}.intersection(row.unreached):
+            raise row.error(f"the line ends before its {row.unreached[-1]!r} cell; is a separator missing?")
         values = dict[str, object](row.cells)
         numbered = [cell for heading, cell in row.others.items() if _is_numbered_label(heading)]
         if numbered:
@@ -127,8 +134,8 @@ def _is_numbered_label(heading: str) -> bool:
     return heading[-1].isdigit() and "labels" in match_headings([heading.rstrip("0123456789")], COLUMNS)
 
 
-def _json_records(text: str, source: str) -> Iterator[Record]:
-    for place, value in _json_values(text, source):
+def _json_records(text: Text, source: str) -> Iterator[Record]:
+    for place, value in json_values(text, source):
         if not isinstance(value, dict):
             raise InputError(f"{place}: expected a JSON object")
         yield Record(place, {name: value[key] for name, key in _keys(tuple(value)).items()})
@@ -137,25 +144,3 @@ def _json_records(text: str, source: str) -> Iterator[Record]:
 @lru_cache(maxsize=64)
 def _keys(keys: tuple[str, ...]) -> dict[str, str]:
     return {name: keys[position] for name, position in match_headings(keys, COLUMNS).items()}
-
-
-def _json_values(text: str, source: str) -> Iterator[tuple[str, object]]:
-    if re.match(r"\s*\[", text):
-        items = _loads(text, source, 1)
-        assert isinstance(items, list)
-        yield from ((f"{source}, item {number}", item) for number, item in enumerate(items, 1))
-        return
-    for number, line in enumerate(lines(text), 1):
-        if (line := line.strip().lstrip("\ufeff")) and not line.startswith(("#", "//", "```")):
-            yield f"{source}, line {number}", _loads(line, source, number)
-
-
-def _loads(text: str, source: str, first_line: int) -> object:
-    try:
-        return json.loads(text, strict=False, parse_constant=lambda _: None)
-    except (ValueError, RecursionError) as error:
-        line = first_line + getattr(error, "lineno", 1) - 1
-        cause = getattr(error, "msg", "too deep or too long")
-        raise InputError(
-            f"{source}, line {line}: not valid JSON ({cause}); expected one object a line"
-        ) from error

@@ -11,6 +11,8 @@ from classifier.formats.zones import zone_named
 _LONGEST = 200
 _YEARS = range(1800, 2200)
 _NUMERIC = re.compile(r"(?<![\d/.:-])(\d{1,2})[/.-](\d{1,2})[/.-](?:\d{4}|\d{2})\b")
+_SPREADSHEET_DAY = re.compile(r"\d{5}([.,]\d+)?")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?|\d{13}")
 _RFC_822 = re.compile(r"\d\d? \w{3} \d{4} \d\d?:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT)")
 # The weekday adds nothing, and is often `Tues` or in the publisher's language.
@@ -29,6 +31,13 @@ def read_date(
     or a month stands for its first day.
     """
     return in_utc(read_as_stated(text, day_first=day_first, country=country, partial=partial))
+
+
+def read_cell_date(text: str, *, day_first: bool | None = None, country: str = "") -> datetime:
+    """As `read_date`, for a table's cell, where a spreadsheet may have left its own count of days."""
+    if _SPREADSHEET_DAY.fullmatch(text):
+        return _SPREADSHEET_EPOCH + timedelta(days=float(text.replace(",", ".")))
+    return read_date(text, day_first=day_first, country=country)
 
 
 def read_as_stated(
@@ -102,4 +111,6 @@ def _spelled(text: str, day_first: bool | None, country: str, partial: bool) -> 
 
 
 def parse_date(value: str, day_first: bool = False) -> datetime:
+    if _SPREADSHEET_DAY.fullmatch(value):
+        return read_cell_date(value)
     return read_date(value, day_first=day_first, partial=True)

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from classifier.errors import InputError
-from classifier.formats.decoding import lines, read_text
+from classifier.formats.decoding import Text, lines, streamed
 
 Columns = Mapping[str, Collection[str]]
 """Each column's name, and the other headings that mean it, best first."""
@@ -34,6 +34,8 @@ class Row:
     line: int
     cells: Mapping[str, str]
     others: Mapping[str, str]
+    #: The wanted columns that the line ends before. Their cells are empty.
+    unreached: tuple[str, ...] = ()
 
     def get(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -52,11 +54,11 @@ class _Header:
 
 def read_table(path: Path, columns: Columns, required: Collection[str] = ()) -> Iterator[Row]:
     """The rows of a CSV or TSV file. Headings match whatever their case, spacing and punctuation."""
-    return parse_table(read_text(path), str(path), columns, required)
+    return parse_table(streamed(path), str(path), columns, required)
 
 
-def parse_table(text: str, source: str, columns: Columns, required: Collection[str] = ()) -> Iterator[Row]:
-    """As `read_table`, for text in hand. Raises `NoHeaderError` at once, and a row's error on reaching it."""
+def parse_table(text: Text, source: str, columns: Columns, required: Collection[str] = ()) -> Iterator[Row]:
+    """As `read_table`, for any text. Raises `NoHeaderError` at once, and a row's error on reaching it."""
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     return _rows(text, source, _find_header(text, source, columns, required))
 
@@ -77,7 +79,7 @@ def _key(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading).casefold()
 
 
-def _find_header(text: str, source: str, columns: Columns, required: Collection[str]) -> _Header:
+def _find_header(text: Text, source: str, columns: Columns, required: Collection[str]) -> _Header:
     candidates = []
     for number, line in enumerate(islice(lines(text), HEADER_WITHIN_LINES), 1):
         for separator in _SEPARATORS:
@@ -87,7 +89,7 @@ def _find_header(text: str, source: str, columns: Columns, required: Collection[
     complete = [c for c in candidates if c.positions and all(name in c.positions for name in required)]
     if complete:
         return max(complete, key=lambda c: (len(c.positions), -c.line, len(c.headings)))
-    if not text.strip():
+    if not any(any(c.headings) for c in candidates):
         raise NoHeaderError(f"{source} is empty")
     nearest = max(candidates, key=lambda c: (len(c.positions), -c.line, len(c.headings)))
     missing = [name for name in required or columns if name not in nearest.positions]
@@ -98,7 +100,7 @@ def _find_header(text: str, source: str, columns: Columns, required: Collection[
     )
 
 
-def _records(text: str, source: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
+def _records(text: Text, source: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
     body = islice(lines(text), header.line, None)
     reader = csv.reader(body, delimiter=header.separator, skipinitialspace=True, strict=True)
     while True:
@@ -109,26 +111,23 @@ def _records(text: str, source: str, header: _Header) -> Iterator[tuple[int, lis
             return
         except csv.Error as error:
             # Programs that write TSV seldom quote, so a cell may well open with a quotation.
-            cells = _unquoted(text, header, line)
-            if cells is None:
+            width = len(header.headings)
+            if header.separator != "\t" or any(len(cells) != width for _, cells in _unquoted(text, line)):
                 raise InputError(
                     f"{source}, line {line}: a quotation mark is not closed, or is not doubled inside "
                     f"a quoted cell ({error})"
                 ) from error
-            yield from cells
+            yield from _unquoted(text, line)
             return
 
 
-def _unquoted(text: str, header: _Header, first: int) -> list[tuple[int, list[str]]] | None:
-    """The lines from `first` on, split at tabs, if that gives each the header's width."""
-    if header.separator != "\t":
-        return None
+def _unquoted(text: Text, first: int) -> Iterator[tuple[int, list[str]]]:
+    """The lines from `first` on, split at tabs."""
     rest = enumerate(islice(lines(text), first - 1, None), first)
-    records = [(n, [cell.strip() for cell in line.split("\t")]) for n, line in rest if line.strip()]
-    return records if all(len(cells) == len(header.headings) for _, cells in records) else None
+    return ((n, [cell.strip() for cell in line.split("\t")]) for n, line in rest if line.strip())
 
 
-def _rows(text: str, source: str, header: _Header) -> Iterator[Row]:
+def _rows(text: Text, source: str, header: _Header) -> Iterator[Row]:
     width = len(header.headings)
     taken = set(header.positions.values())
     seen, others = Counter[str](), {}
@@ -144,6 +143,7 @@ def _rows(text: str, source: str, header: _Header) -> Iterator[Row]:
                 f"{source}, line {line}: {len(cells)} cells under a header of {width}; "
                 f"put quotation marks round a cell that contains {header.separator!r}"
             )
+        unreached = tuple(name for name, i in header.positions.items() if i >= len(cells))
         cells += [""] * (width - len(cells))
         wanted = {name: cells[i] for name, i in header.positions.items()}
-        yield Row(source, line, wanted, {heading: cells[i] for heading, i in others.items()})
+        yield Row(source, line, wanted, {heading: cells[i] for heading, i in others.items()}, unreached)

@@ -22,20 +22,21 @@ def classify(
     sources: Annotated[
         list[str],
         typer.Argument(
-            metavar="SOURCE...", help="A page, a text, a corpus, an address, or - for standard input."
+            metavar="SOURCE...",
+            help="A page, a PDF, a text, a corpus, a folder, an address, or - for standard input.",
         ),
     ],
     model: ModelChoice = None,
     json: Json = False,
 ) -> None:
     """Tag articles and explain the decision."""
-    from classifier import Tagger
     from classifier.errors import InputError
+    from stream.models.store import tagger_of
     from stream.worker import inputs
 
     failed = False
     for result in inputs.classify(
-        Tagger(chosen_model(settings, model), settings.worker_spacy), sources, settings
+        tagger_of(chosen_model(settings, model), settings.worker_spacy), sources, settings
     ):
         if isinstance(result, InputError):
             print(f"sectorwire: {printable(str(result))}", file=sys.stderr)
@@ -48,6 +49,8 @@ def classify(
 
 
 def _explain(event: "Event") -> None:
+    from stream.records.statement import statement
+
     typer.secho(printable(event.title or event.text[:80] or event.url or event.id), bold=True)
     lines = []
     for sector in sorted(event.sectors, key=lambda sector: sector.id):
@@ -56,7 +59,7 @@ def _explain(event: "Event") -> None:
         lines.append(("sector", f"{name}  {sector.score:.0%}  by {' + '.join(sector.stages)}{reasons}"))
     if not event.sectors:
         reason = {
-            "other_language": f"the text is in another language ({event.language})",
+            "other_language": f"the text is in another language ({event.language}), about no known company",
             "no_text": "no text was found, or it is behind a paywall or a bot check",
         }
         lines.append(("sector", f"none: {reason.get(event.status, 'no sector is likely enough')}"))
@@ -64,6 +67,8 @@ def _explain(event: "Event") -> None:
         notes = [*company.descriptors[:2], *(() if company.known else ("not in the knowledge base",))]
         about = f"  ({'; '.join(notes)})" if notes else ""
         lines.append(("company", f"{company.name}  salience {company.salience:.2f}{about}"))
-    lines += [("activity", f"{activity.type}  {activity.score:.0%}") for activity in event.activities]
+    lines += [
+        ("activity", f"{statement(a, event.companies)}  ({a.type}, {a.score:.0%})") for a in event.activities
+    ]
     lines += [("countries", ", ".join(event.countries))] if event.countries else []
     typer.echo("".join(f"  {label:10}{printable(text)}\n" for label, text in lines))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from classifier.formats.decoding import to_text
 from classifier.text.language import detect_language
 from stream.extract.blocks import read_blocks
 from stream.extract.body import article_lines, without_appeals
@@ -14,9 +15,11 @@ from stream.extract.dates import find_published
 from stream.extract.document import parse_fragment, parse_page, visible_body
 from stream.extract.hints import hint_of
 from stream.extract.metadata import Statements, find_headline, gather
+from stream.extract.pdf import is_pdf, read_pdf
 from stream.extract.walls import STUB_TEXT, is_wall
 
 _LINKED_BODY = re.compile(r'"articleBody"\s*:\s*(?=")')
+_DOCUMENT = re.compile(rb"[^<\w]{0,200}<(?:!doctype|html|head|\?xml)", re.IGNORECASE)
 _MARKUP = re.compile(r"</[a-zA-Z]|<(?:p|br|hr|img|div|li|a|script|style)[\s/>]|<!--", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\ufeff]")
 
@@ -26,15 +29,23 @@ class Page:
     title: str
     text: str
     """Paragraphs, one a line, without the headline."""
-    published: datetime | None
-    language: str | None
-    canonical: str | None
-    wall: bool
+    published: datetime | None = None
+    language: str | None = None
+    canonical: str | None = None
+    wall: bool = False
     """The text is a consent form, a paywall's stub, a bot check or an error, and no article."""
 
 
 def extract_page(html: bytes, *, url: str | None = None, content_type: str | None = None) -> Page:
-    """Read a fetched page. Raises `InputError` past the limits of size and nesting."""
+    """Read a fetched page, PDF or plain text. Raises `InputError` past the limits of size and nesting."""
+    if is_pdf(html):
+        title, lines = read_pdf(html)
+        text = _printable("\n".join(lines))
+        return Page(_printable(title), text, None, detect_language(text))
+    # Some servers call every file plain text.
+    if content_type and content_type.startswith("text/plain") and not _DOCUMENT.match(html):
+        text = to_text(html, content_type)
+        return Page("", text, language=detect_language(text))
     document = parse_page(html, content_type)
     found = gather(document)
     body = visible_body(document)

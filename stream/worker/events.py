@@ -1,16 +1,19 @@
 """From an article and its page to its event."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import compress
 from urllib.parse import urlsplit
 
+import msgspec
+
 from classifier import Tagger
-from classifier.fingerprint import foreign_fingerprint
-from classifier.results import Tagging
+from classifier.formats.zones import is_misreading
+from classifier.results import ActivityTag
+from classifier.tagger import Item, Origin
 from stream.extract import Page, detect_language, extract_page, fragment_text
-from stream.records.article import Article, TextPolicy
+from stream.extract.pdf import UnreadablePdfError
+from stream.records.article import Article, TextPolicy, split_pages
 from stream.records.event import Event, Status, TextSource
 
 #: About 30,000 words. It keeps an event within a broker's usual limit of 1 MiB.
@@ -19,6 +22,11 @@ MAX_TITLE_CHARACTERS = 1_000
 SNIPPET_CHARACTERS = 300
 #: A page with less text than this gives way to a feed entry that says more.
 _THIN_PAGE = 400
+#: So does any page to an entry that is this many times as long: the page is a paywall's teaser.
+_FULLER_ENTRY = 1.5
+_NO_PAGE = Page("", "")
+#: The content type of an article whose page is its text, a paragraph a line.
+PLAIN_TEXT = "text/plain; charset=utf-8"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,39 +47,63 @@ def make_events(tagger: Tagger, articles: Sequence[tuple[Article, bytes]]) -> li
 
 
 def read_content(article: Article, html: bytes) -> Content:
-    """The page's text, or the feed entry's where the page is missing, thin or a wall."""
-    page: Page | None = (
-        extract_page(html, url=article.url, content_type=article.content_type) if html else None
+    """The page's text, or the feed entry's where the page is missing, a wall, or a small part of that."""
+    page = _read_pages(article, html)
+    title = article.title or page.title
+    source: TextSource = "page"
+    text, language = page.text, page.language
+    least = len(text) * (1 if len(text) < _THIN_PAGE else _FULLER_ENTRY)
+    entry: tuple[tuple[TextSource, str], ...] = ("feed", article.content), ("summary", article.summary)
+    for name, markup in entry:
+        if len(markup) > least and len(found := fragment_text(markup)) > least:
+            source, text, language, least = name, found, None, len(found)
+    if not (text or html or article.content_type == PLAIN_TEXT):
+        source = "feed"
+    language = language or detect_language(f"{title}\n{text}")
+    return Content(title, text, source, language, page.published, page.canonical)
+
+
+def _read_pages(article: Article, html: bytes) -> Page:
+    if not html:
+        return _NO_PAGE
+    try:
+        first, *further = (
+            extract_page(page, url=article.url, content_type=article.content_type)
+            for page in split_pages(article, html)
+        )
+    except UnreadablePdfError:
+        if article.feed is None:
+            raise
+        return _NO_PAGE
+    if first.wall:
+        return _NO_PAGE
+    if not further:
+        return first
+    # Each page may repeat the standfirst or a note on the author.
+    lines = dict.fromkeys(
+        line for page in (first, *further) if not page.wall for line in page.text.split("\n")
     )
-    if page is None or page.wall:
-        content = Content(article.title, "", "page", None)
-    else:
-        title = article.title or page.title
-        content = Content(title, page.text, "page", page.language, page.published, page.canonical)
-    if len(content.text) < _THIN_PAGE:
-        entry: tuple[tuple[TextSource, str], ...] = ("feed", article.content), ("summary", article.summary)
-        source, text = max(((source, fragment_text(part)) for source, part in entry), key=lambda s: len(s[1]))
-        if len(text) > len(content.text) or not content.text:
-            language = detect_language(f"{content.title}\n{text}")
-            source = source if text else "page" if html else "feed"
-            return Content(content.title, text, source, language, content.published, content.canonical)
-    return content
+    return replace(first, text="\n".join(filter(None, lines)))
 
 
 def tag_contents(tagger: Tagger, contents: Sequence[tuple[Article, Content]]) -> list[Event]:
     own = tagger.model.language
-    texts = [(c.title[:MAX_TITLE_CHARACTERS], c.text[:MAX_TEXT_CHARACTERS]) for _, c in contents]
+    items = [
+        Item(
+            content.title[:MAX_TITLE_CHARACTERS],
+            content.text[:MAX_TEXT_CHARACTERS],
+            content.language or own,
+            Origin(article.feed.id if article.feed else "", article.url or "", article.categories),
+        )
+        for article, content in contents
+    ]
     now = datetime.now(UTC)
     events = []
-    readable = [content.language in (None, own) for _, content in contents]
-    taggings = iter(tagger.tag_many(compress(texts, readable)))
-    for (article, content), (title, text), is_readable in zip(contents, texts, readable, strict=True):
-        status: Status
-        if is_readable:
-            tagging = next(taggings)
-            status = "tagged" if tagging.sectors else "no_sector" if text.strip() else "no_text"
-        else:
-            status, tagging = "other_language", Tagging(fingerprint=foreign_fingerprint(title, text))
+    for (article, content), item, tagging in zip(contents, items, tagger.tag_many(items), strict=True):
+        title, shown = item.title, _shown(item.text, article.text_policy)
+        status: Status = "no_sector" if item.text.strip() else "no_text"
+        if tagging.sectors or item.language != own:
+            status = "tagged" if tagging.sectors else "other_language"
         events.append(
             Event(
                 schema=1,
@@ -79,19 +111,19 @@ def tag_contents(tagger: Tagger, contents: Sequence[tuple[Article, Content]]) ->
                 revision=0,
                 status=status,
                 url=article.url,
-                publisher=publisher_of(article.url),
+                publisher=article.publisher or publisher_of(article.url),
                 feed=article.feed,
                 title=title,
-                text=_shown(text, article.text_policy),
+                text=shown,
                 text_source=content.source,
                 language=content.language or own,
-                published=article.published or content.published,
+                published=_published(article.published, content.published),
                 first_seen=article.first_seen or now,
                 tagged=now,
                 backfill=article.backfill,
                 sectors=tagging.sectors,
                 companies=tagging.companies,
-                activities=tagging.activities,
+                activities=tuple(_quoting(a, title, shown, article.text_policy) for a in tagging.activities),
                 countries=tagging.countries,
                 fingerprint=tagging.fingerprint,
                 model=tagger.version,
@@ -105,6 +137,19 @@ def tag_contents(tagger: Tagger, contents: Sequence[tuple[Article, Content]]) ->
 
 def publisher_of(url: str | None) -> str | None:
     return (urlsplit(url or "").hostname or "").removeprefix("www.") or None
+
+
+def _published(by_feed: datetime | None, by_page: datetime | None) -> datetime | None:
+    """The feed's time, unless the page shows that the name of its zone meant another zone."""
+    return by_page if by_feed is None or (by_page and is_misreading(by_feed, by_page)) else by_feed
+
+
+def _quoting(activity: ActivityTag, title: str, shown: str, policy: TextPolicy) -> ActivityTag:
+    """Its evidence must not give away text that the feed keeps out of events."""
+    quoted = activity.evidence or ""
+    if policy == "full" or (policy == "snippet" and (quoted in title or quoted in shown)):
+        return activity
+    return msgspec.structs.replace(activity, evidence=None)
 
 
 def _shown(text: str, policy: TextPolicy) -> str:

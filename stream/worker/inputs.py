@@ -1,4 +1,4 @@
-"""What `classify` is given, as articles: pages, addresses, plain text and corpora."""
+"""What `classify` and `import` are given, as articles: pages, PDFs, addresses, plain text and corpora."""
 
 import hashlib
 import re
@@ -10,76 +10,113 @@ from typing import TYPE_CHECKING
 
 from classifier import Tagger
 from classifier.corpus import Document, is_corpus, read_corpus
+from classifier.corpus.reading import suffix_of
 from classifier.corpus.records import documents
 from classifier.errors import InputError
 from classifier.formats.decoding import decode, read_bytes
-from stream.extract import detect_language
+from stream.extract.pdf import is_pdf
 from stream.extract.plain import split_plain_text
 from stream.feeds.addresses import article_id, public_link
 from stream.records.article import Article
 from stream.records.event import Event
-from stream.worker.events import Content, read_content, tag_contents
+from stream.worker.events import PLAIN_TEXT, Content, read_content, tag_contents
 
 if TYPE_CHECKING:
     from stream.settings import Settings
 
-Item = tuple[Article, Content]
+_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_PAGE_SUFFIXES = {".html", ".htm", ".xhtml", ".pdf"}
+_TEXT_SUFFIXES = {".txt", ".text", ".md"}
 _BATCH = 64
 _FEED = re.compile(rb"[^<\w]*(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF)[\s>]")
 _MARKUP = re.compile(rb"<(?:!doctype|html|head|body|title|meta|article|div|h1|p)[\s>]", re.IGNORECASE)
 _CORPUS_START = re.compile(
-    r"""\s*(?:\[?\s*\{\s*"|"?(?:id|title|text)"?[,;\t]"?(?:title|text|labels?)\b)""", re.I
+    r"""\s*(?:\[?\s*\{\s*"|"?(?:id|url|title|text)"?[,;\t]"?(?:url|title|text|labels?)\b)""", re.I
 )
 
 
 def classify(tagger: Tagger, sources: Iterable[str], settings: "Settings") -> Iterator[Event | InputError]:
     """Events in input order. A source that cannot be read gives its error, and the others go on."""
-    items = _items(sources, settings)
+    items = _contents(sources, settings)
     while batch := list(islice(items, _BATCH)):
         events = iter(tag_contents(tagger, [item for item in batch if not isinstance(item, InputError)]))
         yield from (item if isinstance(item, InputError) else next(events) for item in batch)
 
 
-def _items(sources: Iterable[str], settings: "Settings") -> Iterator[Item | InputError]:
+def files_under(folder: Path) -> list[Path]:
+    """Its pages, PDFs and corpora. Text files count only where no corpus is, whose notes they are."""
+    files = [
+        file
+        for file in sorted(folder.rglob("*"))
+        # A browser saves a page's frames in a folder named like `story_files`.
+        if file.is_file()
+        and file.name[0] != "."
+        and not file.relative_to(folder).parent.name.endswith("_files")
+    ]
+    suffixes = _PAGE_SUFFIXES if any(map(is_corpus, files)) else _PAGE_SUFFIXES | _TEXT_SUFFIXES
+    if wanted := [file for file in files if is_corpus(file) or suffix_of(file) in suffixes]:
+        return wanted
+    raise InputError(f"{folder} has no pages, PDFs, text files or corpus files")
+
+
+def read_articles(path: Path) -> Iterator[tuple[Article, bytes]]:
+    """The articles in a file or under a folder, each with its page. A corpus is read a row at a time."""
+    if path.is_dir():
+        for file in files_under(path):
+            yield from read_articles(file)
+    elif is_corpus(path):
+        yield from map(_from_document, read_corpus(path))
+    else:
+        yield from _from_bytes(read_bytes(path), str(path))
+
+
+def _contents(sources: Iterable[str], settings: "Settings") -> Iterator[tuple[Article, Content] | InputError]:
     for source in sources:
         try:
-            if re.match(r"https?://", source, re.IGNORECASE):
-                yield _from_address(source, settings)
-            elif source == "-":
-                yield from _from_bytes(sys.stdin.buffer.read(), "standard input")
-            elif (path := Path(source)).is_dir() or is_corpus(path):
-                yield from map(_from_document, read_corpus(path))
+            if _ADDRESS.match(source) or source == "-" or not Path(source).is_dir():
+                yield from _contents_of(source, settings)
             else:
-                yield from _from_bytes(read_bytes(path), source)
+                yield from _contents(map(str, files_under(Path(source))), settings)
         except InputError as error:
             yield error
 
 
-def _from_address(url: str, settings: "Settings") -> Item:
+def _contents_of(source: str, settings: "Settings") -> Iterator[tuple[Article, Content]]:
+    articles: Iterable[tuple[Article, bytes]]
+    if _ADDRESS.match(source):
+        articles, source = [_from_address(source, settings)], public_link(source)
+    elif source == "-":
+        articles = _from_bytes(sys.stdin.buffer.read(), source := "standard input")
+    else:
+        articles = read_articles(Path(source))
+    for article, page in articles:
+        try:
+            yield article, read_content(article, page)
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from error
+
+
+def _from_address(url: str, settings: "Settings") -> tuple[Article, bytes]:
     from stream.feeds.fetch import fetch_page
 
     response = fetch_page(settings, url)
     _refuse_feed(response.body, public_link(url))
-    article = Article(id=article_id(url), url=public_link(url), content_type=response.content_type)
-    return article, read_content(article, response.body)
+    return Article(
+        id=article_id(url), url=public_link(url), content_type=response.content_type
+    ), response.body
 
 
-def _from_bytes(data: bytes, source: str) -> Iterator[Item]:
+def _from_bytes(data: bytes, source: str) -> Iterator[tuple[Article, bytes]]:
     _refuse_feed(data, source)
-    article = Article(id=hashlib.sha256(data).hexdigest()[:32])
+    id = hashlib.sha256(data).hexdigest()[:32]
     # Without its zero bytes, UTF-16 markup reads as ASCII.
     opening = data[:50_000].replace(b"\0", b"")
-    if _MARKUP.search(opening) and not opening.lstrip().startswith((b"{", b"[")):
-        try:
-            yield article, read_content(article, data)
-        except InputError as error:
-            raise InputError(f"{source}: {error}") from error
-        return
-    text = decode(data, source)
-    if _CORPUS_START.match(text):
+    if is_pdf(data) or (_MARKUP.search(opening) and not opening.lstrip().startswith((b"{", b"["))):
+        yield Article(id=id), data
+    elif _CORPUS_START.match(text := decode(data, source)):
         yield from map(_from_document, documents(text, source))
-        return
-    yield _from_document(Document(article.id, *split_plain_text(text)))
+    else:
+        yield _from_document(Document(id, *split_plain_text(text)))
 
 
 def _refuse_feed(data: bytes, source: str) -> None:
@@ -88,7 +125,12 @@ def _refuse_feed(data: bytes, source: str) -> None:
         raise InputError(f"{source} is a feed, not an article; `sectorwire run --once ADDRESS` tags a feed")
 
 
-def _from_document(document: Document) -> Item:
-    language = detect_language(document.text or document.title)
-    content = Content(document.title, document.text, "page", language, document.published)
-    return Article(id=document.id), content
+def _from_document(document: Document) -> tuple[Article, bytes]:
+    article = Article(
+        id=document.id,
+        url=document.url and public_link(document.url),
+        title=document.title,
+        published=document.published,
+        content_type=PLAIN_TEXT,
+    )
+    return article, document.text.encode()

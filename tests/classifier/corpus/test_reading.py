@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 import zipfile
 from datetime import UTC, datetime
 
@@ -161,3 +162,44 @@ def test_a_damaged_rcv1_archive_is_named(tmp_path):
     path.write_bytes(content[:42] + b"\xff" * 8 + content[50:])
     with pytest.raises(InputError, match="cannot read"):
         list(read_corpus(path))
+
+
+@pytest.mark.parametrize("table", ["text\tlabels\nx\ta\nno tab\n", "labels,text\na,x\nno comma\n"])
+def test_a_line_that_ends_before_its_labels_or_text_is_named(table):
+    with pytest.raises(InputError, match="line 3: the line ends before"):
+        read(table)
+
+
+def test_an_address_is_kept_and_stands_in_for_a_missing_id():
+    found = read("id,link,text\n7,https://example.com/a,x\n,https://example.com/b,y\n8,n/a,z\n")
+    assert [(d.id, d.url) for d in found] == [
+        ("7", "https://example.com/a"),
+        ("https://example.com/b", "https://example.com/b"),
+        ("8", None),
+    ]
+
+
+def saved_as(suffix, texts):
+    if suffix == "csv":
+        return "text,labels\r\n" + "".join(f'"{text}",a\r\n' for text in texts)
+    objects = [json.dumps({"text": text, "labels": ["a"]}, ensure_ascii=False) for text in texts]
+    return "\r".join(objects) if suffix == "jsonl" else f"[{', '.join(objects)}]"
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "json"])
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_reads_the_same_wherever_its_pieces_are_cut(tmp_path, monkeypatch, suffix, codec):
+    texts = [f"Café’s {'€' * n}\r\n]{n}" for n in range(40)]
+    (path := tmp_path / f"c.{suffix}").write_bytes(saved_as(suffix, texts).encode(codec))
+    monkeypatch.setattr("classifier.formats.decoding._CHUNK_BYTES", 17)
+    assert [document.text for document in read_corpus(path)] == texts
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "json"])
+def test_a_file_is_never_held_whole(tmp_path, monkeypatch, suffix):
+    (path := tmp_path / f"c.{suffix}").write_text(saved_as(suffix, ["word " * 400] * 1500))
+    monkeypatch.setattr("classifier.formats.decoding._CHUNK_BYTES", 2**15)
+    tracemalloc.start()
+    count, peak = sum(1 for _ in read_corpus(path)), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 1500 and peak < path.stat().st_size / 3

@@ -11,7 +11,7 @@ def test_pages_text_corpora_and_addresses_give_events_in_input_order(tmp_path):
     (tmp_path / "page.html").write_text(PAGE)
     (tmp_path / "note.txt").write_text(f"A headline\r\n\r\n{STORY}\r\n", encoding="utf-16")
     (tmp_path / "corpus.csv").write_text(
-        f'ID;Title;Text\n007;First;"{STORY}"\nb;Second;Rovers won the match.\n'
+        f'ID;Title;Text;URL\n007;First;"{STORY}";https://example.com/1\nb;Second;Rovers won the match.\n'
     )
     piped = json.dumps({"id": "piped", "title": "Piped", "text": f"<p>{STORY}"})
     with Site() as site:
@@ -29,7 +29,7 @@ def test_pages_text_corpora_and_addresses_give_events_in_input_order(tmp_path):
     ]
     assert [e["id"] for e in events[2:5]] == ["007", "b", "piped"]
     assert [e["status"] for e in events] == ["tagged"] * 3 + ["no_sector"] + ["tagged"] * 2
-    assert events[-1]["url"] == url
+    assert [e["url"] for e in events[2:]] == ["https://example.com/1", None, None, url]
 
 
 def test_a_missing_file_is_named_and_the_others_are_explained(tmp_path):
@@ -41,7 +41,7 @@ def test_a_missing_file_is_named_and_the_others_are_explained(tmp_path):
     assert "\x1b" not in done.stdout
 
 
-def test_a_feed_or_a_pdf_is_not_tagged_as_an_article(tmp_path):
+def test_a_feed_or_a_damaged_pdf_is_not_tagged_as_an_article(tmp_path):
     feed = f'<?xml version="1.0"?>\n<rss><channel><item><title>{STORY}</title></item></channel></rss>'
     (tmp_path / "saved.rss").write_text(feed, "utf-8-sig")
     (tmp_path / "paper.pdf").write_text("%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>")
@@ -51,7 +51,7 @@ def test_a_feed_or_a_pdf_is_not_tagged_as_an_article(tmp_path):
         )
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.count("is a feed, not an article") == 2
-    assert "paper.pdf is a PDF" in done.stderr
+    assert "paper.pdf: the PDF is damaged" in done.stderr
 
 
 def test_a_company_is_shown_by_any_of_its_names():
