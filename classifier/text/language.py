@@ -6,25 +6,22 @@ from collections.abc import Sequence
 
 from turbohtml.detect import detect_language as match_trigrams
 
+from classifier.english.telltales import FREQUENT, HEADLINE_WORDS, ONLY_ENGLISH
+from classifier.text.foreign_words import PARTICLES, SPELLINGS, WORDS
+
 SAMPLE = 1500
 QUICK_SAMPLE = 400
 MIN_CONFIDENCE = 0.9
 MIN_ENGLISH_WORDS = 4
 MIN_LATIN_WORDS = 15
 MAX_FIGURES = 0.2
-MIN_OTHER_LETTERS = 12
+MIN_OTHER_LETTERS = 8
+MIN_VOTES = 0.6
+VOTES_A_WORD = 0.04
 
-# Frequent in English, and rare in other languages: so not "in", "to", "a", "is", "for" or "was".
-_ENGLISH = frozenset(
-    re.findall(
-        r"\w+",
-        """
-        the and with that from has have its said says this which were would been their they after than about
-        into are it not but who new more
-        """,
-    )
-)
-_ANY_ENGLISH = _ENGLISH | {"of", "to", "in", "for", "on", "is", "was", "as", "at", "by", "will", "an", "a"}
+_WORD = re.compile(r"[^\W\d_]+(?:['’.-][^\W\d_]+)*")
+_ANY_SPELLING = re.compile("|".join(pattern.pattern for pattern in SPELLINGS.values()))
+_ENGLISH = ONLY_ENGLISH | HEADLINE_WORDS
 _FIGURE = re.compile(r"\d[\d.,]*")
 _LATIN = re.compile(r"[a-zA-ZÀ-ɏḀ-ỿ]")
 _OTHER_LETTER = re.compile(r"[^\W\d_a-zA-Zª-ɏḀ-ỿ]")
@@ -45,24 +42,23 @@ _TWO_LETTERS = dict(
 def detect_language(text: str) -> str | None:
     """An ISO 639-1 code, or None when the text is too short or too mixed to tell."""
     opening = text[:QUICK_SAMPLE].split()
-    if len(opening) > 40 and _share(opening, _ENGLISH) >= 0.05 and _share(opening, _ANY_ENGLISH) >= 0.18:
+    if len(opening) > 40 and _share(opening, ONLY_ENGLISH) >= 0.05 and _share(opening, FREQUENT) >= 0.18:
         return "en"
     # The middle, since a page may open with a notice or a quotation in another language.
     start = max(0, (len(text) - SAMPLE) // 2)
     sample = text[start : start + SAMPLE]
-    others = len(_OTHER_LETTER.findall(sample))
+    others = 0 if sample.isascii() else len(_OTHER_LETTER.findall(sample))
     if others >= MIN_OTHER_LETTERS and others > len(_LATIN.findall(sample)):
-        return _match(_LATIN.sub("", sample))
+        match = match_trigrams(_LATIN.sub("", sample))
+        return _TWO_LETTERS.get(match.language or "")
     # Capitalised words are mostly names, which say nothing about the language around them.
     words = [word for word in sample.split() if word.islower()]
-    if len(words) < MIN_ENGLISH_WORDS:
-        return None
-    language = _match(" ".join(words))
-    if language == "en" or (_share(words, _ENGLISH) >= 0.05 and _share(words, _ANY_ENGLISH) >= 0.1):
-        return "en" if language in ("en", None) else None
-    # A headline or a table of results has too few real words to be called foreign.
-    figures = len(_FIGURE.findall(sample))
-    return language if len(set(words)) >= MIN_LATIN_WORDS and figures < MAX_FIGURES * len(words) else None
+    if words and _share(words, ONLY_ENGLISH) >= 0.05 and _share(words, FREQUENT) >= 0.1:
+        return "en" if len(words) >= MIN_ENGLISH_WORDS and _match(words) in ("en", None) else None
+    # A headline or a table of results has too few real words for trigrams.
+    is_prose = len(set(words)) >= MIN_LATIN_WORDS and len(_FIGURE.findall(sample)) < MAX_FIGURES * len(words)
+    is_foreign_prose = is_prose and _share(words, _ENGLISH) < 0.1
+    return (_match(words) if is_foreign_prose else None) or _by_telltales(sample)
 
 
 def main_language(texts: Sequence[str]) -> str | None:
@@ -77,6 +73,33 @@ def _share(words: list[str], known: frozenset[str]) -> float:
     return sum(map(known.__contains__, words)) / len(words)
 
 
-def _match(text: str) -> str | None:
-    match = match_trigrams(text)
+def _match(words: list[str]) -> str | None:
+    match = match_trigrams(" ".join(words))
     return _TWO_LETTERS.get(match.language or "") if match.confidence >= MIN_CONFIDENCE else None
+
+
+def _by_telltales(text: str) -> str | None:
+    """The foreign language with most words of its own, if they outweigh the English ones."""
+    words = _WORD.findall(text)
+    votes: dict[str, float] = {}
+    english = 0
+    for at, word in enumerate(words):
+        lower = word.lower()
+        english += lower in _ENGLISH
+        in_name = not word.islower() or (
+            0 < at < len(words) - 1 and words[at - 1][0].isupper() and words[at + 1][0].isupper()
+        )
+        if languages := WORDS.get(lower):
+            # "Los Angeles", "El Niño" and "UN" are English enough.
+            weight = 1.0 if len(lower) > (2 if word.islower() else 3) else 0.4 if in_name else 0.7
+        elif languages := PARTICLES.get(lower if at == 0 else word):
+            weight = 0.3 if in_name else 0.5
+        elif word[1:].islower() and _ANY_SPELLING.search(lower):
+            languages = [language for language, pattern in SPELLINGS.items() if pattern.search(lower)]
+            weight = 1.0 if word.islower() else 0.4
+        else:
+            continue
+        for language in languages:
+            votes[language] = votes.get(language, 0) + weight
+    best = max(votes, key=votes.__getitem__, default="")
+    return best if best and votes[best] >= MIN_VOTES + english + len(words) * VOTES_A_WORD else None

@@ -63,3 +63,24 @@ def test_a_language_is_told_from_its_text(language, text):
 )
 def test_english_full_of_foreign_names_is_never_foreign(text):
     assert detect_language(text) in ("en", None)
+
+
+@pytest.mark.parametrize(
+    ("language", "headline"),
+    [
+        ("de", "Norrvane streicht 900 Jobs in Franken"),
+        ("de", "Die Bahn bestellt 40 Züge bei Kessaro"),
+        ("fr", "Norrvane va fermer son usine de Douai"),
+        ("fr", "L'action Kessaro s'effondre en Bourse"),
+        ("es", "Kessaro compra una fábrica de baterías"),
+        ("it", "Norrvane taglia 900 posti a Torino"),
+        ("pt", "Kessaro anuncia demissões em São Paulo"),
+        ("nl", "Norrvane schrapt 900 banen in Born"),
+        ("sv", "Norrvane varslar 900 anställda"),
+        ("pl", "Kessaro zamyka fabrykę w Gliwicach"),
+        ("tr", "Norrvane yeni fabrikasını açtı"),
+        ("el", "Νέο εργοστάσιο στην Πάτρα"),
+    ],
+)
+def test_a_bare_headline_is_not_taken_for_english(language, headline):
+    assert detect_language(headline) == language
