@@ -157,6 +157,7 @@ def _company(company: NamedCompany, words: Words) -> CompanyTag:
         salience=round(company.salience, 3),
         tickers=known.tickers if known and known.tickers else tuple(dict.fromkeys(stated)),
         identifiers=dict(known.identifiers) if known else {},
+        parent=known.parent if known else None,
     )
 
 

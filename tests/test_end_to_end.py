@@ -7,12 +7,12 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from tests.support.pages import load_pages
 from tests.conftest import SHARED_DATA
 from tests.support.command import sectorwire
 from tests.support.faults_pages import small_page
 from tests.support.faults_process import Running
 from tests.support.kafka import environment, eventually, own_settings
+from tests.support.pages import load_pages
 from tests.support.supervised import events_of, program
 from tests.support.web import Site
 

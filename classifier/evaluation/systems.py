@@ -16,7 +16,7 @@ from classifier.stages.batch import Item
 from classifier.taxonomy import Taxonomy
 from classifier.training.parallel import Progress, no_progress
 from classifier.training.scorecard import Outcome
-from classifier.training.stored_articles import anchors, carried_corpus
+from classifier.training.stored_articles import anchors, stored_corpus
 
 
 def model_outcome(
@@ -35,7 +35,7 @@ def model_outcome(
         )
     if strangers:
         notes.append(f"The model lacks these labels, which count as missed: {', '.join(strangers)}.")
-    seen = {(document.title, document.text) for document in carried_corpus(model) or anchors(model)}
+    seen = {(document.title, document.text) for document in stored_corpus(model) or anchors(model)}
     if overlap := sum((document.title, document.text) in seen for document in documents):
         notes.append(f"The model was trained on {overlap:,} of these articles, which flatters it.")
 

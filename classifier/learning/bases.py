@@ -1,6 +1,6 @@
 """What learning needs to know of the model that it starts from: the starter, or one from `train`."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, cast
 
@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from classifier.corpus.document import Document
 from classifier.knowledge import Distribution, Knowledge
-from classifier.learning.evidence import MOST_CHARACTERS, Article
+from classifier.learning.evidence import MOST_CHARACTERS
+from classifier.learning.material import ObservedArticle
 from classifier.model.file import Model
 from classifier.stages.adapted import Adapted
 from classifier.stages.batch import Batch, Item
@@ -19,15 +20,14 @@ from classifier.starter.cache import starter_model
 from classifier.starter.sources import starter_briefs
 from classifier.training import stored_articles
 
-Text = tuple[str, str]
 Steps = Mapping[str, AnyStage | None]
 
 _BACKGROUND_ARTICLES = 2_500
 _FEWEST_TO_REFIT, _MOST_TO_REFIT, _CORPUS_TO_LABELS = 30, 20_000, 20
 
 
-def decisions(model: Model, texts: Sequence[Text]) -> Iterator[tuple[Batch, Decision]]:
-    for batch in model.batches(Item(title, text[:MOST_CHARACTERS]) for title, text in texts):
+def decisions(model: Model, items: Iterable[Item]) -> Iterator[tuple[Batch, Decision]]:
+    for batch in model.batches(item._replace(text=item.text[:MOST_CHARACTERS]) for item in items):
         yield batch, model.decide(batch)
 
 
@@ -38,26 +38,28 @@ def anchor_set(base: Model) -> list[Document]:
     return [brief for brief in briefs if all(label in base.taxonomy for label in brief.labels or ())]
 
 
-def background(base: Model) -> list[Text]:
+def background(base: Model) -> list[Item]:
     """Articles of every sector, none of them an anchor, on which the base should keep its mind."""
-    anchors = {(document.title, document.text) for document in stored_articles.anchors(base)}
-    own = [text for d in stored_articles.carried_corpus(base) if (text := (d.title, d.text)) not in anchors]
+    anchors = {Item(document.title, document.text) for document in stored_articles.anchors(base)}
+    own = [
+        text for d in stored_articles.stored_corpus(base) if (text := Item(d.title, d.text)) not in anchors
+    ]
     own = own[:: 1 + len(own) // _BACKGROUND_ARTICLES]
     briefs = starter_briefs("train") if len(own) < _BACKGROUND_ARTICLES / 5 else []
-    return own + [(brief.title, brief.text) for brief in briefs]
+    return own + [Item(brief.title, brief.text) for brief in briefs]
 
 
 def read_descriptors(base: Model, keys: Collection[str]) -> dict[str, Distribution]:
     """P(S|d) in labels of the user's own: what the model makes of the descriptor by itself."""
-    texts = [(f"{key} company", f"The {key} company is a {key} group.") for key in keys]
+    texts = [Item(f"{key} company", f"The {key} company is a {key} group.") for key in keys]
     rows = (row for _, decision in decisions(base, texts) for row in decision.chosen)
     ids = base.taxonomy.ids
     return {key: {ids[c]: 1.0 for c in np.flatnonzero(row)} for key, row in zip(keys, rows, strict=True)}
 
 
-def refitted(base: Model, labels: Sequence[Article]) -> Model:
+def refitted(base: Model, labels: Sequence[ObservedArticle]) -> Model:
     """A model from `train`, trained again on its corpus and the labels, if they are enough to matter."""
-    corpus = stored_articles.carried_corpus(base) if len(labels) >= _FEWEST_TO_REFIT else []
+    corpus = stored_articles.stored_corpus(base) if len(labels) >= _FEWEST_TO_REFIT else []
     if not 0 < len(corpus) <= min(_MOST_TO_REFIT, _CORPUS_TO_LABELS * len(labels)) or len(base.stages) > 1:
         return base
     from classifier.training.default import fit_default
@@ -75,6 +77,12 @@ def refitted(base: Model, labels: Sequence[Article]) -> Model:
     )
 
 
+def adjustable(model: Model, steps: Iterable[str] = ()) -> Model:
+    """With a combination that lets these further stages adjust its decision."""
+    first, earlier = model.combination.parts()
+    return replace(model, combination=Adapted(cast(Any, first), model.thresholds, (*earlier, *steps)))
+
+
 def adapted(base: Model, knowledge: Knowledge, steps: Steps) -> Model:
     # A rebuilt model can be another home's base, and then has these names already.
     stages = {
@@ -82,8 +90,6 @@ def adapted(base: Model, knowledge: Knowledge, steps: Steps) -> Model:
         for name, stage in steps.items()
         if stage is not None
     }
-    first, earlier = base.combination.parts()
-    combination = (
-        Adapted(cast(Any, first), base.thresholds, (*earlier, *stages)) if stages else base.combination
+    return replace(
+        adjustable(base, stages) if stages else base, knowledge=knowledge, stages=base.stages | stages
     )
-    return replace(base, knowledge=knowledge, stages=base.stages | stages, combination=combination)

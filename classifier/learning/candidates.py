@@ -1,27 +1,25 @@
 """Building a candidate model from a base and any choice of the evidence."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
-from msgspec.structs import replace
 
 from classifier.corpus.labelling import known_cells
 from classifier.features.terms import Keys, TermCounts, count_terms
 from classifier.knowledge import Company, Distribution, Knowledge
-from classifier.learning import bases, self_training, supervision
-from classifier.learning.companies import KnowledgeBuilder, Lessons
+from classifier.learning import bases, supervision
+from classifier.learning.companies import KnowledgeBuilder, LearnedKnowledge
 from classifier.learning.company_evidence import fading, main_sectors
-from classifier.learning.evidence import Article
 from classifier.learning.listings import overrule
-from classifier.learning.material import Choice, Material
-from classifier.learning.reprints import reprinted
+from classifier.learning.matching import Listing, match_listings
+from classifier.learning.material import Choice, Material, ObservedArticle
+from classifier.learning.sources import learn_sources
 from classifier.model.file import Model
-from classifier.stages.adapted import Adapted
-from classifier.stages.batch import Scores
-from classifier.stages.learned import Learned
-from classifier.stages.odds import conditional_logits, logit, sigmoid
+from classifier.stages.batch import Item, Scores
+from classifier.stages.odds import conditional_logits, sigmoid
 from classifier.stages.shift import ShiftStage
+from classifier.stages.source import SourceStage
 from classifier.stages.subject import SubjectStage
 from classifier.starter.sources import starter_taxonomy
 from classifier.text.words import WordTable
@@ -38,24 +36,27 @@ class Builder:
     def __init__(self, base: Model, material: Material) -> None:
         self.base, self.material, self.taxonomy = base, material, base.taxonomy
         self._shared = base.combination.is_learned()
-        self._lessons = cache(self._learn_knowledge)
-        self._stream_stage = cache(self._self_train)
 
     def build(self, choice: Choice) -> Model:
-        stream = self._stream_stage(choice.stream_knowledge) if choice.self_training else None
-        lessons = self._lessons(choice.batches, choice.stream_knowledge)
-        knowledge, given = self._overruled(lessons.knowledge)
-        examples = self.material.examples(choice.batches)
+        material, learned = self.material, self._learn_knowledge(choice)
+        ordinary = material.ordinary_words
+        knowledge, given = overrule(
+            learned.knowledge, material.listings, self.taxonomy, self._shared, ordinary
+        )
+        knowledge = overrule(knowledge, lacking(knowledge, material.watched), self.taxonomy, False, ordinary)[
+            0
+        ]
+        examples = material.examples(choice.batches)
         base = bases.refitted(self.base, [article for article in examples if article.seen.is_labelled])
         if base is not self.base:
             examples = [article for article in examples if article.seen.source != "import"]
-        taught = {id: sectors for id, sectors in lessons.taught.items() if id not in given}
-        steps = {"stream": stream, "subject": _subject_stage(base, taught, _TAUGHT)}
+        taught = {id: sectors for id, sectors in learned.taught.items() if id not in given}
+        steps = {"source": self._sources(choice), "subject": _subject_stage(base, taught, _TAUGHT)}
         labels = self._supervise(bases.adapted(base, knowledge, steps), examples)
         # Else the terms would bring back the sectors that the operator has taken from a company.
-        names = self._names_of([knowledge.by_id[id] for id in given])
-        steps |= {"stream": stream and stream.without(names), "labels": labels and labels.without(names)}
-        return bases.adapted(base, knowledge, steps | {"operator": _subject_stage(base, given, _GIVEN)})
+        labels = labels and labels.without(self._names_of([knowledge.by_id[id] for id in given]))
+        operator = _subject_stage(base, given, _GIVEN)
+        return bases.adapted(base, knowledge, {**steps, "labels": labels, "operator": operator})
 
     def _names_of(self, companies: list[Company]) -> Keys:
         """The stems of their names' distinctive words."""
@@ -68,7 +69,7 @@ class Builder:
         rare = (word for word in words if word.lower() not in self.material.ordinary_words)
         return np.setdiff1d(WordTable().read("", " ".join(rare)).stems, np.zeros(1, np.uint64))
 
-    def _learn_knowledge(self, batches: frozenset[str], stream: bool) -> Lessons:
+    def _learn_knowledge(self, choice: Choice) -> LearnedKnowledge:
         builder = KnowledgeBuilder(
             base=self.base.knowledge,
             base_taxonomy=self.taxonomy if self._shared else starter_taxonomy(),
@@ -78,41 +79,31 @@ class Builder:
             ids=self.material.ids,
             half_life=self.material.half_life,
         )
-        return builder.build(self.material.evidence(batches, stream))
+        return builder.build(self.material.evidence(choice.batches, choice.stream))
 
-    def _overruled(self, knowledge: Knowledge) -> tuple[Knowledge, dict[str, Distribution]]:
-        material = self.material
-        return overrule(knowledge, material.listings, self.taxonomy, self._shared, material.ordinary_words)
-
-    def _self_train(self, stream_knowledge: bool) -> ShiftStage | None:
-        """The teacher has seen no label, so a bad batch cannot reach this stage."""
-        stories = self.material.stories
-        if len(stories) < self_training.FEWEST_ARTICLES or not isinstance(self.base.combination, Learned):
+    def _sources(self, choice: Choice) -> SourceStage | None:
+        """With labels of the user's own, nothing says which share of a sector is unusual."""
+        if not (self._shared and choice.stream):
             return None
-        knowledge = self._overruled(self._lessons(frozenset(), stream_knowledge).knowledge)[0]
-        teacher = replace(self.base, knowledge=knowledge)
-        terms, scores, rote = [], [], []
-        for batch, decision in bases.decisions(teacher, _texts(stories)):
-            terms += [count_terms(reading.words, self_training.SPEC) for reading in batch.readings]
-            scores.append(decision.scores)
-            rote.append(teacher.stages["rote"].scores(batch))
-        margins = logit(np.vstack(scores)) - logit(self.base.thresholds)
-        return self_training.self_train(
-            self_training.Verdicts(terms, margins, np.vstack(rote)), self.taxonomy
-        )
+        material, taxonomy = self.material, self.taxonomy
+        labels = {
+            article.seen.id: {taxonomy[sector].parent or sector: 1.0 for sector in article.seen.sectors}
+            for article in material.labels(choice.batches)
+            if not article.held_out
+        }
+        articles = (a._replace(sectors=labels[a.id]) if a.id in labels else a for a in material.sourced)
+        given = dict(feed for batch, feed in material.feeds.items() if batch in choice.batches)
+        return learn_sources(articles, given, taxonomy)
 
-    def _supervise(self, model: Model, examples: list[Article]) -> ShiftStage | None:
+    def _supervise(self, model: Model, examples: list[ObservedArticle]) -> ShiftStage | None:
         if not examples:
             return None
-        others = self.material.stories[: 2 * _STEADYING_ARTICLES]
-        copies = reprinted([a.seen for a in others], [a.seen for a in examples])
-        steadying = [a for a, copy in zip(others, copies, strict=True) if not copy][:_STEADYING_ARTICLES]
-        labelled = set(_texts(examples))
-        texts = [*_texts(examples), *_texts(steadying), *(t for t in self._background if t not in labelled)]
+        own = [article.item for article in examples]
+        taught = {item[:2] for item in own}
+        steadying = [article.item for article in self.material.unlabelled[0][:_STEADYING_ARTICLES]]
+        items = own + [item for item in (*steadying, *self._background) if item[:2] not in taught]
         terms, scores, thresholds = [], [], model.thresholds
-        if not isinstance(model.combination, Adapted):  # The offsets must be what this stage will be given.
-            model = replace(model, combination=Adapted(model.combination, thresholds, ()))
-        for batch, decision in bases.decisions(model, texts):
+        for batch, decision in bases.decisions(bases.adjustable(model), items):
             terms += [count_terms(reading.words, supervision.SPEC) for reading in batch.readings]
             scores.append(decision.scores)
         all_scores = np.vstack(scores)
@@ -120,7 +111,7 @@ class Builder:
         return supervision.supervise(targets, thresholds)
 
     def _targets(
-        self, examples: list[Article], terms: list[TermCounts], scores: Scores, likely: Flags
+        self, examples: list[ObservedArticle], terms: list[TermCounts], scores: Scores, likely: Flags
     ) -> supervision.Targets:
         """The examples come first, and the other articles only hold the model steady."""
         taxonomy, count = self.taxonomy, len(examples)
@@ -141,7 +132,7 @@ class Builder:
         return supervision.Targets(terms, offsets, wanted, weights, insisted)
 
     @cached_property
-    def _background(self) -> list[bases.Text]:
+    def _background(self) -> list[Item]:
         return bases.background(self.base)
 
     @cached_property
@@ -164,5 +155,12 @@ def _subject_stage(base: Model, companies: dict[str, Distribution], surest: floa
     return SubjectStage(thresholds, floors) if floors else None
 
 
-def _texts(articles: Sequence[Article]) -> list[bases.Text]:
-    return [(article.title, article.text) for article in articles]
+def lacking(knowledge: Knowledge, watched: Sequence[Company]) -> list[Listing]:
+    """As rows, those companies that neither the operator's table nor a watch has yet given."""
+    rows = [Listing(company, None) for company in watched]
+    matches = zip(rows, match_listings(rows, knowledge), strict=True)
+    return [row for row, match in matches if match.id and not _is_given(knowledge.by_id.get(match.id))]
+
+
+def _is_given(company: Company | None) -> bool:
+    return bool(company and company.source == "operator")

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from classifier.companies.names import bare_key
 from classifier.knowledge import Company, Distribution, Knowledge
 from classifier.learning.bare_names import is_generic, stem_of
-from classifier.learning.company_evidence import Dossier, Item, dossiers, main_sectors, weigh
+from classifier.learning.company_evidence import CompanyEvidence, Occurrence, by_company, main_sectors, weigh
 from classifier.learning.descriptors import bare_phrase, learn_descriptors
 from classifier.learning.evidence import CONFIRMING, Observation
 from classifier.places import gazetteer, place_key
 from classifier.taxonomy import Taxonomy
+from classifier.text.names import bare_key
 from classifier.text.tokens import slug
 
 _LONGEST_INITIALS = 2
 
 
 @dataclass(frozen=True)
-class Lessons:
+class LearnedKnowledge:
     knowledge: Knowledge
     #: P(S|c) in the model's own taxonomy, for the companies whose sectors come from evidence.
     taught: dict[str, Distribution]
@@ -40,32 +40,34 @@ class KnowledgeBuilder:
     ids: Mapping[str, str]
     half_life: float
 
-    def build(self, observations: Sequence[Observation]) -> Lessons:
+    def build(self, observations: Sequence[Observation]) -> LearnedKnowledge:
         lexicon, descriptors = learn_descriptors(
             observations, self.base, self.base_taxonomy, self.half_life, self._shared
         )
         known, unknown = self._gather(observations)
         companies, taught, claimed = dict(self.base.by_id), {}, set[str]()
 
-        def enter(company: Company, dossier: Dossier) -> None:
-            company = self._respelled(company, dossier)
-            companies[company.id], taught[company.id] = self._revised(company, dossier, descriptors)
+        def enter(company: Company, evidence: CompanyEvidence) -> None:
+            company = self._respelled(company, evidence)
+            companies[company.id], taught[company.id] = self._revised(company, evidence, descriptors)
             claimed.update(map(bare_key, company.aliases))
 
         for id, items in sorted(known.items()):
-            enter(companies[id], Dossier(items))
+            enter(companies[id], CompanyEvidence(items))
         # Longer names first, so that a short form becomes an alias and no second company.
         for key in sorted(unknown, key=lambda key: (-len(key), key)):
             if key not in claimed and len(unknown[key]) >= CONFIRMING:
-                dossier = Dossier(unknown[key])
-                if company := self._confirmed(key, dossier, descriptors, companies):
-                    enter(company, dossier)
+                evidence = CompanyEvidence(unknown[key])
+                if company := self._confirmed(key, evidence, descriptors, companies):
+                    enter(company, evidence)
         listed = list(companies.values())
         if list(map(_spellings, listed)) == list(map(_spellings, self.base.companies)):
             knowledge = Knowledge(listed, self.base.names, lexicon, descriptors)
         else:
             knowledge = Knowledge.compile(listed, lexicon, descriptors)
-        return Lessons(knowledge, {id: sectors for id, sectors in taught.items() if main_sectors(sectors)})
+        return LearnedKnowledge(
+            knowledge, {id: sectors for id, sectors in taught.items() if main_sectors(sectors)}
+        )
 
     @property
     def _shared(self) -> bool:
@@ -73,19 +75,19 @@ class KnowledgeBuilder:
 
     def _gather(
         self, observations: Sequence[Observation]
-    ) -> tuple[dict[str, list[Item]], dict[str, list[Item]]]:
+    ) -> tuple[dict[str, list[Occurrence]], dict[str, list[Occurrence]]]:
         """The evidence by listed company, and by unknown name."""
-        known: dict[str, list[Item]] = defaultdict(list)
-        unknown: dict[str, list[Item]] = {}
-        for (is_known, key), items in dossiers(observations).items():
+        known: dict[str, list[Occurrence]] = defaultdict(list)
+        unknown: dict[str, list[Occurrence]] = {}
+        for (is_known, key), items in by_company(observations).items():
             if is_known:
                 known[key] += items
             elif not (spelling := self.base.names.spellings.get(key)):
                 unknown[key] = items
             elif not spelling.brand and not self._is_ordinary(spelling.text):
                 # A listed name that lacked context here.
-                lessons = [item for item in items if item.seen.is_labelled and not item.sighting.doubted]
-                known[self.base.companies[spelling.company].id] += lessons
+                labelled = [item for item in items if item.seen.is_labelled and not item.sighting.doubted]
+                known[self.base.companies[spelling.company].id] += labelled
         # "Zorvex" is "Zorvex Therapeutics", unless there is also a "Zorvex Capital".
         longer: dict[str, list[str]] = defaultdict(list)
         for key in unknown:
@@ -96,29 +98,33 @@ class KnowledgeBuilder:
         return {id: items for id, items in known.items() if items and id in self.base.by_id}, unknown
 
     def _confirmed(
-        self, key: str, dossier: Dossier, descriptors: dict[str, Distribution], taken: Collection[str]
+        self,
+        key: str,
+        evidence: CompanyEvidence,
+        descriptors: dict[str, Distribution],
+        taken: Collection[str],
     ) -> Company | None:
-        name = dossier.name(key)
-        described = sum(any(bare_phrase(d) in descriptors for d in s.descriptors) for s in dossier.sightings)
-        taught = dossier.is_taught(self.taxonomy)
+        name = evidence.name(key)
+        described = sum(any(bare_phrase(d) in descriptors for d in s.descriptors) for s in evidence.sightings)
+        taught = evidence.is_taught(self.taxonomy)
         if not taught and (is_generic(key) or self.base.names.spellings.get(key.replace(" ", ""))):
             return None
-        if not slug(key) or not dossier.is_company(described, taught, self._is_ordinary(name)):
+        if not slug(key) or not evidence.is_company(described, taught, self._is_ordinary(name)):
             return None
         choices = self.ids.get(key), self.ids.get(stem_of(key)), slug(key), f"{slug(key)}-unlisted"
         if not (id := next((id for id in choices if id and id not in taken), None)):
             return None
         ambiguous = (name,) if self._needs_context(name) else ()
         return Company(
-            id, name, ambiguous=ambiguous, support=len(dossier.items), source="learned", prominent=True
+            id, name, ambiguous=ambiguous, support=len(evidence.items), source="learned", prominent=True
         )
 
-    def _respelled(self, company: Company, dossier: Dossier) -> Company:
+    def _respelled(self, company: Company, evidence: CompanyEvidence) -> Company:
         """With the aliases that evidence confirms, and less doubt about a name that labels do."""
         is_new, key = company.id not in self.base.by_id, bare_key(company.name)
         stem = " ".join(company.name.split()[: len(stem_of(key).split())])
         # By itself, the short form of a listed name is as often a person or a place: Trump, Thames.
-        proposed = [alias for alias in dossier.aliases() if is_new or alias.isupper()]
+        proposed = [alias for alias in evidence.aliases() if is_new or alias.isupper()]
         proposed += [stem] if is_new and not self._is_ordinary(stem) else []
         aliases = tuple(
             alias
@@ -128,27 +134,27 @@ class KnowledgeBuilder:
         # A short form may be a surname or another firm's initials, unless it is the new name's own stem.
         doubtful = tuple(a for a in aliases if not (is_new and a == stem) or self._needs_context(a))
         company = replace(company, aliases=company.aliases + aliases, ambiguous=company.ambiguous + doubtful)
-        if company.prominent or not dossier.is_taught(self.taxonomy):
+        if company.prominent or not evidence.is_taught(self.taxonomy):
             return company
         return replace(
             company, prominent=True, ambiguous=tuple(filter(self._needs_context, company.ambiguous))
         )
 
     def _revised(
-        self, company: Company, dossier: Dossier, descriptors: dict[str, Distribution]
+        self, company: Company, evidence: CompanyEvidence, descriptors: dict[str, Distribution]
     ) -> tuple[Company, Distribution]:
         """The company with its sectors and descriptors, and the sectors that evidence taught it, if any."""
-        labelled = list(dossier.label_votes(self.taxonomy))
-        stated = list(dossier.descriptor_votes(lambda key: descriptors.get(bare_phrase(key), {})))
+        labelled = list(evidence.label_votes(self.taxonomy))
+        stated = list(evidence.descriptor_votes(lambda key: descriptors.get(bare_phrase(key), {})))
         votes = labelled + stated if self._shared else stated
         sectors = weigh(votes, company.sectors, self.base_taxonomy, self.half_life)
-        shares = dossier.descriptor_shares(lambda key: bare_phrase(key) in descriptors)
+        shares = evidence.descriptor_shares(lambda key: bare_phrase(key) in descriptors)
         described = {bare_phrase(key): share for key, share in shares.items()} or company.descriptors
         revised, is_new = (
             replace(company, sectors=sectors, descriptors=described),
             company.id not in self.base.by_id,
         )
-        is_taught = dossier.is_taught(self.taxonomy)
+        is_taught = evidence.is_taught(self.taxonomy)
         if not is_taught and len(labelled) + len(stated) < CONFIRMING:
             return revised, {}
         if self._shared:
@@ -156,7 +162,7 @@ class KnowledgeBuilder:
             moved = set(main_sectors(sectors)) - set(company.sectors)
             obscure = is_new or not self.base.by_id[company.id].prominent
             return revised, sectors if moved or (is_taught and obscure) else {}
-        translated = dossier.descriptor_votes(lambda key: self.own_descriptors.get(key, {}))
+        translated = evidence.descriptor_votes(lambda key: self.own_descriptors.get(key, {}))
         votes = [*labelled, *translated] if is_new else labelled if is_taught else []
         return revised, weigh(votes, {}, self.taxonomy, self.half_life)
 

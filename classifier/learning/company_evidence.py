@@ -24,7 +24,7 @@ _MOST_ARTICLES = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class Occurrence:
     seen: Observation
     sighting: Sighting
 
@@ -38,15 +38,15 @@ class Vote:
     site: str | None = None
 
 
-class Dossier:
-    def __init__(self, items: Iterable[Item]) -> None:
+class CompanyEvidence:
+    def __init__(self, items: Iterable[Occurrence]) -> None:
         """Reprints count once, as their most trusted copy."""
         ranked = sorted(items, key=lambda i: (not i.seen.is_labelled, -i.seen.time, i.seen.id))[
             :_MOST_ARTICLES
         ]
         self.items = [ranked[place] for place in originals([item.seen for item in ranked])]
         self.sightings = [item.sighting for item in self.items]
-        self.lessons = [item for item in self.items if item.sighting.subject and item.seen.source != "stream"]
+        self._about = [item for item in self.items if item.sighting.subject and item.seen.source != "stream"]
 
     def name(self, key: str) -> str:
         counts = Counter(sighting.spelling for sighting in self.sightings if sighting.company == key)
@@ -59,7 +59,7 @@ class Dossier:
 
     def is_taught(self, taxonomy: Taxonomy) -> bool:
         """Enough labelled articles are about it, and they agree on a sector."""
-        labelled = [item.seen for item in self.lessons if item.seen.is_labelled]
+        labelled = [item.seen for item in self._about if item.seen.is_labelled]
         counts = Counter(id for seen in labelled for id in taxonomy.with_parents(seen.sectors))
         return max(counts.values(), default=0) >= max(CONFIRMING, _CONSISTENT_SHARE * len(labelled))
 
@@ -86,7 +86,7 @@ class Dossier:
         return {key: round(count / counts.total(), 3) for key, count in sorted(counts.items())}
 
     def label_votes(self, taxonomy: Taxonomy) -> Iterator[Vote]:
-        for seen in (item.seen for item in self.lessons if item.seen.sectors):
+        for seen in (item.seen for item in self._about if item.seen.sectors):
             sectors = dict.fromkeys(sorted(taxonomy.with_parents(seen.sectors)), 1.0)
             yield Vote(
                 TRUST[seen.source], seen.time, sectors, None if seen.is_labelled else site_of(seen.publisher)
@@ -100,12 +100,12 @@ class Dossier:
                 yield Vote(1 / len(stated), item.seen.time, sectors, site_of(item.seen.publisher))
 
 
-def dossiers(observations: Iterable[Observation]) -> dict[tuple[bool, str], list[Item]]:
+def by_company(observations: Iterable[Observation]) -> dict[tuple[bool, str], list[Occurrence]]:
     """By whether the company is known, and its key."""
-    items: dict[tuple[bool, str], list[Item]] = defaultdict(list)
+    items: dict[tuple[bool, str], list[Occurrence]] = defaultdict(list)
     for seen in observations:
         for sighting in seen.sightings:
-            items[sighting.known, sighting.company].append(Item(seen, sighting))
+            items[sighting.known, sighting.company].append(Occurrence(seen, sighting))
     return items
 
 
@@ -158,10 +158,10 @@ def _seconded(votes: list[Vote], listed: bool, taxonomy: Taxonomy) -> list[Vote]
     sites: dict[str, set[str | None]] = defaultdict(set)
     for vote, main in zip(votes, mains, strict=True):
         sites[main].add(vote.site)
-    sound = [
+    kept = [
         vote for vote, main in zip(votes, mains, strict=True) if vote.site is None or len(sites[main]) > 1
     ]
-    return sound if sound or listed else votes
+    return kept if kept or listed else votes
 
 
 def main_sectors(sectors: Distribution) -> tuple[str, ...]:

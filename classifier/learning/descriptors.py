@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from classifier.knowledge import Distribution, Knowledge, Lexicon
-from classifier.learning.company_evidence import Dossier, Item, Vote, dossiers, weigh
+from classifier.learning.company_evidence import CompanyEvidence, Occurrence, Vote, by_company, weigh
 from classifier.learning.discovery import AGENT, DOMAIN
 from classifier.learning.evidence import CONFIRMING, Observation, Sighting
 from classifier.taxonomy import Taxonomy
@@ -32,14 +32,14 @@ def learn_descriptors(
         if len(votes[key]) >= CONFIRMING:
             descriptors[key] = weigh(votes[key], descriptors[key], taxonomy, half_life)
 
-    proposals: dict[str, list[Item]] = defaultdict(list)
-    for items in dossiers(s for s in observations if any(map(_proposals, s.sightings))).values():
+    proposals: dict[str, list[Occurrence]] = defaultdict(list)
+    for items in by_company(s for s in observations if any(map(_proposals, s.sightings))).values():
         for item in items:
             for phrase in _proposals(item.sighting):
                 proposals[phrase].append(item)
     new = []
     for phrase, items in sorted(proposals.items()):
-        sectors = _sectors_of_phrase(Dossier(items), base, taxonomy, half_life, labels)
+        sectors = _sectors_of_phrase(CompanyEvidence(items), base, taxonomy, half_life, labels)
         if max(sectors.values(), default=0) >= _CLEAR_SHARE and bare_phrase(phrase) not in descriptors:
             descriptors[bare_phrase(phrase)] = sectors
             new.append(phrase)
@@ -64,11 +64,11 @@ def _all_of(seen: Observation, taxonomy: Taxonomy) -> Distribution:
 
 
 def _sectors_of_phrase(
-    dossier: Dossier, base: Knowledge, taxonomy: Taxonomy, half_life: float, labels: bool
+    evidence: CompanyEvidence, base: Knowledge, taxonomy: Taxonomy, half_life: float, labels: bool
 ) -> Distribution:
     """From the labels of the articles that use it, or else from the listed companies that it describes."""
     votes, companies = [], set()
-    for item in dossier.items:
+    for item in evidence.items:
         seen, known = item.seen, item.sighting.known and base.by_id.get(item.sighting.company)
         if labels and seen.is_labelled and seen.sectors and item.sighting.subject:
             votes.append(Vote(1.0, seen.time, _all_of(seen, taxonomy)))

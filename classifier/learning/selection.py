@@ -37,7 +37,7 @@ def select(
         return replace(selection, best=selection.whole, choice=everything)
 
     settled = Choice(frozenset(accepted))
-    retreats = settled, replace(settled, self_training=False), Choice(settled.batches, False, False)
+    retreats = settled, replace(settled, stream=False)
     choice = next((retreat for retreat in retreats if trial(retreat)[1].passed), None)
     if choice is None:
         return selection
@@ -49,9 +49,6 @@ def select(
             choice = wider
         elif len(group) > 1:
             groups[:0] = group[: len(group) // 2], group[len(group) // 2 :]
-        # Labels outrank self-training, which may have used up the tolerance.
-        elif trial(plain := replace(wider, self_training=False))[1].passed:
-            choice = plain
         else:
             selection.harmful[group[0]] = trial(wider)[1].reason
     return replace(selection, best=trial(choice), choice=choice)

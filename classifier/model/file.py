@@ -75,7 +75,7 @@ class Model(Struct, frozen=True, dict=True, kw_only=True):
         """A worker must refuse a model that would fail on its articles."""
         names = self.knowledge.names
         numbers = {found.company for found in names.spellings.values() if found}
-        if not numbers.union(names.tickers.values()) <= set(range(len(self.knowledge.companies))):
+        if not numbers <= set(range(len(self.knowledge.companies))):
             raise ValueError("a name points to no company")
         for stage in self.stages.values():
             stage.check(self.taxonomy, self.knowledge)

@@ -8,6 +8,7 @@ from classifier.stages.lexicon import LexiconStage
 from classifier.stages.linear import LinearStage
 from classifier.stages.rote import RoteStage
 from classifier.stages.shift import ShiftStage
+from classifier.stages.source import SourceStage
 from classifier.stages.subject import SubjectStage
 from classifier.stages.trained import TrainedStage
 from classifier.stages.trained_rote import TrainedRoteStage
@@ -21,5 +22,6 @@ AnyStage = (
     | EstimatorStage
     | ShiftStage
     | SubjectStage
+    | SourceStage
 )
 AnyCombination = Pipeline | Union | Learned | Adapted

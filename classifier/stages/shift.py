@@ -21,7 +21,7 @@ class ShiftStage(Stage, frozen=True, tag="shift"):
     #: Terms by sectors.
     weights: csr_array
     intercepts: NDArray[np.float32]
-    #: An article with this many terms gets half of the shift, and a shorter one next to none.
+    #: An article with this many terms gets half of the shift. Only stored `stream` stages set it.
     half_terms: int = 0
 
     def adjust(self, batch: Batch, logits: Scores) -> Scores:

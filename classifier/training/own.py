@@ -14,6 +14,7 @@ from classifier.model.file import Model
 from classifier.stages.combine import Union
 from classifier.starter.cache import starter_model
 from classifier.taxonomy import Taxonomy
+from classifier.text.language import main_language
 from classifier.training import stored_articles
 from classifier.training.default import fit_default
 from classifier.training.parallel import Progress, no_progress
@@ -41,7 +42,7 @@ def train_model(
     starter: Model | None = None,
     weights: NDArray[np.float64] | None = None,
     known: NDArray[np.bool_] | None = None,
-    carry_articles: bool = True,
+    store_articles: bool = True,
     n_jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Trained:
@@ -67,9 +68,10 @@ def train_model(
     model = replace(
         starter,
         taxonomy=taxonomy,
+        language=main_language([d.text or d.title for d in documents]) or starter.language,
         stages={"svm": fit.stage},
         combination=Union(("svm",)),
-        attachments=stored_articles.attachments(documents, taxonomy) if carry_articles else {},
+        attachments=stored_articles.attachments(documents, taxonomy) if store_articles else {},
     )
     rare = {
         id: count for id, count in zip(taxonomy.ids, counts.tolist(), strict=True) if count < FEWEST_EXAMPLES

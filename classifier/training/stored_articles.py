@@ -11,7 +11,7 @@ from classifier.model.file import Model
 from classifier.taxonomy import Taxonomy
 from classifier.training.sampling import balanced_pools
 
-MAX_CARRIED_CHARACTERS = 100_000_000
+MOST_STORED_CHARACTERS = 100_000_000
 _ANCHORS = 500
 
 
@@ -20,18 +20,18 @@ def attachments(
 ) -> dict[str, bytes]:
     y = taxonomy.indicators([document.labels or () for document in documents])
     rows, _ = balanced_pools(y, max(1, _ANCHORS // len(taxonomy)), test_share=0)
-    carried = {"anchors": [documents[row] for row in rows]}
-    if with_corpus and sum(len(document.text) for document in documents) <= MAX_CARRIED_CHARACTERS:
-        carried["corpus"] = list(documents)
-    return {name: zstandard.compress(msgspec.msgpack.encode(part)) for name, part in carried.items()}
+    stored = {"anchors": [documents[row] for row in rows]}
+    if with_corpus and sum(len(document.text) for document in documents) <= MOST_STORED_CHARACTERS:
+        stored["corpus"] = list(documents)
+    return {name: zstandard.compress(msgspec.msgpack.encode(part)) for name, part in stored.items()}
 
 
 def anchors(model: Model) -> list[Document]:
-    """A few of the training articles for each label; none for a model that carries no text."""
+    """A few of the training articles for each label; none for a model that holds no text."""
     return _unpack(model, "anchors")
 
 
-def carried_corpus(model: Model) -> list[Document]:
+def stored_corpus(model: Model) -> list[Document]:
     """All the training articles; none if they were too many, or left out on request."""
     return _unpack(model, "corpus")
 
@@ -43,3 +43,6 @@ def _unpack(model: Model, name: str) -> list[Document]:
         return msgspec.msgpack.decode(zstandard.decompress(model.attachments[name]), type=list[Document])
     except (msgspec.DecodeError, zstandard.ZstdError) as error:
         raise InputError(f"the {name} in the model {model.version} cannot be read: {error}") from error
+
+
+carried_corpus = stored_corpus

@@ -20,14 +20,14 @@ def learn(settings: "Settings", corpora: Corpora, map_file: MapFile = None, json
     from stream.rebuild.labelled_corpus import learn
 
     label_map = read_map(map_file) if map_file else None
-    lesson = learn(settings, corpora, chosen_model(settings, None).taxonomy, label_map)
+    result = learn(settings, corpora, chosen_model(settings, None).taxonomy, label_map)
     if json:
-        print_json(lesson)
+        print_json(result)
         return
     lines = [
-        f"Published {lesson.published:,} labelled articles as {', '.join(lesson.batches)}.",
-        f"Left out {lesson.unlabelled:,} whose labels are unknown." if lesson.unlabelled else "",
-        f"Left out {lesson.corrected:,} that a correction outranks." if lesson.corrected else "",
+        f"Published {result.published:,} labelled articles as {', '.join(result.batches)}.",
+        f"Left out {result.unlabelled:,} whose labels are unknown." if result.unlabelled else "",
+        f"Left out {result.corrected:,} that a correction outranks." if result.corrected else "",
         "The next `sectorwire rebuild` learns from them.",
     ]
     typer.echo(printable(" ".join(filter(None, lines))))

@@ -83,6 +83,7 @@ def show(
         return
     rows = [("state", _state(name, entry, pointer))]
     rows += [("made", f"{entry.created.astimezone():%Y-%m-%d %H:%M}"), ("base", entry.base)] if entry else []
+    rows += [("is", f"{entry.extends} with the companies of watches")] if entry and entry.extends else []
     rows += [
         (key.replace("_", " "), ", ".join(v) if isinstance(v, list) else str(v)) for key, v in facts.items()
     ]
@@ -96,7 +97,9 @@ def show(
 @with_settings
 def use(
     settings: "Settings",
-    choice: Annotated[str, typer.Argument(metavar="MODEL", help="A version, `starter`, `latest` or a file.")],
+    choice: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A version, `starter`, `latest`, `previous` or a file.")
+    ],
     pin: Annotated[
         bool | None,
         typer.Option(help="Keep rebuilds from replacing it. Default: yes, except for `latest` and a file."),
@@ -104,10 +107,9 @@ def use(
     json: Json = False,
 ) -> None:
     """Put a model live. A file from `train` also becomes the base of later rebuilds."""
-    from stream.models.store import ModelStore
-    from stream.rebuild import promotion
+    from stream.rebuild.promotion import put_live, roll_back
 
-    pointer = promotion.use(ModelStore(settings.model_store_url), choice, pin)
+    pointer = roll_back(settings) if choice.lower() == "previous" else put_live(settings, choice, pin)
     if json:
         print_json(pointer)
     elif pointer.pinned:
@@ -116,6 +118,30 @@ def use(
         )
     else:
         typer.echo(f"Model {pointer.version} is live, until a rebuild improves on it.")
+
+
+@group.command()
+@with_settings
+def history(settings: "Settings", json: Json = False) -> None:
+    """The latest rebuilds, newest first, and what each came to."""
+    from stream.rebuild.outcome import history
+
+    outcomes = history(settings.home)
+    if json:
+        for outcome in outcomes:
+            print_json(outcome)
+        return
+    rows = [
+        (
+            f"{o.started.astimezone():%Y-%m-%d %H:%M}",
+            o.result,
+            o.version or "",
+            o.counts.get("labels", ""),
+            o.reason,
+        )
+        for o in outcomes
+    ]
+    print_table(["started", "result", "model", "labels", "reason"], rows)
 
 
 @group.command()

@@ -25,16 +25,16 @@ def retag(
     json: Json = False,
 ) -> None:
     """Tag archived articles again, and publish those that change as revisions."""
-    from classifier import Tagger
     from classifier.errors import InputError
-    from stream.archive import Archive
+    from stream.archive import open_archive
     from stream.archive.filters import read_filter
+    from stream.models.store import tagger_of
     from stream.rebuild.retag import retag
     from stream.topics import open_topics
 
     totals = Counter[str]()
-    tagger = Tagger(chosen_model(settings, model), settings.worker_spacy)
-    with Archive(settings.home) as archive, open_topics(settings) as topics:
+    tagger = tagger_of(chosen_model(settings, model), settings.worker_spacy)
+    with open_archive(settings.home) as archive, open_topics(settings) as topics:
         if (start := read_filter(archive, [("since", since)]).since) is None:
             raise InputError("--since needs a time, such as 2026-05-04 or 7d")
         for batch in retag(archive, topics, tagger, start, dry_run):

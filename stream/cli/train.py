@@ -1,7 +1,5 @@
 """`sectorwire train`."""
 
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,8 +10,6 @@ from stream.cli.reporting import Corpora, Dask, Jobs, MapFile, ReportPage, progr
 from stream.terminal import print_json, print_table
 
 if TYPE_CHECKING:
-    from classifier.corpus import Document
-    from classifier.model.file import Model
     from stream.settings import Settings
 
 app = typer.Typer()
@@ -56,8 +52,8 @@ def train(
         documents = label_map.apply(documents, report.notes)
         sectors = label_map.taxonomy(documents, sectors)
     with workers(jobs, dask) as n_jobs, progress_bars() as progress:
-        trained = train_model(documents, sectors, carry_articles=articles, n_jobs=n_jobs, progress=progress)
-    model = in_language_of(documents, trained.model)
+        trained = train_model(documents, sectors, store_articles=articles, n_jobs=n_jobs, progress=progress)
+    model = trained.model
     save_model(model, out)
 
     report.scorecards.append(card := score("cross-validated", trained.held_out))
@@ -84,17 +80,3 @@ def train(
         report.write(page)
     held = " It holds training text; --no-articles leaves that out." if articles else ""
     say(f"Wrote {out}: {len(model.taxonomy)} labels from {len(documents):,} articles.{held}")
-
-
-def in_language_of(documents: "Sequence[Document]", model: "Model") -> "Model":
-    """Workers tag only the articles in their model's language."""
-    from msgspec.structs import replace
-
-    from stream.extract.language import detect_language
-
-    # Ten at a time, since a headline or a summary alone is too short to tell.
-    sample = [(d.text or d.title)[:500] for d in documents[:: 1 + len(documents) // 500]]
-    found = Counter(
-        filter(None, (detect_language(" ".join(sample[n : n + 10])) for n in range(0, len(sample), 10)))
-    )
-    return replace(model, language=found.most_common(1)[0][0]) if found else model

@@ -9,13 +9,13 @@ from typing import Literal
 from msgspec import Struct
 
 from classifier.errors import InputError
-from stream.database import open_database, transaction
-from stream.rebuild.tables import MIGRATIONS
+from stream.database import transaction
+from stream.rebuild.tables import open_evidence
 
 Status = Literal["new", "accepted", "set aside"]
 
 
-class Batch(Struct, frozen=True):
+class LabelBatch(Struct, frozen=True):
     batch: str
     source: str
     status: Status
@@ -23,22 +23,20 @@ class Batch(Struct, frozen=True):
     articles: int
 
 
-def open_evidence(home: Path) -> sqlite3.Connection:
-    return open_database(home / "evidence.db", "evidence", MIGRATIONS)
-
-
-def batches(db: sqlite3.Connection) -> list[Batch]:
+def batches(db: sqlite3.Connection) -> list[LabelBatch]:
     """Oldest first."""
     sql = """SELECT batch, source, status, reason, articles FROM batches
              JOIN (SELECT batch, count(*) AS articles FROM documents WHERE batch != '' GROUP BY batch)
              USING (batch) ORDER BY batches.rowid"""
-    return [Batch(*row) for row in db.execute(sql)]
+    return [LabelBatch(*row) for row in db.execute(sql)]
 
 
-def review(home: Path, set_aside: Sequence[str], restore: Sequence[str]) -> list[Batch]:
+def review(home: Path, set_aside: Sequence[str], restore: Sequence[str]) -> list[LabelBatch]:
     """Apply the operator's decisions, and list the batches."""
     with closing(open_evidence(home)) as db:
         with transaction(db):
+            if any(batch.status == "accepted" and batch.batch in set_aside for batch in batches(db)):
+                db.execute("REPLACE INTO state VALUES ('withdrawn', 1)")
             for batch in set_aside:
                 mark(db, batch, "set aside", "by the operator")
             for batch in restore:
@@ -51,3 +49,13 @@ def mark(db: sqlite3.Connection, batch: str, status: Status, reason: str = "") -
         "UPDATE batches SET status = ?, reason = ? WHERE batch = ?", (status, reason, batch)
     ).rowcount:
         raise InputError(f"there is no batch {batch!r}; `sectorwire model batches` lists them")
+
+
+def feed_batch(feed: str, sector: str) -> str:
+    return f"feed {feed} {sector}"
+
+
+def feed_of(batch: str) -> tuple[str, str]:
+    """The feed's id and its sector."""
+    feed, _, sector = batch.removeprefix("feed ").partition(" ")
+    return feed, sector

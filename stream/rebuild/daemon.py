@@ -12,7 +12,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
@@ -21,8 +21,9 @@ from prometheus_client import CollectorRegistry, Counter, Gauge
 
 from classifier.errors import SectorwireError
 from stream.daemon import Daemon, configure_logging
-from stream.rebuild.batches import batches, open_evidence
-from stream.rebuild.outcome import RESULTS, Outcome
+from stream.rebuild.batches import batches
+from stream.rebuild.outcome import RESULTS, Outcome, record_failure
+from stream.rebuild.tables import open_evidence
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -43,7 +44,7 @@ class Metrics:
         self.rebuilds = Counter(
             "sectorwire_rebuilds_total", "Rebuilds, by result.", ["result"], registry=registry
         )
-        for result in (*RESULTS, "failed"):
+        for result in RESULTS:
             self.rebuilds.labels(result)
         self._success = gauge("last_success_timestamp_seconds", "When a rebuild last ran to its end.")
         self._success.set_to_current_time()
@@ -121,7 +122,7 @@ def run_rebuilds(
 
 def _in_a_process(daemon: Daemon) -> Outcome | str:
     """The outcome, or why there is none."""
-    context = multiprocessing.get_context("spawn")
+    started, context = datetime.now(UTC), multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     child = context.Process(target=_rebuild, args=(theirs, daemon.settings), daemon=True)
     child.start()
@@ -130,17 +131,23 @@ def _in_a_process(daemon: Daemon) -> Outcome | str:
     deadline = time.monotonic() + longest.total_seconds()
     try:
         while not ours.poll():
-            if daemon.wait(0.2) or time.monotonic() > deadline:
-                return f"it took more than {longest.total_seconds():.0f} s"
+            if daemon.wait(0.2):
+                return "the daemon is stopping"
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"it took more than {longest.total_seconds():.0f} s")
         result: Outcome | str = ours.recv()
         return result
+    except TimeoutError as error:
+        cause = str(error)
     except (EOFError, OSError):
         child.join()
-        return f"its process ended with status {child.exitcode}"
+        cause = f"its process ended with status {child.exitcode}"
     finally:
         child.kill()
         child.join()
         ours.close()
+    record_failure(daemon.settings.home, started, cause)
+    return cause
 
 
 def _rebuild(parent: Connection, settings: "Settings") -> None:

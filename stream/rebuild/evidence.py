@@ -1,22 +1,28 @@
 """The evidence database. It keeps a bounded amount about each company, however large the archive."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
+from classifier.knowledge import Company
 from classifier.learning.bare_names import stem_of
-from classifier.learning.evidence import CONFIRMING, Article, Observation, Sighting
+from classifier.learning.evidence import CONFIRMING, Observation, Sighting
+from classifier.learning.material import ObservedArticle
+from classifier.learning.sources import Sourced
 from stream.database import transaction
-from stream.rebuild.batches import open_evidence
+from stream.rebuild.tables import open_evidence
 from stream.topics.interface import Closing
 
 #: Of each company and each kind of sighting, the newest are kept.
 MOST_SIGHTINGS, MOST_FROM_A_PUBLISHER = 40, 12
 UNCONFIRMED_SECONDS = 90 * 86_400
+#: The origins of the newest articles are kept: so many of each feed and publisher, and so many in all.
+MOST_ORIGINS_A_FEED, MOST_ORIGINS = 1_000, 100_000
 _STREAMED = "source IN ('stream', 'feed')"
 _DOCUMENT = """document, id, fingerprint, time, publisher, source, batch,
     (SELECT group_concat(sector, char(10)) FROM document_sectors s WHERE s.document = d.document)"""
@@ -60,7 +66,13 @@ class Evidence(Closing):
         db.executemany(
             "INSERT INTO document_descriptors VALUES (?, ?)", ((document, d) for d in seen.descriptors)
         )
-        for s in seen.sightings:
+        self.set_sightings(document, seen.sightings)
+        return document
+
+    def set_sightings(self, document: int, sightings: Iterable[Sighting]) -> None:
+        db = self.db
+        db.execute("DELETE FROM document_companies WHERE document = ?", (document,))
+        for s in sightings:
             flags = s.subject, s.cued, s.incorporated, s.recognised, s.doubted
             db.execute(
                 "INSERT INTO document_companies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -70,7 +82,6 @@ class Evidence(Closing):
                 "INSERT INTO company_descriptors VALUES (?, ?, ?)",
                 ((document, s.company, d) for d in s.descriptors),
             )
-        return document
 
     def thin(self, companies: Iterable[str]) -> None:
         """A flood pushes out only its own kind, so mere mentions never undo what confirmed a name."""
@@ -104,15 +115,17 @@ class Evidence(Closing):
         for head, rows in groupby(self.db.execute(sql), lambda row: row[:8]):
             yield _observation(head, tuple(_sighting(row[8:]) for row in rows))
 
-    def labelled(self, batches: Collection[str], held_out: bool, limit: int) -> list[tuple[int, Article]]:
+    def labelled(
+        self, batches: Collection[str], held_out: bool, limit: int
+    ) -> list[tuple[int, ObservedArticle]]:
         """Corrections first and then the newest, each with its place in the order of arrival."""
         wanted = set(batches)
         sql = """SELECT document, batch FROM labelled JOIN documents USING (document) WHERE held_out = ?
                  ORDER BY source = 'correction' DESC, document DESC"""
         chosen = [document for document, batch in self.db.execute(sql, (held_out,)) if batch in wanted]
-        return [(document, self._article(document)) for document in chosen[:limit]]
+        return [(document, self.article(document)) for document in chosen[:limit]]
 
-    def _article(self, document: int) -> Article:
+    def article(self, document: int) -> ObservedArticle:
         db, key = self.db, (document,)
         sql = f"""SELECT {_DOCUMENT}, title, text, held_out FROM documents d JOIN labelled USING (document)
                   WHERE document = ?"""
@@ -120,9 +133,30 @@ class Evidence(Closing):
         sightings = db.execute(f"SELECT {_SIGHTING} FROM document_companies c WHERE document = ?", key)
         descriptors = db.execute("SELECT descriptor FROM document_descriptors WHERE document = ?", key)
         seen = _observation(tuple(head), tuple(map(_sighting, sightings)))
-        return Article(
+        return ObservedArticle(
             replace(seen, descriptors=tuple(d for (d,) in descriptors)), title, text, bool(held_out)
         )
+
+    def add_origin(self, sourced: Sourced, publisher: str, arrived: float) -> None:
+        row = sourced.id, sourced.origin.feed, publisher, arrived, msgspec.json.encode(sourced)
+        self.db.execute("REPLACE INTO origins VALUES (?, ?, ?, ?, ?)", row)
+
+    def origins(self) -> list[Sourced]:
+        """Newest first."""
+        decode = msgspec.json.Decoder(Sourced).decode
+        return [
+            decode(row) for (row,) in self.db.execute("SELECT record FROM origins ORDER BY arrived DESC, id")
+        ]
+
+    def watched(self) -> list[Company]:
+        rows = self.db.execute("SELECT companies FROM watched ORDER BY watch")
+        return [company for (row,) in rows for company in msgspec.json.decode(row, type=list[Company])]
+
+    def set_watched(self, watch: str, companies: Sequence[Company]) -> None:
+        with transaction(self.db) as db:
+            db.execute("DELETE FROM watched WHERE watch = ?", (watch,))
+            if companies:
+                db.execute("INSERT INTO watched VALUES (?, ?)", (watch, msgspec.json.encode(companies)))
 
     def drop_superseded(self) -> None:
         """An article's earlier label is kept until its later one has passed the gate."""
@@ -140,6 +174,12 @@ class Evidence(Closing):
         """Labels never expire."""
         with transaction(self.db):
             self.db.execute(f"DELETE FROM documents WHERE {_STREAMED} AND arrived < ?", (now - longest,))
+            self.db.execute("DELETE FROM origins WHERE arrived < ?", (now - longest,))
+            for group, most in ("PARTITION BY feed, publisher", MOST_ORIGINS_A_FEED), ("", MOST_ORIGINS):
+                ranked = f"SELECT id, row_number() OVER ({group} ORDER BY arrived DESC) AS n FROM origins"
+                self.db.execute(
+                    f"DELETE FROM origins WHERE id IN (SELECT id FROM ({ranked}) WHERE n > {most})"
+                )
             self.db.execute(
                 f"""DELETE FROM document_companies WHERE NOT known AND company NOT IN confirmed
                     AND document IN (SELECT document FROM documents WHERE {_STREAMED} AND arrived < ?)""",

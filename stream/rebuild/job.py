@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import logging
+import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,27 +13,30 @@ from typing import TYPE_CHECKING
 import filelock
 from msgspec.structs import replace
 
-from classifier.companies.names import bare_key
-from classifier.errors import InputError
+from classifier.errors import InputError, SectorwireError
 from classifier.learning.bases import anchor_set
 from classifier.learning.candidates import Builder
 from classifier.learning.changes import changes
 from classifier.learning.gate import Gate
-from classifier.learning.listings import Listing, read_companies
+from classifier.learning.listings import read_companies
+from classifier.learning.matching import Listing, match_listings
 from classifier.learning.material import Choice, Material
 from classifier.learning.selection import Selection, select
 from classifier.learning.verdict import SetAside, Verdict
 from classifier.model.file import Model
-from stream.archive import Archive, catch_up
+from classifier.stages.batch import Item
+from classifier.text.names import bare_key
+from stream.archive import Archive, catch_up, open_archive
 from stream.archive.removal import expire_all, remembered
 from stream.database import transaction
 from stream.models.store import Entry, ModelStore, Pointer
-from stream.rebuild.batches import Batch, batches, mark
+from stream.rebuild import promotion
+from stream.rebuild.batches import LabelBatch, batches, mark
+from stream.rebuild.collecting import Collector
 from stream.rebuild.evidence import Evidence
-from stream.rebuild.intake import Intake
 from stream.rebuild.material import admit, gather
 from stream.rebuild.observer import Observer
-from stream.rebuild.outcome import Outcome, Result
+from stream.rebuild.outcome import Outcome, Result, record, record_failure
 from stream.topics import open_topics
 
 if TYPE_CHECKING:
@@ -42,18 +46,32 @@ log = logging.getLogger(__name__)
 
 _RECENT_FOR_SWING = 500
 _HALF_LIVES_KEPT = 4
+_ROWS_REPORTED = 20
 
 
 def rebuild(settings: "Settings") -> Outcome:
-    with _alone(settings), Archive(settings.home) as archive, Evidence(settings.home) as evidence:
-        started = time.monotonic()
+    """Its outcome goes into the home's history, and so does a failure."""
+    with _alone(settings):
+        started, clock = datetime.now(UTC), time.monotonic()
+        try:
+            outcome = _rebuild(settings, started)
+        except (SectorwireError, OSError, sqlite3.Error) as error:
+            record_failure(settings.home, started, str(error))
+            raise
+        outcome = replace(outcome, seconds=round(time.monotonic() - clock, 1))
+        record(settings.home, outcome)
+    return outcome
+
+
+def _rebuild(settings: "Settings", started: datetime) -> Outcome:
+    with open_archive(settings.home) as archive, Evidence(settings.home) as evidence:
         with open_topics(settings) as topics:
             catch_up(archive, topics)
         kept = {
             name: remembered(archive, settings, name) for name in ("archive_retention", "evidence_half_life")
         }
         settings, store = settings.model_copy(update=kept), ModelStore(settings.model_store_url)
-        job = _Rebuild(settings, archive, evidence, store, store.pointer())
+        job = _Rebuild(settings, archive, evidence, store, store.pointer(), started)
         job.take_in()
         try:
             outcome = job.learn()
@@ -62,7 +80,7 @@ def rebuild(settings: "Settings") -> Outcome:
             expire_all(archive, settings.archive_retention)
             evidence.expire(time.time(), _HALF_LIVES_KEPT * settings.evidence_half_life.total_seconds())
         evidence.set_state("finished", time.time())
-    return replace(outcome, seconds=round(time.monotonic() - started, 1))
+    return outcome
 
 
 @contextlib.contextmanager
@@ -87,24 +105,20 @@ class _Rebuild:
     evidence: Evidence
     store: ModelStore
     pointer: Pointer
+    started: datetime
 
     def take_in(self) -> None:
         self.base = self.store.load(self.pointer.base)
         observer = Observer(self.base, self.settings)
-        intake = Intake(self.evidence, self.archive, observer, self.base.language)
-        intake.forget_purged()
-        labels, articles = intake.take_labels(), intake.take_articles()
-        self.counts = {
-            "new_labels": labels,
-            "new_articles": articles,
-            "read_by_spacy": observer.read_by_spacy,
-        }
+        self.counts = Collector(self.evidence, self.archive, observer, self.base).collect()
+        self.counts["read_by_spacy"] = observer.read_by_spacy
 
     def learn(self) -> Outcome:
         settings, evidence = self.settings, self.evidence
         self.live_name, self.live = self.store.load_live(self.pointer)
         path = settings.companies_file
         self.listings: list[Listing] = read_companies(path, self.base.taxonomy) if path else []
+        self._watched = evidence.watched()
         if evidence.state("recipe") == self._recipe(self.live_name):
             return self._outcome("unchanged", "there is no new evidence")
 
@@ -121,30 +135,50 @@ class _Rebuild:
             "held_out": sum(article.held_out for article in labels),
             "recent_articles": len(material.recent),
             "operator_companies": len(self.listings),
+            "operator_rows_not_applied": self._report_rows(),
         }
-        if self.store.pointer() != self.pointer:
+        if self._was_overruled():
             return self._outcome("unchanged", "the live model was changed during the rebuild")
         outcome = self._publish(selection, aside)
         self._settle(selection, held, outcome)
         self.store.prune(settings.models_kept)
         return outcome
 
+    def _report_rows(self) -> int:
+        """Warn of the rows of the operator's table that mean no company or several, and count them."""
+        unclear = [match for match in match_listings(self.listings, self.base.knowledge) if not match.id]
+        for match in unclear[:_ROWS_REPORTED]:
+            path = self.settings.companies_file
+            log.warning("%s, line %d: %s is %s", path, match.line, match.typed, match.describe())
+        return len(unclear)
+
     def _recipe(self, live: str) -> str:
         """A digest of all that a rebuild's outcome depends on."""
         aside = [batch.batch for batch in batches(self.evidence.db) if batch.status == "set aside"]
         choices = self.pointer.pinned, self.settings.promote, self.settings.evidence_half_life
-        parts = self.base.version, live, self.evidence.state("changes"), aside, self.listings, choices
+        parts = (
+            self.base.version,
+            live,
+            self.evidence.state("changes"),
+            aside,
+            self.listings,
+            self._watched,
+            choices,
+        )
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
-    def _select(self, material: Material, held: Sequence[Batch]) -> Selection[Model]:
-        labelled = {article.seen.id for article in material.labelled}
-        recent = [a for a in material.recent if not a.seen.batch and a.seen.id not in labelled]
+    def _select(self, material: Material, held: Sequence[LabelBatch]) -> Selection[Model]:
+        # Without their origins, since a feed's history is meant to change many of its articles.
+        recent = [Item(a.title, a.text) for a in material.unlabelled[1] if not a.seen.batch]
         # A feed keeps sending articles, so it is always on trial.
         feeds = [b.batch for b in held if b.source == "feed" and b.status != "set aside"]
         labels = [batch for batch in held if batch.source != "feed"]
         new = [b.batch for b in sorted(labels, key=lambda batch: batch.articles) if b.status == "new"]
         builder = Builder(self.base, material)
-        gate = Gate(self._references(), anchor_set(self.base), recent[:_RECENT_FOR_SWING], set(new))
+        live = self.live if self._is_comparable(self.live) else self.base
+        gate = Gate(
+            self._references(), anchor_set(self.base), live, self.base, recent[:_RECENT_FOR_SWING], new
+        )
 
         def trial(choice: Choice) -> tuple[Model, Verdict]:
             model = builder.build(choice)
@@ -154,15 +188,20 @@ class _Rebuild:
 
     def _references(self) -> dict[str, Model]:
         """The live model, then the best before it. Putting a refused model live starts that record anew."""
+        if self.evidence.state("withdrawn"):  # They learned from labels that the operator has set aside.
+            return {self.pointer.base: self.base}
         models = {self.live_name: self.live}
         with contextlib.suppress(InputError):
             entry = self.store.entry(self.live_name)
             for name in entry.verdict.champions if entry and entry.verdict and entry.verdict.passed else ():
                 with contextlib.suppress(InputError):
                     models[name] = models.get(name) or self.store.load(name)
-        # A new release's starter may have other sectors than the models built on the old one.
-        comparable = {n: model for n, model in models.items() if model.taxonomy.ids == self.base.taxonomy.ids}
+        comparable = {name: model for name, model in models.items() if self._is_comparable(model)}
         return comparable or {self.pointer.base: self.base}
+
+    def _is_comparable(self, model: Model) -> bool:
+        """A new release's starter may have other sectors than the models built on the old one."""
+        return model.taxonomy.ids == self.base.taxonomy.ids
 
     def _publish(self, selection: Selection[Model], aside: tuple[SetAside, ...]) -> Outcome:
         whole, verdict = selection.whole
@@ -176,11 +215,19 @@ class _Rebuild:
         if self.pointer.pinned or self.settings.promote == "manual":
             why = "the live model is pinned" if self.pointer.pinned else "promotion is manual"
             return self._outcome("waiting", f"it passed the gate, but {why}", entry)
-        if self.store.pointer() != self.pointer:  # Storing a model can take a while.
-            return self._outcome("waiting", "it passed the gate, but the live model was changed", entry)
-        self.store.point_at(entry.version)
-        self.live_name = entry.version
+        with promotion.pointer_lock(self.settings):
+            if self._was_overruled():  # Storing a model can take a while.
+                return self._outcome("waiting", "it passed the gate, but the live model was changed", entry)
+            self.live_name = promotion.point_at(self.settings, entry.version, pinned=False).version
         return self._outcome("promoted", selection.best[1].reason, entry)
+
+    def _was_overruled(self) -> bool:
+        """Whether the operator has chosen a model since the rebuild began."""
+        then, now = (
+            (promotion.without_watched(self.store, pointer.version), pointer.pinned)
+            for pointer in (self.pointer, self.store.pointer())
+        )
+        return then != now
 
     def _add(self, model: Model, verdict: Verdict, aside: tuple[SetAside, ...]) -> Entry:
         entry = Entry(
@@ -200,17 +247,19 @@ class _Rebuild:
         self.store.add(model.to_bytes(), entry)
         return entry
 
-    def _settle(self, selection: Selection[Model], held: Sequence[Batch], outcome: Outcome) -> None:
+    def _settle(self, selection: Selection[Model], held: Sequence[LabelBatch], outcome: Outcome) -> None:
         evidence = self.evidence
         accepted = selection.choice.batches if selection.choice else frozenset()
         with transaction(evidence.db) as db:
-            unchanged = {(batch.batch, batch.status) for batch in batches(db)}
+            unchanged = _statuses(batches(db))
             for batch in (batch for batch in held if (batch.batch, batch.status) in unchanged):
                 if batch.batch in selection.harmful:
                     mark(db, batch.batch, "set aside", selection.harmful[batch.batch])
                 elif batch.batch in accepted:
                     mark(db, batch.batch, "accepted")
             evidence.drop_superseded()
+            if selection.best and outcome.result != "waiting" and _statuses(held) <= unchanged:
+                evidence.set_state("withdrawn", 0)
             companies = (selection.best or selection.whole)[0].knowledge.companies
             own = (company for company in companies if company.source != "starter")
             evidence.confirm(bare_key(text) for company in own for text in (company.name, *company.aliases))
@@ -218,7 +267,9 @@ class _Rebuild:
             evidence.set_state("recipe", "" if untried else self._recipe(outcome.live))
 
     def _outcome(self, result: Result, reason: str, entry: Entry | None = None) -> Outcome:
-        outcome = Outcome(result=result, reason=reason, live=self.live_name, counts=self.counts)
+        outcome = Outcome(
+            result=result, reason=reason, live=self.live_name, started=self.started, counts=self.counts
+        )
         if entry is None:
             return outcome
         return replace(
@@ -228,3 +279,7 @@ class _Rebuild:
             changes=entry.changes,
             set_aside=entry.set_aside,
         )
+
+
+def _statuses(held: Sequence[LabelBatch]) -> set[tuple[str, str]]:
+    return {(batch.batch, batch.status) for batch in held}

@@ -15,7 +15,7 @@ from classifier.errors import InputError
 from classifier.evaluation.labels.merge_map import LabelMap
 from classifier.spellings import SectorSpellings
 from classifier.taxonomy import Taxonomy
-from stream.archive import Archive, catch_up, publish_labels
+from stream.archive import catch_up, open_archive, publish_labels
 from stream.records.label import Label
 from stream.topics import open_topics
 from stream.worker.events import MAX_TEXT_CHARACTERS, MAX_TITLE_CHARACTERS
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _LONGEST_ID = 1000
 
 
-class Lesson(Struct, frozen=True):
+class Published(Struct, frozen=True):
     published: int
     batches: list[str]
     #: Left out: those whose labels are unknown, and those that a correction outranks.
@@ -36,14 +36,14 @@ class Lesson(Struct, frozen=True):
 
 def learn(
     settings: "Settings", paths: Sequence[Path], taxonomy: Taxonomy, label_map: LabelMap | None = None
-) -> Lesson:
+) -> Published:
     """Nothing is published unless every label is sound."""
     read = [label for path in paths for label in _read(path, SectorSpellings(taxonomy), label_map)]
     if not any(read):
         raise InputError(f"no article in {', '.join(map(str, paths))} has a label; add a 'labels' column")
     if label_map and not any(label and label.sectors for label in read):
         raise InputError("the map leaves no article with a label")
-    with Archive(settings.home) as archive, open_topics(settings) as topics:
+    with open_archive(settings.home) as archive, open_topics(settings) as topics:
         catch_up(archive, topics)
         labels: dict[str, Label] = {}
         for label in filter(None, read):
@@ -54,7 +54,7 @@ def learn(
             labels[label.id] = label
         published = publish_labels(archive, topics, labels.values())
     batches = list(dict.fromkeys(label.batch for label in labels.values()))
-    return Lesson(published, batches, read.count(None), len(labels) - published)
+    return Published(published, batches, read.count(None), len(labels) - published)
 
 
 def _read(path: Path, spellings: SectorSpellings, label_map: LabelMap | None) -> Iterator[Label | None]:

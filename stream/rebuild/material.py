@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from classifier.companies.names import bare_key
-from classifier.learning.evidence import Article, Observation
-from classifier.learning.listings import Listing
-from classifier.learning.material import Material
+from classifier.learning.evidence import Observation
+from classifier.learning.matching import Listing
+from classifier.learning.material import Material, ObservedArticle
 from classifier.model.file import Model
 from classifier.spellings import SectorSpellings
+from classifier.text.names import bare_key
 from stream.archive import Archive
-from stream.rebuild.batches import Batch
+from stream.rebuild.batches import LabelBatch, feed_of
 from stream.rebuild.evidence import Evidence
-from stream.rebuild.observer import streamed
+from stream.rebuild.observer import placed, streamed
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ MOST_LABELS, MOST_HELD_OUT = 12_000, 1_500
 _MOST_CELLS = 10_000_000
 
 
-def admit(held: Sequence[Batch]) -> list[Batch]:
+def admit(held: Sequence[LabelBatch]) -> list[LabelBatch]:
     """The batches of this rebuild: the smallest new ones that fit, and all the others."""
     room, late = MOST_LABELS, set()
     for batch in sorted(held, key=lambda batch: batch.articles):
@@ -41,7 +41,7 @@ def gather(
     archive: Archive,
     base: Model,
     live: Model,
-    batches: Sequence[Batch],
+    batches: Sequence[LabelBatch],
     listings: Sequence[Listing],
     half_life: float,
 ) -> Material:
@@ -55,23 +55,33 @@ def gather(
         return in_taxonomy(seen) or replace(seen, source="stream", batch="", sectors=())
 
     most = min(MOST_LABELS, _MOST_CELLS // len(base.taxonomy))
-    stored: list[tuple[int, Article]] = []
+    stored: list[tuple[int, ObservedArticle]] = []
     for status in ("accepted", "new"):
         names = [batch.batch for batch in batches if batch.status == status]
         stored += evidence.labelled(names, False, most) + evidence.labelled(names, True, MOST_HELD_OUT)
     stored.sort(key=lambda pair: pair[0])
-    labelled = [replace(article, seen=seen) for _, article in stored if (seen := in_taxonomy(article.seen))]
-    if foreign := len(stored) - len(labelled):
-        log.warning("left out %d labelled articles with sectors that the model lacks", foreign)
+    labelled = [
+        placed(replace(article, seen=seen), archive.get(seen.id), base.language)
+        for _, article in stored
+        if (seen := in_taxonomy(article.seen))
+    ]
+    if others := len(stored) - len(labelled):
+        log.warning("left out %d labelled articles with sectors that the model lacks", others)
 
     events = archive.articles(max(0, archive.sequence - RECENT_ARTICLES))
     recent = [replace(a, seen=of_stream(a.seen)) for _, e in events if (a := streamed(e, base.language))]
+    feeds = {batch.batch: feed_of(batch.batch) for batch in batches if batch.source == "feed"}
     own = [company for company in live.knowledge.companies if company.source != "starter"]
     return Material(
         half_life=half_life,
         observations=list(map(of_stream, evidence.observations())),
         recent=recent[::-1],
         labelled=labelled,
+        sourced=evidence.origins(),
+        feeds={
+            batch: (feed, id) for batch, (feed, sector) in feeds.items() if (id := spellings.find(sector))
+        },
         listings=listings,
+        watched=evidence.watched(),
         ids={bare_key(text): company.id for company in own for text in (company.name, *company.aliases)},
     )

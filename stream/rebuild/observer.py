@@ -1,11 +1,11 @@
 """Reading articles for evidence: all with the quick reader, and with spaCy while its time lasts."""
 
 import logging
-import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -13,10 +13,17 @@ from msgspec.structs import replace
 from classifier.companies.spacy_pipeline import load_pipeline
 from classifier.errors import SectorwireError
 from classifier.fingerprint import fingerprint
+from classifier.knowledge import Distribution
 from classifier.learning.discovery import UNUSED_COMPONENTS, Discoverer
-from classifier.learning.evidence import MOST_CHARACTERS, Article, Observation, lead_descriptors, sightings
+from classifier.learning.evidence import MOST_CHARACTERS, Observation, Sighting, lead_descriptors, sightings
+from classifier.learning.material import ObservedArticle
 from classifier.model.file import Model
+from classifier.reading import Reading
+from classifier.stages.batch import Origin
+from classifier.text.language import detect_language
 from stream.demo import is_fiction
+from stream.models.pipelines import fetch_pipeline
+from stream.rebuild.batches import feed_batch
 from stream.records.event import Event
 
 if TYPE_CHECKING:
@@ -24,8 +31,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_SPACY_BATCH = 64
-_FETCH_SECONDS = 120
+_FAINTEST_SCORE = 0.02
 
 
 class Observer:
@@ -35,55 +41,53 @@ class Observer:
         off = self._pipeline.lower() == "none" or (self._pipeline.startswith("en_") and base.language != "en")
         self._seconds_left = 0.0 if off else settings.rebuild_spacy_budget.total_seconds()
         self.read_by_spacy = 0
+        #: Whether spaCy was wanted, and could not be loaded.
+        self.missed_spacy = False
 
-    def observe(self, articles: Sequence[Article]) -> list[Article]:
-        """The same articles with their fingerprints, companies and descriptors."""
-        observed = []
-        for start in range(0, len(articles), _SPACY_BATCH):
-            part = articles[start : start + _SPACY_BATCH]
-            readings = [self._reader.read(article.title, article.text) for article in part]
-            found = [sightings(reading) for reading in readings]
-            if self._seconds_left > 0 and self._discoverer:
-                started = time.monotonic()
-                found = self._discoverer.enrich(
-                    [(a.title, a.text, s) for a, s in zip(part, found, strict=True)]
-                )
-                self._seconds_left -= time.monotonic() - started
-                self.read_by_spacy += len(part)
-            for article, reading, companies in zip(part, readings, found, strict=True):
+    def has_spacy(self) -> bool:
+        return self._seconds_left > 0 and self._discoverer is not None
+
+    def observe(self, articles: Sequence[ObservedArticle]) -> Iterator[tuple[ObservedArticle, Distribution]]:
+        """The same articles with their fingerprints, companies and descriptors, and their level-I scores."""
+        waiting, taxonomy = iter(articles), self._base.taxonomy
+        for batch in self._base.batches((article.item for article in articles), self._reader):
+            part = list(islice(waiting, len(batch.readings)))
+            found = [[] if a.is_foreign else sightings(r) for a, r in zip(part, batch.readings, strict=True)]
+            found = self._enriched(batch.readings, found)
+            scores = self._base.decide(batch).scores.round(2) * taxonomy.is_level_one
+            for article, reading, companies, row in zip(part, batch.readings, found, scores, strict=True):
+                if article.is_foreign:
+                    companies = [sighting for sighting in sightings(reading) if sighting.known]
                 seen = replace(
                     article.seen,
                     fingerprint=_number(fingerprint(reading.words)),
                     sightings=tuple(companies),
-                    descriptors=lead_descriptors(reading),
+                    descriptors=() if article.is_foreign else lead_descriptors(reading),
                 )
-                observed.append(replace(article, seen=seen))
-        return observed
+                sectors = {taxonomy.ids[c]: float(row[c]) for c in (row >= _FAINTEST_SCORE).nonzero()[0]}
+                yield replace(article, seen=seen), sectors
+
+    def _enriched(self, readings: Sequence[Reading], found: list[list[Sighting]]) -> list[list[Sighting]]:
+        if self._seconds_left <= 0 or not self._discoverer:
+            return found
+        started = time.monotonic()
+        found = self._discoverer.enrich([(r.title, r.text, s) for r, s in zip(readings, found, strict=True)])
+        self._seconds_left -= time.monotonic() - started
+        self.read_by_spacy += len(readings)
+        return found
 
     @cached_property
     def _discoverer(self) -> Discoverer | None:
-        loaded: list[Discoverer | SectorwireError] = []
-
-        def load() -> None:
-            try:
-                loaded.append(
-                    Discoverer(load_pipeline(self._pipeline, UNUSED_COMPONENTS), self._base.knowledge)
-                )
-            except SectorwireError as error:
-                loaded.append(error)
-
-        # A firewall that drops packets would hold the download for ever.
-        thread = threading.Thread(target=load, daemon=True)
-        thread.start()
-        thread.join(_FETCH_SECONDS)
-        result = loaded[0] if loaded else f"{self._pipeline} took over {_FETCH_SECONDS} s to fetch and load"
-        if isinstance(result, Discoverer):
-            return result
-        log.warning("learning without spaCy: %s", result)
-        return None
+        try:
+            fetch_pipeline(self._pipeline)
+            return Discoverer(load_pipeline(self._pipeline, UNUSED_COMPONENTS), self._base.knowledge)
+        except SectorwireError as error:
+            log.warning("learning without spaCy, which will read these articles later: %s", error)
+            self.missed_spacy = True
+            return None
 
 
-def streamed(event: Event, language: str) -> Article | None:
+def streamed(event: Event, language: str) -> ObservedArticle | None:
     """The event as an article to learn from, if it is one. Its predicted sectors are left behind."""
     if event.language != language or not (event.title or event.text) or is_fiction(event.url):
         return None
@@ -94,8 +98,19 @@ def streamed(event: Event, language: str) -> Article | None:
         publisher=event.publisher or "",
     )
     if event.feed and (sector := event.feed.sector):
-        seen = replace(seen, source="feed", batch=f"feed {event.feed.id} {sector}", sectors=(sector,))
-    return Article(seen, event.title, event.text[:MOST_CHARACTERS])
+        seen = replace(seen, source="feed", batch=feed_batch(event.feed.id, sector), sectors=(sector,))
+    return ObservedArticle(seen, event.title, event.text[:MOST_CHARACTERS], origin=_origin(event))
+
+
+def placed(labelled: ObservedArticle, event: Event | None, language: str) -> ObservedArticle:
+    """With its origin and language, which a label does not state. `event` is its event, if it has one."""
+    found = event.language if event else detect_language(f"{labelled.title}\n{labelled.text}")
+    origin = _origin(event) if event else Origin()
+    return replace(labelled, origin=origin, is_foreign=found not in (None, language))
+
+
+def _origin(event: Event) -> Origin:
+    return Origin(event.feed.id if event.feed else "", event.url or "", getattr(event, "categories", ()))
 
 
 def evidence_time(*moments: datetime | None) -> float:

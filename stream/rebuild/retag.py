@@ -67,7 +67,20 @@ def _substance(event: Event) -> object:
     return (
         event.status,
         {sector.id for sector in event.sectors},
-        {(company.id, company.known) for company in event.companies},
-        {activity.type for activity in event.activities},
+        {
+            (
+                c.id,
+                c.known,
+                c.parent,
+                frozenset(c.tickers),
+                frozenset(c.identifiers.items()),
+                c.known and c.name,
+            )
+            for c in event.companies
+        },
+        {
+            (a.type, a.status, a.amount, a.jobs, frozenset(a.companies), frozenset(a.roles.items()))
+            for a in event.activities
+        },
         set(event.countries),
     )

@@ -1,5 +1,10 @@
 """The evidence database's tables: the four relations of thesis 7.1, and the labels with their text."""
 
+import sqlite3
+from pathlib import Path
+
+from stream.database import open_database
+
 MIGRATIONS = (
     """
     CREATE TABLE state (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
@@ -72,4 +77,24 @@ MIGRATIONS = (
     -- The names that the last candidate compiled in. The others expire.
     CREATE TABLE confirmed (company TEXT PRIMARY KEY) WITHOUT ROWID;
     """,
+    """
+    -- Where the latest articles came from, with the base model's scores as JSON.
+    CREATE TABLE origins (
+        id TEXT PRIMARY KEY,
+        feed TEXT NOT NULL,
+        publisher TEXT NOT NULL,
+        arrived REAL NOT NULL,
+        record TEXT NOT NULL
+    ) WITHOUT ROWID;
+
+    -- The companies that each watch adds, as JSON.
+    CREATE TABLE watched (watch TEXT PRIMARY KEY, companies TEXT NOT NULL);
+
+    -- The outcomes of the latest rebuilds, as JSON.
+    CREATE TABLE rebuilds (number INTEGER PRIMARY KEY, outcome TEXT NOT NULL);
+    """,
 )
+
+
+def open_evidence(home: Path) -> sqlite3.Connection:
+    return open_database(home / "evidence.db", "evidence", MIGRATIONS)

@@ -5,7 +5,7 @@ import random
 
 from classifier import Tagger
 from classifier.starter.sources import starter_briefs
-from stream.archive import Archive, catch_up
+from stream.archive import catch_up, open_archive
 from stream.models.store import ModelStore, load_model
 from stream.rebuild.job import rebuild
 from stream.rebuild.labelled_corpus import learn
@@ -67,15 +67,15 @@ class Home:
     def sectors_by_name(self, name):
         return self.sectors(*about(name, [NAME_ONLY])[0])
 
-    def stream(self, articles, site="https://example.com", **fields):
+    def stream(self, articles, site="https://example.com", language="en", **fields):
         """Tag with the live model, and archive."""
         contents = []
         for title, text in articles:
             self._made += 1
             article = Article(id=f"a{self._made}", url=f"{site}/{self._made}", **fields)
-            contents.append((article, Content(title, text, "page", "en")))
+            contents.append((article, Content(title, text, "page", language)))
         events = tag_contents(Tagger(self.model()), contents)
-        with Archive(self.settings.home) as archive, open_topics(self.settings) as topics:
+        with open_archive(self.settings.home) as archive, open_topics(self.settings) as topics:
             publish(topics, *events)
             catch_up(archive, topics)
         return events

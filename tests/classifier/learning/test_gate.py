@@ -6,10 +6,9 @@ from scipy.sparse import csr_array
 from classifier import Tagger
 from classifier.corpus import Document
 from classifier.learning.bases import anchor_set
-from classifier.learning.candidates import Builder
-from classifier.learning.evidence import Article, Observation
+from classifier.learning.evidence import Observation
 from classifier.learning.gate import Gate
-from classifier.learning.material import Choice, Material
+from classifier.learning.material import Choice, ObservedArticle
 from classifier.learning.selection import MOST_TRIALS, select
 from classifier.learning.verdict import Verdict
 from classifier.model.file import Model
@@ -36,7 +35,7 @@ def shifted(base, shifts):
 def articles(briefs, held_out=True, source="import"):
     prints = np.random.default_rng(0).integers(2**63, size=len(briefs)).tolist()
     return [
-        Article(
+        ObservedArticle(
             Observation(id=b.id, fingerprint=number, time=0, source=source, sectors=b.labels),
             b.title,
             b.text,
@@ -55,8 +54,8 @@ def test_no_shift_gives_the_bases_tags_after_saving(base):
 
 def test_a_candidate_is_measured_from_the_best_model_and_not_the_live_one(base):
     worse = shifted(base, dict.fromkeys(base.taxonomy.ids, -2))
-    assert Gate({"live": worse}, anchor_set(base)).judge(worse).passed
-    verdict = Gate({"live": worse, "best": base}, anchor_set(base)).judge(worse)
+    assert Gate({"live": worse}, anchor_set(base), worse, base).judge(worse).passed
+    verdict = Gate({"live": worse, "best": base}, anchor_set(base), worse, base).judge(worse)
     assert (verdict.passed, verdict.champions) == (False, ("best",))
     assert "anchor" in verdict.reason
 
@@ -67,7 +66,7 @@ def test_held_out_labels_a_collapse_and_a_swing_each_refuse(base):
     silent = shifted(base, {"media": -20})
 
     def reason(anchors, held_out, recent):
-        verdict = Gate({"live": base}, anchors, recent).judge(silent, held_out)
+        verdict = Gate({"live": base}, anchors, base, base, [a.item for a in recent]).judge(silent, held_out)
         return not verdict.passed and verdict.reason
 
     others = [brief for brief in train if brief.labels and not brief.labels[0].startswith("media")][:700]
@@ -82,28 +81,12 @@ def test_new_labels_that_no_model_can_predict_are_noise(base):
     briefs = starter_briefs("train")[::20]
     dealt = [Document(a.id, a.title, a.text, b.labels) for a, b in zip(briefs, briefs[::-1], strict=True)]
     alike = [Document(brief.id, brief.title, brief.text, ("retail",)) for brief in briefs]
-    gate = Gate({"live": base}, [], on_trial={""})
+    gate = Gate({"live": base}, [], base, base, on_trial={""})
     for held_out in (True, False):
         assert "look random" in gate.judge(base, articles(dealt, held_out)).reason
         assert gate.judge(base, articles(briefs, held_out)).passed
-        assert gate.judge(base, articles(alike, held_out)).passed
+        assert "are all labelled retail" in gate.judge(base, articles(alike, held_out)).reason
     assert gate.judge(base, articles(dealt, False, "correction")).passed
-
-
-def test_self_training_learns_a_word_that_goes_with_a_sector(base):
-    def with_word(brief):
-        is_bank = any(label.startswith("banking") for label in brief.labels)
-        return Document(brief.id, brief.title, "glimmox " * is_bank + brief.text, ())
-
-    recent = articles([with_word(brief) for brief in starter_briefs("train")[::2]])
-    model = Builder(base, Material(half_life=1, recent=recent)).build(Choice(frozenset()))
-    text = " ".join(brief.text for brief in starter_briefs("dev") if not brief.labels)[:1500]
-    tagger, first = Tagger(model), base.taxonomy.is_level_one
-    without, with_it = model.decide(model.batch(tagger.read([("", text), ("glimmox", text)]))).scores[
-        :, first
-    ]
-    assert (with_it / without).max() > 1.2
-    assert np.array(base.taxonomy.ids)[first][(with_it / without).argmax()] == "banking"
 
 
 def trials(fails):
@@ -124,17 +107,8 @@ def test_the_harmful_batches_are_found_among_good_ones():
 
 
 def test_labels_are_not_blamed_for_what_the_stream_does():
-    for fails in (
-        lambda c: c.self_training,
-        lambda c: c.stream_knowledge,
-        lambda c: c.self_training and c.batches,
-    ):
-        selection = select(trials(fails)[0], [], [["a"]])
-        assert (selection.harmful, selection.choice.batches, selection.choice.self_training) == (
-            {},
-            {"a"},
-            False,
-        )
+    selection = select(trials(lambda choice: choice.stream)[0], [], [["a"]])
+    assert (selection.harmful, selection.choice) == ({}, Choice(frozenset("a"), stream=False))
     nothing = select(trials(lambda _: True)[0], [], [["a"]])
     assert (nothing.best, nothing.harmful) == (None, {})
 

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 from classifier.companies.descriptors import phrase_key
-from classifier.text.names import name_key
 from classifier.formats.bundled import rows
 from classifier.starter.sources import REGISTERS, starter_briefs, starter_taxonomy, starter_terms
+from classifier.text.names import name_key
 
 LEVEL_ONE = """agriculture food-drink oil-gas power-utilities metals-mining chemicals paper-packaging
     construction real-estate machinery automotive aerospace-defence electronics software-internet

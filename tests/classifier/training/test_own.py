@@ -11,7 +11,7 @@ from classifier.tagger import Tagger
 from classifier.taxonomy import Sector, Taxonomy
 from classifier.training import default, vectors
 from classifier.training.own import train_model
-from classifier.training.stored_articles import anchors, carried_corpus
+from classifier.training.stored_articles import anchors, stored_corpus
 from tests.support.corpora import articles, tagged_ids
 
 EXPECTED = [{"Energy", "Energy > Solar"}, {"Energy", "Energy > Wind"}, {"Food"}, set()]
@@ -34,9 +34,9 @@ def test_a_saved_model_tags_new_articles_at_both_levels(model):
 
 
 def test_the_model_carries_what_it_takes_to_train_it_again(model, starter):
-    assert carried_corpus(model) == articles(80)
+    assert stored_corpus(model) == articles(80)
     assert {document.labels for document in anchors(model)} == {d.labels for d in articles(4)}
-    assert train_model(carried_corpus(model), model.taxonomy, starter=starter).model.version == model.version
+    assert train_model(stored_corpus(model), model.taxonomy, starter=starter).model.version == model.version
 
 
 def test_the_starters_knowledge_reaches_companies_that_the_corpus_never_names(starter):
@@ -62,7 +62,7 @@ def test_a_large_corpus_is_read_in_parts_with_a_sampled_vocabulary(starter, monk
     monkeypatch.setattr(default, "MOST_WITH_BACKGROUND", 50)
     monkeypatch.setattr(default, "VOCABULARY_SAMPLE", 40)
     monkeypatch.setattr(vectors, "_ARTICLES_A_TASK", 30)
-    large = train_model(articles(200), starter=starter, carry_articles=False).model
+    large = train_model(articles(200), starter=starter, store_articles=False).model
     assert tagged_ids(Tagger(large), articles(4, seed=1)) == EXPECTED
     assert not large.attachments
 

@@ -9,7 +9,7 @@ import pytest
 
 from classifier.errors import InputError
 from classifier.starter.sources import starter_briefs
-from stream.archive import Archive, correct
+from stream.archive import correct, open_archive
 from stream.rebuild import job, promotion
 from stream.topics import open_topics
 from tests.support.command import COMMAND, json_lines, sectorwire
@@ -57,7 +57,7 @@ def test_a_refusal_exits_0_and_the_operator_may_overrule_it(home):
     assert [row["status"] for row in json_lines("model", "batches")] == ["set aside"]
     assert [row["status"] for row in json_lines("model", "batches", "--restore", batch)] == ["new"]
     # The gate now measures from the operator's choice.
-    promotion.use(home.store, outcome["version"], False)
+    promotion.put_live(home.settings, outcome["version"], False)
     home.teach_company("Zorvex", "pharma-biotech")
     after = home.rebuild()
     assert (after.result, after.set_aside) == ("promoted", ())
@@ -74,7 +74,7 @@ def test_an_unknown_sector_is_named_and_nothing_is_published(home):
     cause = r"article 1 \('.+'\): there is no sector 'bankng'; did you mean banking"
     with pytest.raises(InputError, match=cause):
         home.teach("typo", [("One", "Text", ["retail"]), ("Two", "Text two", ["bankng"])])
-    with Archive(home.settings.home) as archive:
+    with open_archive(home.settings.home) as archive:
         assert archive.label_sequence == 0
 
 
@@ -87,7 +87,7 @@ def test_a_map_turns_own_labels_into_sectors(home, tmp_path):
     )
     (lesson,) = json_lines("learn", corpus, "--map", table)
     assert (lesson["published"], lesson["unlabelled"]) == (3, 1)
-    with Archive(home.settings.home) as archive:
+    with open_archive(home.settings.home) as archive:
         assert [stored.label.sectors for stored in archive.labels()] == [("pharma-biotech",), ("retail",), ()]
     only_dropped = home.corpus("misc", [("Title", "Text", ["misc"])])
     assert "no article with a label" in sectorwire("learn", only_dropped, "--map", table, check=False).stderr
@@ -97,7 +97,7 @@ def test_files_that_number_their_rows_alike_do_not_overwrite_each_other(home):
     for sector in ("retail", "media"):
         home.teach_company("Zorvex", sector)
         home.teach_company("Quillon", sector)
-    with Archive(home.settings.home) as archive:
+    with open_archive(home.settings.home) as archive:
         assert [stored.label.sectors for stored in archive.labels()] == [("media",)] * 10
 
 
@@ -108,7 +108,7 @@ def test_a_killed_rebuild_does_no_harm(home, step):
         import os
         from stream.rebuild.job import *
         from stream.settings import Settings
-        {step} = lambda *_: os.kill(os.getpid(), 9)
+        {step} = lambda *_, **__: os.kill(os.getpid(), 9)
         rebuild(Settings())"""
     assert subprocess.run([sys.executable, "-c", script]).returncode == -9
     assert (home.store.pointer().version == "starter") == (step == "ModelStore.point_at")
@@ -130,7 +130,7 @@ def test_a_pin_set_during_a_rebuild_stands(home, monkeypatch, step, result):
     real = getattr(job, step)
 
     def pin_first(*arguments):
-        promotion.use(home.store, "starter", None)
+        promotion.put_live(home.settings, "starter", None)
         return real(*arguments)
 
     monkeypatch.setattr(job, step, pin_first)
@@ -162,7 +162,7 @@ def test_retag_publishes_only_what_changed_and_keeps_corrections(home):
     home.stream(about("Zorvex", [NAME_ONLY]), text_policy="none")
     home.teach_company("Zorvex", "pharma-biotech")
     home.rebuild()
-    with Archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+    with open_archive(home.settings.home) as archive, open_topics(home.settings) as topics:
         correct(archive, topics, home.model().taxonomy, corrected.id, ["retail"])
         with topics.reader([topics.names.revisions]) as reader:
             start = reader.end()

@@ -6,16 +6,18 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from classifier.companies.spacy_pipeline import load_pipeline
 from classifier.errors import InputError, SectorwireError
 from classifier.learning.evidence import Observation, Sighting
+from classifier.learning.listings import parse_companies
 from classifier.starter.sources import starter_briefs
-from stream.archive import Archive, correct
+from stream.archive import correct, open_archive
 from stream.archive.removal import purge
 from stream.demo import PATH as DEMO_PATH
-from stream.rebuild import intake, promotion
+from stream.models.pipelines import fetch_pipeline
+from stream.rebuild import collecting, job, promotion
 from stream.rebuild.batches import review
 from stream.rebuild.evidence import MOST_FROM_A_PUBLISHER, UNCONFIRMED_SECONDS, Evidence
+from stream.rebuild.outcome import history
 from stream.records.event import FeedRef
 from stream.records.label import withdrawal_message
 from stream.topics import open_topics
@@ -44,15 +46,16 @@ def test_five_labels_and_three_descriptions_teach_a_name(backend):
     assert (company.id, company.known) == ("tatravia", True)
 
     assert home.rebuild().result == "unchanged"
+    assert [o.result for o in history(home.settings.home)] == ["unchanged", "promoted"]
     assert [entry.version for entry in home.store.entries()] == [outcome.version]
 
 
-def test_spacy_finds_a_new_descriptor_and_spoils_no_lesson(home):
+def test_spacy_reads_what_came_while_it_was_missing_and_finds_a_new_descriptor(home, caplog, tmp_path):
     try:
-        load_pipeline("en_core_web_sm")
+        fetch_pipeline("en_core_web_sm")
     except SectorwireError as error:
         pytest.skip(str(error))
-    home.change(rebuild_spacy="en_core_web_sm")
+    home.change(rebuild_spacy=str(tmp_path / "absent"))
     home.teach_company("Kestrel Vale", "insurance")
     home.stream(about("Tatravia", THREE))
     home.stream(
@@ -62,8 +65,11 @@ def test_spacy_finds_a_new_descriptor_and_spoils_no_lesson(home):
             ("Talks end", "Investors were told by the harmonica producer Heineken that the talks had ended."),
         ]
     )
+    assert home.rebuild().result == "promoted"
+    assert "learning without spaCy" in caplog.text
+    home.change(rebuild_spacy="en_core_web_sm")
     outcome = home.rebuild()
-    assert outcome.counts["read_by_spacy"] == 11
+    assert (outcome.counts["read_by_spacy"], home.rebuild().counts["read_by_spacy"]) == (11, 0)
     assert outcome.changes.new_descriptors == ("harmonica",)
     assert "food-drink" in home.model().knowledge.descriptors["harmonica"]
     assert home.tag("", "The harmonica maker Brodilo has a new home.").companies[0].descriptors == (
@@ -73,13 +79,6 @@ def test_spacy_finds_a_new_descriptor_and_spoils_no_lesson(home):
     assert "automotive" in home.sectors_by_name("Tatravia")
 
 
-def test_a_missing_pipeline_is_a_warning(home, caplog, tmp_path):
-    home.change(rebuild_spacy=str(tmp_path / "absent"))
-    home.stream(about("Tatravia", THREE))
-    assert home.rebuild().result == "promoted"
-    assert "learning without spaCy" in caplog.text
-
-
 def test_one_correction_takes_effect_and_can_be_withdrawn(home):
     sure, other = [b for b in starter_briefs("train") if b.labels and b.labels[0].startswith("banking")][:2]
     (event,) = home.stream([(sure.title, sure.text)])
@@ -87,7 +86,7 @@ def test_one_correction_takes_effect_and_can_be_withdrawn(home):
     assert "banking" in {sector.id for sector in event.sectors}
     taxonomy = home.model().taxonomy
     child = next(sector.id for sector in taxonomy.sectors if sector.parent == "chemicals")
-    with Archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+    with open_archive(home.settings.home) as archive, open_topics(home.settings) as topics:
         correct(archive, topics, taxonomy, event.id, [child])
     home.rebuild()
     assert home.sectors(sure.title, sure.text) == {"chemicals", child}
@@ -128,7 +127,7 @@ def test_held_out_labels_are_scored_and_never_trained_on(home):
         title, text = evidence.db.execute(sql).fetchone()
     before = home.sectors(title, text)
     (reprint,) = home.stream([(title, text)])
-    with Archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+    with open_archive(home.settings.home) as archive, open_topics(home.settings) as topics:
         correct(archive, topics, home.model().taxonomy, reprint.id, {"chemicals"} ^ before)
     assert home.rebuild().counts["labels"] == outcome.counts["labels"] + 1
     assert home.sectors(title, text) == before
@@ -166,7 +165,7 @@ def test_the_operators_table_outranks_labels_and_the_starter(home, tmp_path):
 def test_a_model_of_own_labels_is_rebuilt_in_them(home, own_model, tmp_path):
     home.teach_company("Quillon", "telecoms")
     (path := tmp_path / "own.model").write_bytes(own_model.to_bytes())
-    promotion.use(home.store, str(path), None)
+    promotion.put_live(home.settings, str(path), None)
     home.teach_company("Zorvex", "energy > wind")
     # The toy articles are so alike that most would count as reprints.
     mixed = [(a.text.replace(" and the ", " "), a.labels) for a in corpora.articles(300, seed=1)]
@@ -190,9 +189,9 @@ def test_a_model_of_own_labels_is_rebuilt_in_them(home, own_model, tmp_path):
 
 def test_correcting_to_a_parent_of_own_labels_gives_none_of_its_children(home, own_model, tmp_path):
     (path := tmp_path / "own.model").write_bytes(own_model.to_bytes())
-    promotion.use(home.store, str(path), None)
+    promotion.put_live(home.settings, str(path), None)
     (event,) = home.stream([("News", "The bakery sold more bread and pastry from its new oven.")])
-    with Archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+    with open_archive(home.settings.home) as archive, open_topics(home.settings) as topics:
         correct(archive, topics, own_model.taxonomy, event.id, ["Food", "Energy"])
     home.rebuild()
     assert home.sectors(event.title, event.text) == {"Food", "Energy"}
@@ -202,7 +201,7 @@ def test_evidence_outlives_the_archives_retention(home):
     home.change(archive_retention=timedelta(days=1))
     home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=2))
     home.rebuild()
-    with Archive(home.settings.home) as archive:
+    with open_archive(home.settings.home) as archive:
         assert archive.count() == 0
     home.change(archive_retention=timedelta(days=30))
     assert home.rebuild().result == "unchanged"
@@ -216,7 +215,7 @@ def test_a_rebuild_without_the_daemons_retention_keeps_what_they_do(home):
     home.settings = plain
     assert home.rebuild().result == "unchanged"
     assert names_in_evidence(home).count("tatravia") == 3
-    with Archive(plain.home) as archive:
+    with open_archive(plain.home) as archive:
         assert archive.count() == 3
 
 
@@ -227,7 +226,7 @@ def test_a_rebuild_that_cannot_read_articles_expires_none(home):
     (folder / "live.json").write_text("{")
     with pytest.raises(InputError):
         home.rebuild()
-    with Archive(home.settings.home) as archive:
+    with open_archive(home.settings.home) as archive:
         assert archive.count() == 3
 
 
@@ -236,9 +235,11 @@ def test_a_failing_rebuild_still_reads_and_expires_articles(home, tmp_path):
     home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=2))
     with pytest.raises(InputError, match="absent"):
         home.rebuild()
-    with Archive(home.settings.home) as archive:
+    with open_archive(home.settings.home) as archive:
         assert archive.count() == 0
     assert names_in_evidence(home).count("tatravia") == 3
+    (failure,) = history(home.settings.home)
+    assert (failure.result, "absent.csv" in failure.reason) == ("failed", True)
 
 
 def test_the_operators_company_keeps_its_id_and_name_once_the_news_confirms_it(home, tmp_path):
@@ -268,7 +269,7 @@ def test_the_demo_teaches_nothing_and_a_purge_is_forgotten(home):
     home.stream(about("Fictiva", THREE), site=f"http://127.0.0.1:1{DEMO_PATH}".rstrip("/"))
     home.stream(about("Tatravia", THREE), site="https://spam.example")
     assert [company.name for company in home.rebuild().changes.new_companies] == ["Tatravia"]
-    with Archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+    with open_archive(home.settings.home) as archive, open_topics(home.settings) as topics:
         purge(archive, topics, "spam.example")
     assert [company.name for company in home.rebuild().changes.dropped_companies] == ["Tatravia"]
     assert home.store.pointer().version == "starter"
@@ -288,8 +289,127 @@ def test_unconfirmed_names_expire_and_a_flood_is_thinned(home):
 
 
 def test_a_backlog_is_read_newest_first_over_several_rebuilds(home, monkeypatch):
-    monkeypatch.setattr(intake, "MOST_ARTICLES", 3)
-    monkeypatch.setattr(intake, "_CHUNK", 3)
+    monkeypatch.setattr(collecting, "MOST_ARTICLES", 3)
+    monkeypatch.setattr(collecting, "_CHUNK", 3)
     home.stream(about("Olderon", THREE) + about("Tatravia", THREE))
     learned = [[company.name for company in home.rebuild().changes.new_companies] for _ in range(3)]
     assert learned == [["Tatravia"], ["Olderon"], []]
+
+
+def varied_briefs(count, start=0):
+    return [(b.title, b.text) for b in [b for b in starter_briefs("dev") if b.labels][start::5][:count]]
+
+
+def correct_all(home, events, sectors):
+    taxonomy = home.model().taxonomy
+    with open_archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+        for event in events:
+            correct(archive, topics, taxonomy, event.id, sectors(event))
+
+
+def test_corrections_that_lump_unlike_articles_together_are_set_aside(home):
+    correct_all(home, home.stream(varied_briefs(80))[:55], lambda _: ["agriculture.fishing"])
+    outcome = home.rebuild()
+    assert (outcome.result, outcome.live) == ("refused", "starter")
+    assert "are all labelled agriculture" in outcome.set_aside[0].reason
+
+
+@pytest.mark.parametrize("repair", ["correct", "set aside"])
+def test_a_repair_passes_however_much_it_changes(home, repair):
+    events = home.stream(varied_briefs(80))[:55]
+    correct_all(home, events, lambda _: ["agriculture.fishing"])
+    promotion.put_live(home.settings, home.rebuild().version, pin=False)
+    (batch,) = review(home.settings.home, [], [])
+    review(home.settings.home, [], [batch.batch])
+    # The same stories again, which the bad model gets wrong.
+    later = [(title, f"It was reported today. {text[::-1]}") for title, text in varied_briefs(55)]
+    home.rebuild()
+    assert sum("agriculture" in {s.id for s in event.sectors} for event in home.stream(later)) > 25
+
+    if repair == "correct":
+        correct_all(home, events, lambda event: [sector.id for sector in event.sectors])
+    else:
+        review(home.settings.home, [batch.batch], [])
+    assert home.rebuild().result == "promoted"
+    assert sum("agriculture" in {s.id for s in event.sectors} for event in home.stream(later)) < 10
+
+
+VAGUE = ("Five tips for a better summer", "What to do before the season starts.")
+
+
+def test_a_feed_and_a_section_lend_their_usual_sector_unless_the_article_is_clear(home):
+    mining = [(b.title, b.text) for b in starter_briefs("train") if "metals-mining" in "".join(b.labels)][:30]
+    wire = FeedRef("f1", "Mining wire")
+    home.stream(mining, site="https://example.com/mining", feed=wire)
+    home.stream(varied_briefs(200), site="https://example.com/news", feed=FeedRef("f2", "General"))
+    assert home.rebuild().result == "promoted"
+
+    faint = ("Five tips for a safer pit", "What site managers should do before the season starts.")
+    by_feed, clear = home.stream(
+        [faint, ("Tesco opens more supermarkets", "")], site="https://a.test", feed=wire
+    )
+    (by_section,) = home.stream([faint], site="https://example.com/mining")
+    (elsewhere,) = home.stream([faint], site="https://example.com/news", feed=FeedRef("f2", "General"))
+    for event, evidence in (by_feed, "its feed"), (by_section, "example.com/mining"):
+        sector = event.sectors[0]
+        assert (sector.id, sector.stages[-1], sector.evidence[-1]) == ("metals-mining", "source", evidence)
+    assert [sector.id for sector in clear.sectors if sector.level == 1] == ["retail"]
+    assert not elsewhere.sectors
+
+
+def test_a_source_starts_from_its_feeds_sector_and_never_learns_from_its_own_lift(home):
+    home.stream([VAGUE], feed=FeedRef("f1", "Hotels", "travel-leisure.hotels"))
+    home.rebuild()
+    (lift,) = home.model().stages["source"].lifts["feed f1"].items()
+    home.stream([VAGUE] * 10, feed=FeedRef("f1", "Hotels", "travel-leisure.hotels"))
+    home.rebuild()
+    assert lift[0] == "travel-leisure"
+    assert home.model().stages["source"].lifts["feed f1"]["travel-leisure"] < lift[1]
+
+
+def test_a_label_on_a_foreign_article_teaches_no_words(home):
+    text = (
+        "Die Firma will in der Stadt nicht mehr bauen, und sie hat das auch den Kunden gesagt. "
+        "Wir wissen noch nicht, ob sich daran etwas ändern wird, weil niemand darüber spricht ({})."
+    )
+    (event,) = home.stream([("Kein Neubau", text.format(0))], language="de")
+    correct_all(home, [event], lambda _: ["retail"])
+    home.teach("german", [("Kein Neubau", text.format(number), ["retail"]) for number in range(3)])
+    assert (home.rebuild().counts["labels"], home.store.pointer().version) == (4, "starter")
+
+
+def test_watched_companies_are_in_whichever_model_is_live(home, tmp_path):
+    def found(name):
+        return [c.id for c in home.tag(*about(name, [NAME_ONLY])[0]).companies if c.known]
+
+    (table := tmp_path / "ours.csv").write_text("id,name\nc7,Quillon\n")
+    home.change(companies_file=table)
+    promotion.put_live(home.settings, "starter")
+    rows = parse_companies("name\nBrodilo\nQuillon\n", "portfolio", None)
+    promotion.set_watched_companies(home.settings, "mine", rows)
+    assert (found("Brodilo"), found("Quillon"), home.store.pointer().pinned) == (["brodilo"], ["c7"], True)
+
+    home.teach_company("Zorvex", "pharma-biotech")
+    assert home.rebuild().result == "waiting"
+    promotion.set_watched_companies(home.settings, "more", parse_companies("name\nVelmora\n", "more", None))
+    promotion.put_live(home.settings, "latest")
+    assert found("Zorvex") + found("Brodilo") + found("Velmora") == ["zorvex", "brodilo", "velmora"]
+    promotion.roll_back(home.settings)
+    assert found("Zorvex") + found("Brodilo") + found("Velmora") == ["brodilo", "velmora"]
+
+    promotion.set_watched_companies(home.settings, "mine", [])
+    promotion.put_live(home.settings, "latest")
+    home.rebuild()
+    assert found("Brodilo") + found("Velmora") == ["velmora"]
+
+
+def test_a_watch_added_during_a_rebuild_stops_nothing_and_is_not_lost(home, monkeypatch):
+    def watch_first(*arguments, real=job.changes):
+        rows = parse_companies("name\nBrodilo\n", "portfolio", None)
+        promotion.set_watched_companies(home.settings, "mine", rows)
+        return real(*arguments)
+
+    monkeypatch.setattr(job, "changes", watch_first)
+    home.teach_company("Zorvex", "pharma-biotech")
+    assert home.rebuild().result == "promoted"
+    assert {"zorvex", "brodilo"} <= home.model().knowledge.by_id.keys()

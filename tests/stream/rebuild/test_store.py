@@ -15,10 +15,15 @@ from stream.models.files import StoreError
 from stream.models.store import Entry, ModelFollower, ModelStore, load_model
 from stream.rebuild import promotion
 from stream.records.event import Event
+from stream.settings import Settings
 from stream.topics import open_topics
 from tests.support.faults_pages import article_message
 from tests.support.faults_process import Running
 from tests.support.kafka import eventually, own_settings
+
+
+def put_live(store, choice):
+    return promotion.put_live(Settings(home=store / "home", model_store=str(store)), choice)
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +97,7 @@ def test_an_unsound_model_is_refused_and_the_old_one_serves(tmp_path, add, caplo
     path = tmp_path / f"{bad}.model"
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(InputError, match=cause):
-        promotion.use(models, bad, None)
+        put_live(tmp_path, bad)
 
     models.point_at(bad)
     eventually(lambda: following(follower) == old and cause in caplog.text)
@@ -112,7 +117,7 @@ def test_a_lost_or_damaged_pointer_changes_nothing_until_use_writes_it_anew(tmp_
     assert following(follower) == version
     with pytest.raises(InputError, match="model use"):
         load_model(str(tmp_path))
-    assert promotion.use(models, "latest", None).version == version
+    assert put_live(tmp_path, "latest").version == version
 
 
 @pytest.mark.parametrize(
@@ -173,7 +178,7 @@ def test_pruning_keeps_the_live_the_best_the_newest_and_one_refused(tmp_path, ad
     models.prune(2)
     kept = {best, live, *passed[1:], refused[1]}
     assert {entry.version for entry in models.entries()} == {p.stem for p in tmp_path.glob("*.model")} == kept
-    assert promotion.use(models, "latest", None).version == passed[-1]
+    assert put_live(tmp_path, "latest").version == passed[-1]
 
 
 def test_a_missing_bucket_is_an_error_and_no_empty_store(s3):

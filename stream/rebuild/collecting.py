@@ -9,28 +9,72 @@ from itertools import islice, takewhile
 
 from msgspec.structs import replace
 
-from classifier.learning.evidence import MOST_CHARACTERS, Article, Observation
+from classifier.learning.evidence import MOST_CHARACTERS, Observation
+from classifier.learning.material import ObservedArticle
+from classifier.learning.sources import Sourced
+from classifier.model.file import Model
 from stream.archive import Archive, StoredLabel
 from stream.database import transaction
 from stream.demo import is_fiction
 from stream.rebuild.evidence import Evidence
-from stream.rebuild.observer import Observer, evidence_time, streamed
+from stream.rebuild.observer import Observer, evidence_time, placed, streamed
 
 #: One rebuild reads no more. The older articles and the later labels wait for the next.
 MOST_ARTICLES, MOST_LABELS = 50_000, 30_000
 #: One label in this many is held out, from batches large enough to spare some.
 HOLD_ONE_IN, SMALLEST_TO_HOLD_FROM = 8, 100
 _CHUNK = 2_000
+_READ_FOR_ORIGINS = 10_000
 
 
 @dataclass(frozen=True)
-class Intake:
+class Collector:
     evidence: Evidence
     archive: Archive
     observer: Observer
-    language: str
+    base: Model
 
-    def take_labels(self) -> int:
+    def collect(self) -> dict[str, int]:
+        """The numbers of labels and articles that it read."""
+        evidence = self.evidence
+        self._forget_purged()
+        if evidence.state("taxonomy") != (sectors := zlib.crc32(" ".join(self.base.taxonomy.ids).encode())):
+            with transaction(evidence.db) as db:  # The stored scores, if any, are of other sectors.
+                db.execute("DELETE FROM origins")
+                self._read_again(max(evidence.state("articles") - _READ_FOR_ORIGINS, 0))
+                evidence.set_state("taxonomy", sectors)
+        if evidence.state("without spacy", None) is not None and self.observer.has_spacy():
+            self._catch_up_spacy()
+        if evidence.state("without spacy", None) is None:
+            (last,) = evidence.db.execute("SELECT coalesce(max(document), 0) FROM labelled").fetchone()
+            evidence.set_state("labels read by spacy", last)
+        return {"new_labels": self._take_labels(), "new_articles": self._take_articles()}
+
+    def _read_again(self, after: int) -> None:
+        if after < (last := self.evidence.state("articles")):
+            self.evidence.db.execute("REPLACE INTO unread VALUES (?, ?)", (after, last))
+
+    def _note_missed_spacy(self, after: int) -> None:
+        """Remember the earliest place in the archive from which spaCy has not read."""
+        if self.observer.missed_spacy:
+            self.evidence.set_state("without spacy", min(after, self.evidence.state("without spacy", after)))
+
+    def _catch_up_spacy(self) -> None:
+        """Labels are read again at once, and articles as if they were new."""
+        evidence = self.evidence
+        sql = "SELECT document FROM labelled WHERE document > ? ORDER BY document DESC LIMIT ?"
+        rows = evidence.db.execute(sql, (evidence.state("labels read by spacy"), MOST_LABELS)).fetchall()
+        stored = [evidence.article(document) for (document,) in rows]
+        labelled = [placed(a, self.archive.get(a.seen.id), self.base.language) for a in stored]
+        observed = [article.seen.sightings for article, _ in self.observer.observe(labelled)]
+        with transaction(evidence.db) as db:
+            for (document,), found in zip(rows, observed, strict=True):
+                evidence.set_sightings(document, found)
+            self._read_again(evidence.state("without spacy"))
+            db.execute("DELETE FROM state WHERE name = 'without spacy'")
+            evidence.note_change()
+
+    def _take_labels(self) -> int:
         evidence = self.evidence
         after = evidence.state("labels")
         after = after if after <= self.archive.label_sequence else 0
@@ -39,7 +83,7 @@ class Intake:
         waiting = islice(self.archive.labels(after), sizes.total())
         while chunk := list(islice(waiting, _CHUNK)):
             labelled = [article for stored in chunk if (article := self._labelled(stored, run))]
-            observed = self.observer.observe(labelled)
+            observed = [article for article, _ in self.observer.observe(labelled)]
             with transaction(evidence.db) as db:
                 withdrawn = [(stored.id,) for stored in chunk if not stored.label]
                 db.executemany(
@@ -48,11 +92,12 @@ class Intake:
                 )
                 for article in observed:
                     self._add_label(article, sizes[article.seen.batch])
+                self._note_missed_spacy(evidence.state("articles"))
                 evidence.set_state("labels", chunk[-1].seq)
                 evidence.note_change()
         return sizes.total()
 
-    def take_articles(self) -> int:
+    def _take_articles(self) -> int:
         """Newest first, so that spaCy's time goes to them."""
         evidence, db, taken = self.evidence, self.evidence.db, 0
         with transaction(db):
@@ -68,12 +113,19 @@ class Intake:
             start = max(stretch[0], stretch[1] - _CHUNK)
             events = [e for _, e in takewhile(lambda row: row[0] <= stretch[1], self.archive.articles(start))]
             arrivals = {event.id: evidence_time(event.first_seen) for event in events}
-            articles = [article for event in reversed(events) if (article := streamed(event, self.language))]
-            observations = [_telling(article.seen) for article in self.observer.observe(articles)]
+            articles = [
+                article for event in reversed(events) if (article := streamed(event, self.base.language))
+            ]
+            observed = list(self.observer.observe(articles))
+            observations = [_telling(article.seen) for article, _ in observed]
             with transaction(db):
                 for seen in reversed(observations):
                     if seen.sightings or seen.batch:
                         evidence.add(seen, arrivals[seen.id])
+                for article, sectors in observed:
+                    id, publisher = article.seen.id, article.seen.publisher
+                    evidence.add_origin(Sourced(id, article.origin, sectors), publisher, arrivals[id])
+                self._note_missed_spacy(start)
                 evidence.thin(sorted({s.company for seen in observations for s in seen.sightings}))
                 db.execute("UPDATE unread SET last = ? WHERE after = ?", (start, stretch[0]))
                 db.execute("DELETE FROM unread WHERE last <= after")
@@ -82,13 +134,14 @@ class Intake:
             taken += len(events)
         return taken
 
-    def forget_purged(self) -> None:
-        sql = "DELETE FROM documents WHERE publisher = ? AND arrived <= ?"
+    def _forget_purged(self) -> None:
         with transaction(self.evidence.db) as db:
-            if db.executemany(sql, self.archive.purges().items()).rowcount > 0:
-                self.evidence.note_change()
+            for table in ("documents", "origins"):
+                sql = f"DELETE FROM {table} WHERE publisher = ? AND arrived <= ?"
+                if db.executemany(sql, self.archive.purges().items()).rowcount > 0:
+                    self.evidence.note_change()
 
-    def _labelled(self, stored: StoredLabel, run: str) -> Article | None:
+    def _labelled(self, stored: StoredLabel, run: str) -> ObservedArticle | None:
         label, event = stored.label, self.archive.get(stored.id)
         if not label or not (label.title or label.text) or (event and is_fiction(event.url)):
             return None
@@ -100,9 +153,10 @@ class Intake:
             batch=_batch(stored, run),
             sectors=label.sectors,
         )
-        return Article(seen, label.title[:MOST_CHARACTERS], label.text[:MOST_CHARACTERS])
+        article = ObservedArticle(seen, label.title[:MOST_CHARACTERS], label.text[:MOST_CHARACTERS])
+        return placed(article, event, self.base.language)
 
-    def _add_label(self, article: Article, batch_size: int) -> None:
+    def _add_label(self, article: ObservedArticle, batch_size: int) -> None:
         db, seen = self.evidence.db, article.seen
         sql = "SELECT max(held_out) FROM documents JOIN labelled USING (document) WHERE id = ?"
         (held_out,) = db.execute(sql, (seen.id,)).fetchone()
