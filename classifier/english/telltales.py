@@ -11,9 +11,10 @@ FREQUENT = ONLY_ENGLISH | {"of", "to", "in", "for", "on", "is", "was", "as", "at
 #: Headlines leave out most of those, and have these.
 HEADLINE_WORDS = frozenset(
     """
-    of to for on as at by over till up down out off amid against how why what when where could should may you your his her our
-    buy buys sell sells sees cuts wins gets takes makes names signs sign rises falls raises opens closes seeks
-    warns beats misses jumps drops hits dies unveils launches agrees shares earnings loss stake unit deal talks
-    year years first chief growth price prices market workers people world
+    of to for on as at by over till up down out off amid against how why what when where could should may
+    you your his her our buy buys sell sells sees cuts wins gets takes makes names signs sign rises falls
+    raises opens closes seeks warns beats misses jumps drops hits dies unveils launches agrees shares
+    earnings loss stake unit deal talks year years first chief growth price prices market workers people
+    world
     """.split()  # noqa: SIM905
 )
