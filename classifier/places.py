@@ -62,3 +62,18 @@ def place_words() -> set[str]:
         "chad",
     }
     return words - ordinary - STOP_WORDS | {"us"}
+
+
+@cache
+def country_names() -> dict[str, str]:
+    """By ISO 3166 code."""
+    return {row["country"]: items(row["names"])[0] for row in rows("places.tsv") if row["country"]}
+
+
+def country_code(typed: str) -> str | None:
+    """Of a code or a name as someone types it: `se`, `Sweden`, `U.K.`."""
+    key = place_key(typed.strip())
+    for row in rows("places.tsv"):
+        if row["country"] and key in (row["country"].lower(), *items(place_key(row["names"]))):
+            return row["country"]
+    return None

@@ -47,3 +47,5 @@ class Event(Struct, frozen=True, kw_only=True):
     canonical: str | None = None
     descriptors: tuple[str, ...] = ()
     uncertainty: Probability = 0.0
+    #: The categories that its feed filed it under.
+    categories: tuple[str, ...] = ()
