@@ -17,6 +17,12 @@ def site_of(host: str) -> str:
     return host if _NUMERIC.fullmatch(host) else _suffixes().privatesuffix(host) or host
 
 
+def is_registrable(host: str) -> bool:
+    """Whether it lies under a top-level domain of the internet, or one that is reserved for examples."""
+    host = host.lower().rstrip(".")
+    return host.endswith((".example", ".test")) or _suffixes().privatesuffix(host, False) is not None
+
+
 @functools.cache
 def _suffixes() -> "PublicSuffixList":
     from publicsuffixlist import PublicSuffixList

@@ -58,7 +58,8 @@ def add(
     result = subscribe(settings, addresses, options, check=check)
     if not json:
         for feed in result.feeds:
-            typer.echo(printable(f"Subscribed to {feed.name} ({feed.id}): {feed.url}"))
+            verb = "Already subscribed" if feed.id in result.differing else "Subscribed"
+            typer.echo(printable(f"{verb} to {feed.name} ({feed.id}): {feed.url}"))
     _finish(result, json)
 
 
@@ -101,6 +102,20 @@ def remove(
         typer.echo(printable(f"Removed {feed.name} ({feed.id})"))
 
 
+@group.command()
+@with_settings
+def retry(
+    settings: "Settings",
+    feeds: Annotated[list[str], typer.Argument(metavar="FEED...", help="Ids, addresses or names.")],
+) -> None:
+    """Have the poller try feeds at once, without waiting for their next turn."""
+    from stream.feeds.subscriptions import Subscriptions
+
+    with Subscriptions(settings.home) as subscriptions:
+        for feed in map(subscriptions.retry, feeds):
+            typer.echo(printable(f"{feed.name} ({feed.id}) is due now."))
+
+
 @group.command("list")
 @with_settings
 def list_(settings: "Settings", json: Json = False) -> None:
@@ -116,8 +131,11 @@ def list_(settings: "Settings", json: Json = False) -> None:
         typer.echo("No feeds yet. Add one with `sectorwire feeds add URL`.", err=True)
     else:
         print_table(
-            ["Id", "Name", "Health", "Last new", "Address", "Last error"],
-            [(f.id, f.name, f.health, _when(f.last_new), f.url, f.last_error or "") for f in feeds],
+            ["Id", "Name", "Health", "Last new", "Next poll", "Address", "Last error"],
+            [
+                (f.id, f.name, f.health, _when(f.last_new), _when(f.next_poll), f.url, f.last_error or "")
+                for f in feeds
+            ],
         )
 
 
@@ -191,6 +209,9 @@ def _given(headers: list[str] | None, user: str | None, **options: str | bool | 
 def _finish(result: "Subscribed", json: bool) -> None:
     for feed in result.feeds if json else ():
         print_json(feed)
+    for feed in result.feeds:
+        if changed := result.differing.get(feed.id):
+            typer.echo(printable(f"Changed in {feed.name} ({feed.id}): {', '.join(changed)}."), err=json)
     for problem in result.problems:
         typer.echo(printable(f"sectorwire: {problem}"), err=True)
     if result.refused:

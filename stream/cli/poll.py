@@ -43,4 +43,6 @@ def poll(
         typer.echo(
             f"Feeds polled: {sweep.polled}, failed: {len(sweep.failed)}. New articles: {sweep.published}."
         )
+        if sweep.waiting:
+            typer.echo(f"Articles that wait for their pages until the next run: {sweep.waiting}.")
     sweep.raise_if_unsuccessful()

@@ -58,12 +58,12 @@ def normalise(url: str) -> str:
         return url.strip()
     host, port = origin(parts)
     key = host.removeprefix("www.") + ("" if port == _DEFAULT_PORTS[parts.scheme] else f":{port}")
-    path = _SESSION.sub("", _spell(parts.path))
+    path = _SESSION.sub("", spell(parts.path))
     key += (posixpath.normpath(path) if "/." in path else path).rstrip("/")
-    if kept := [pair for pair in _spell(parts.query).split("&") if pair and not _is_tracking(pair)]:
+    if kept := [pair for pair in spell(parts.query).split("&") if pair and not _is_tracking(pair)]:
         key += "?" + "&".join(sorted(kept, key=lambda pair: pair.partition("=")[0]))
     if parts.fragment.startswith(("!", "/")) and parts.fragment.strip("!/"):
-        key += "#" + _spell(parts.fragment)
+        key += "#" + spell(parts.fragment)
     return key
 
 
@@ -186,7 +186,7 @@ def _is_tracking(pair: str) -> bool:
     return _TRACKING.fullmatch(name) is not None
 
 
-def _spell(text: str) -> str:
+def spell(text: str) -> str:
     """One spelling of percent-escapes (RFC 3986, 6.2.2)."""
 
     def canonical(escape: re.Match[str]) -> str:

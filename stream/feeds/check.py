@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import closing
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from stream.feeds.client import Client
 from stream.feeds.discovery import discover
 from stream.feeds.failures import FetchError
 from stream.feeds.feed import Feed
-from stream.feeds.ledger import Ledger, Pending
+from stream.feeds.ledger import Ledger
 from stream.feeds.options import parse_options
 from stream.feeds.reading import read
 from stream.feeds.robots import Robots
@@ -57,21 +58,21 @@ async def _check(settings: Settings, ledger: Ledger, feed: Feed, subscribed: boo
             notes.append("The address is a site's page; this feed was found from it.")
             feed = replace(feed, url=url)
         unread = replace(feed, state=replace(feed.state, last_full_read=0.0, body_digest=""))
-        reading, now = await read(client, unread, time.time()), time.time()
-        assert reading.document is not None
-        found, window = update.candidates(feed, reading.document, ledger.window(feed.id), now)
-        new = [candidate for candidate in reversed(found) if not ledger.is_seen(candidate.article.id)]
-        with_pages = [Pending(c.article, c.link, 0, feed) for c in new if c.link]
-        sample = await _sample(client, with_pages[0]) if with_pages else None
+        answer, now = await read(client, unread, time.time()), time.time()
+        assert answer.document is not None
+        found, window = update.candidates(feed, answer.document, ledger.window(feed.id), now)
+        new = [c for c in reversed(found) if c.change == "new" and not ledger.is_seen(c.article.id)]
+        with_pages = [candidate.link for candidate in new if candidate.link]
+        sample = await _sample(client, with_pages[0], feed) if with_pages else None
 
-    after = update.succeeded(feed, reading, len(found), settings.poll_interval.total_seconds(), now, 0.5)
-    entries = reading.document.entries
-    redirected = normalise(reading.response.url) != normalise(after.url)
+    after = update.succeeded(feed, answer, found, settings.poll_interval.total_seconds(), now, 0.5)
+    entries = answer.document.entries
+    redirected = normalise(answer.response.url) != normalise(after.url)
     remarks = {
         "The feed has moved for good; a poll would store its new address.": after.url != feed.url,
         "The feed is redirected for now; its address would be kept.": redirected,
         "The server gives no validator, so each poll downloads the whole feed.": not (
-            after.state.etag or reading.response.headers.get("Last-Modified")
+            after.state.etag or answer.response.headers.get("Last-Modified")
         ),
         f"The feed asks to be polled at most every {after.state.ttl / 60:.0f} min.": after.state.ttl,
         "Some entries have no date that can be read.": any(e.published is None for e in entries),
@@ -84,7 +85,7 @@ async def _check(settings: Settings, ledger: Ledger, feed: Feed, subscribed: boo
         url=after.listing(now).url,
         name=after.name,
         subscribed=subscribed,
-        format=reading.document.format,
+        format=answer.document.format,
         health=after.health(now),
         entries=len(entries),
         new=len(new),
@@ -96,8 +97,10 @@ async def _check(settings: Settings, ledger: Ledger, feed: Feed, subscribed: boo
     )
 
 
-async def _sample(client: Client, pending: Pending) -> str:
+async def _sample(client: Client, link: str, feed: Feed) -> str:
     try:
-        return f"downloaded, {len((await pages.download(client, Robots(client), pending)).body):,} bytes"
+        with closing(pages.PageReader()) as reader:
+            got = await pages.download(client, Robots(client), reader, link, feed.access)
+        return f"downloaded, {sum(map(len, got.bodies)):,} bytes"
     except FetchError as error:
         return f"{error}; the feed's own text would stand in"

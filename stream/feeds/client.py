@@ -15,9 +15,11 @@ import aiohttp
 from aiohttp.abc import AbstractResolver
 from yarl import URL
 
+from classifier.errors import InputError
 from stream.feeds.addresses import host_of, public_link, resolve
+from stream.feeds.codings import ACCEPTED, unpack
 from stream.feeds.failures import FetchError, explain, refusal
-from stream.feeds.guard import REFUSED, Access, guarded_sockets, is_public
+from stream.feeds.guard import REFUSED, Access, guarded_sockets, has_public_name, is_public
 from stream.feeds.headers import retry_after
 from stream.feeds.pacing import Host, Slots
 from stream.feeds.schedule import HOUR
@@ -25,6 +27,8 @@ from stream.settings import Settings
 
 AGENT = "Sectorwire"
 MAX_REDIRECTS = 10
+_MOST_HEADERS = 1024
+_LONGEST_LOOKUP = 5.0
 _REDIRECTS = {301, 302, 303, 307, 308}
 # Bodies over the first size share the second, so many endless responses cannot fill the memory together.
 _LARGE_BODY, _LARGE_BODIES = 2**20, 128 * 2**20
@@ -74,7 +78,7 @@ class Client:
         self._large_bytes = 0
         contact = f"; +{' '.join(settings.contact.split())}" if settings.contact else ""
         agent = f"{AGENT}/{version('sectorwire')} (news feed reader{contact})"
-        self._headers = {"User-Agent": agent, "Accept-Encoding": "gzip, deflate"}
+        self._headers = {"User-Agent": agent, "Accept-Encoding": ACCEPTED}
         # Two pools, so that a link never borrows a connection that was opened for the operator's address.
         self._trusting, self._guarded = (
             aiohttp.TCPConnector(
@@ -148,11 +152,8 @@ class Client:
         # Signed addresses break if their escapes are respelled.
         target = URL(url, encoded=url.isascii() and url.isprintable() and " " not in url)
         trusted, proxy = request.access.trusts(url), self._proxy_for(target)
-        if proxy and not trusted:
-            # The socket will lead to the proxy, so the target has to be judged beforehand.
-            found = await self._resolver.resolve(target.raw_host or "", target.port or 0, socket.AF_UNSPEC)
-            if not all(self._allowed(address["host"]) for address in found):
-                raise OSError(REFUSED, "not a public address")
+        if proxy and not trusted and not await self._seems_public(url, target):
+            raise OSError(REFUSED, "not a public address")
         session = aiohttp.ClientSession(
             connector=self._trusting if trusted or proxy else self._guarded,
             connector_owner=False,
@@ -160,6 +161,8 @@ class Client:
             cookie_jar=cookies if len(cookies) else aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             max_field_size=2**16,
+            max_headers=_MOST_HEADERS,
+            auto_decompress=False,
         )
         headers = {**self._headers, **request.headers, **request.access.headers_for(url)}
         async with session, session.get(target, headers=headers, proxy=proxy, allow_redirects=False) as reply:
@@ -167,6 +170,19 @@ class Client:
                 cookies.update_cookies(reply.cookies, target)
             body = await self._read(reply, request) if 200 <= reply.status < 300 else b""
             return Response(url, reply.status, reply.headers, body)
+
+    async def _seems_public(self, url: str, target: URL) -> bool:
+        """Behind a proxy the socket leads to the proxy, so the target has to be judged beforehand."""
+        name, host = target.raw_host or "", self.host(url)
+        if host.unresolved_until < time.monotonic():
+            try:
+                async with asyncio.timeout(min(_LONGEST_LOOKUP, self._timeout / 2)):
+                    found = await self._resolver.resolve(name, target.port or 0, socket.AF_UNSPEC)
+                return all(self._allowed(address["host"]) for address in found)
+            except OSError:
+                # In many offices only the proxy can resolve outside names, and each try takes seconds.
+                host.unresolved_until = time.monotonic() + 600
+        return has_public_name(name)
 
     def _proxy_for(self, url: URL) -> str | None:
         proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
@@ -200,4 +216,11 @@ class Client:
                         raise FetchError("busy", "too many large responses at once", temporary=True)
         finally:
             self._large_bytes -= counted
-        return b"".join(chunks)
+        try:
+            codings = ",".join(reply.headers.getall("Content-Encoding", ()))
+            body = unpack(b"".join(chunks), codings, request.max_bytes)
+        except InputError as error:
+            raise FetchError("connection", str(error), temporary=True) from None
+        if len(body) > request.max_bytes and not request.truncate:
+            raise FetchError("too_large", too_large)
+        return body

@@ -6,10 +6,11 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from typing import Any, TypeVar, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classifier.errors import SectorwireError
 from stream.daemon import Daemon
@@ -18,8 +19,9 @@ from stream.feeds.client import Client
 from stream.feeds.feed import Feed, FeedListing, Health
 from stream.feeds.metrics import Metrics
 from stream.feeds.pacing import Lanes
+from stream.feeds.pages import PageReader
 from stream.feeds.poller import Poller, Shard
-from stream.feeds.subscriptions import read_feeds
+from stream.feeds.subscriptions import count_pages, read_feeds
 from stream.settings import Settings
 from stream.topics.embedded.log import EmbeddedLog
 from stream.topics.relay import drain_outbox, relaying
@@ -36,6 +38,8 @@ class Sweep(Struct, frozen=True):
     failed: list[FeedListing]
     #: Why the sweep stopped early. What it left is taken up by the next.
     cut_short: str | None = None
+    #: Articles that are held back for the next sweep, because their pages failed for a passing reason.
+    waiting: int = 0
 
     def raise_if_unsuccessful(self) -> None:
         """Some feeds may fail. A sweep has failed when it stopped early or read none."""
@@ -55,7 +59,7 @@ def poll_once(settings: Settings, shard: Shard = _ALL, clock: Callable[[], float
         published += sweep.published
         drain_outbox(settings)
         if not (sweep.cut_short and sweep.published and settings.kafka):
-            return Sweep(sweep.polled, published, sweep.failed, sweep.cut_short)
+            return replace(sweep, published=published)
 
 
 def run_poller(daemon: Daemon, shard: Shard = _ALL) -> None:
@@ -76,11 +80,12 @@ async def _sweep(daemon: Daemon, shard: Shard, clock: Callable[[], float]) -> Sw
             if not feed.state.gone:
                 lanes.add(host_of(feed.url), feed.id)
         polled = lanes.unfinished
-        while lanes.unfinished or poller.pending:  # noqa: ASYNC110
+        while lanes.unfinished or poller.downloads.unfinished:  # noqa: ASYNC110
             await asyncio.sleep(0.02)
         await poller.ledger.forget(clock())
+        waiting = count_pages(poller.ledger.db)
     failed = [feed.listing(clock()) for feed in feeds.values() if feed.state.failures]
-    return Sweep(polled, poller.published, failed, poller.cut_short)
+    return Sweep(polled, poller.downloads.published, failed, poller.cut_short, waiting)
 
 
 async def _serve(daemon: Daemon, shard: Shard, relay_problem: Callable[[], str | None]) -> None:
@@ -93,7 +98,7 @@ async def _serve(daemon: Daemon, shard: Shard, relay_problem: Callable[[], str |
                 timetable.take_edits()
                 paused = poller.pause_reason()
                 poller.metrics.paused.set(bool(paused))
-                poller.metrics.pending.set(poller.pending)
+                poller.metrics.pending.set(poller.downloads.unfinished)
                 if problem := paused or relay_problem():
                     daemon.not_ready(problem)
                 else:
@@ -156,6 +161,7 @@ async def _keep_house(poller: Poller, shard: Shard) -> None:
         counts = Counter(feed.health(now) for feed in feeds)
         for health in get_args(Health):
             poller.metrics.feeds.labels(health).set(counts[health])
+        poller.metrics.overdue.set(count_pages(poller.ledger.db, late=True))
         poller.client.forget_idle_hosts()
         prefix = f"{random.randrange(256):02x}"
         await poller.ledger.forget(now, prefix, prefix + "g")
@@ -173,15 +179,20 @@ async def _polling(
 ) -> AsyncIterator[tuple[Poller, asyncio.TaskGroup]]:
     # Names are resolved in threads, and a dead name server holds one for seconds.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(64))
-    with EmbeddedLog(daemon.settings) as topics:
+    note = daemon.settings.home / f"poll-{shard.number}.reading"
+    with EmbeddedLog(daemon.settings) as topics, closing(PageReader(note)) as reader:
         try:
             async with Client(daemon.settings) as client, asyncio.TaskGroup() as tasks:
-                poller = Poller(topics, client, tasks, Metrics(daemon.registry), once=once, clock=clock)
+                poller = Poller(
+                    topics, client, tasks, Metrics(daemon.registry), reader, once=once, clock=clock
+                )
                 try:
-                    poller.resume(shard)
+                    for page in poller.ledger.all_pending():
+                        if shard.has(page.feed_host):
+                            poller.downloads.resume(page)
                     yield poller, tasks
                 finally:
-                    poller.stop()
+                    poller.downloads.stop()
                 raise _Finished
         except ExceptionGroup as group:
             if failures := [error for error in group.exceptions if not isinstance(error, _Finished)]:

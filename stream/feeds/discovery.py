@@ -3,16 +3,17 @@
 import asyncio
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 
 from classifier.errors import InputError
 from stream.feeds.addresses import host_of, resolve
 from stream.feeds.client import Client, Request, Response
+from stream.feeds.codings import GZIP
 from stream.feeds.entries import MAX_FEED_BYTES, Document
 from stream.feeds.failures import FetchError
 from stream.feeds.guard import Access
-from stream.feeds.parsing import GZIP, NotAFeedError, decode, parse_feed
+from stream.feeds.parsing import NotAFeedError, decode, parse_feed
 from stream.feeds.robots import Robots
 
 _ACCEPT = {"Accept": "application/rss+xml, application/atom+xml, application/feed+json, */*;q=0.8"}
@@ -35,8 +36,18 @@ _CHARACTERS_SEARCHED = 2**20
 _PARSED_IN_PLACE = 256 * 2**10
 
 
+class NoFeedFoundError(InputError):
+    """A web page leads to no feed."""
+
+
 async def get_feed(client: Client, url: str, access: Access, validators: Mapping[str, str] = {}) -> Response:
-    return await client.get(Request(url, access, MAX_FEED_BYTES, {**_ACCEPT, **validators}))
+    try:
+        return await client.get(Request(url, access, MAX_FEED_BYTES, {**_ACCEPT, **validators}))
+    except FetchError as error:
+        if error.status != 403:
+            raise
+        advice = "some publishers serve only readers that say who runs them: see the `contact` setting"
+        raise FetchError("http", f"{error}; {advice}", status=403) from None
 
 
 async def parse_response(response: Response) -> Document:
@@ -52,24 +63,53 @@ async def discover(client: Client, access: Access) -> tuple[str, Document]:
     page = await get_feed(client, access.url, access)
     with suppress(NotAFeedError):
         return access.url, await parse_response(page)
-    if re.search(r"/(?:wp-)?(?:log|sign)[-_]?(?:in|on)\b", page.url, re.I) and page.url != access.url:
-        raise InputError("redirected to a login page; give the feed's credentials with --user or --header")
+    url, _, document = await feed_behind(client, page, access, guess=True)
+    return url, document
 
-    advertised = advertised_feeds(page)[:_MOST_LINKS_TRIED]
-    guesses = [*linked_feeds(page)[:_MOST_LINKS_TRIED], *(resolve(page.url, p) for p in _USUAL_PLACES)]
-    detail = ""
-    for url in filter(None, dict.fromkeys([*advertised, *guesses])):
+
+def names_a_feed(url: str) -> bool:
+    return re.search(r"rss|atom|feed|xml|json|rdf", url.split("/", 3)[-1], re.IGNORECASE) is not None
+
+
+async def feed_behind(
+    client: Client, page: Response, access: Access, guess: bool
+) -> tuple[str, Response, Document]:
+    """The first feed that a page names. With `guess`, else one that it links to, or in a usual place."""
+    if re.search(r"/(?:wp-)?(?:log|sign)[-_]?(?:in|on)\b", page.url, re.I) and page.url != access.url:
+        raise NoFeedFoundError(
+            "redirected to a login page; give the feed's credentials with --user or --header"
+        )
+    advertised = (await asyncio.to_thread(advertised_feeds, page))[:_MOST_LINKS_TRIED]
+    failure: InputError | None = None
+    async for url in _places(client, page, access, advertised, guess):
         try:
-            return url, await parse_response(await get_feed(client, url, access))
+            response = await get_feed(client, url, access)
+            return url, response, await parse_response(response)
         except InputError as error:
             if url in advertised:
-                detail = detail or f"; the one that it names fails: {error}"
+                if isinstance(error, FetchError) and error.temporary:
+                    raise  # Another of the site's feeds would be the wrong one for good.
+                failure = failure or error
+    detail = f"; the one that it names fails: {failure}" if failure else ""
+    kind = InputError if failure else NoFeedFoundError
+    raise kind(f"this is a web page, not a feed, and no feed was found at {host_of(page.url)}{detail}")
+
+
+async def _places(
+    client: Client, page: Response, access: Access, advertised: list[str], guess: bool
+) -> AsyncIterator[str]:
+    for url in advertised:
+        yield url
+    if not guess:
+        return
+    linked = (await asyncio.to_thread(linked_feeds, page))[:_MOST_LINKS_TRIED]
+    for place in dict.fromkeys([*linked, *(resolve(page.url, path) for path in _USUAL_PLACES)]):
+        if place and place not in advertised:
+            yield place
     with suppress(FetchError):
         sitemaps = (await Robots(client).rules(page.url, access)).sitemaps
-        for url in [url for url in sitemaps if _is_news_sitemap(url)][:_MOST_LINKS_TRIED]:
-            with suppress(InputError):
-                return url, await parse_response(await get_feed(client, url, access))
-    raise InputError(f"this is a web page, not a feed, and no feed was found at {host_of(page.url)}{detail}")
+        for url in list(filter(_is_news_sitemap, sitemaps))[:_MOST_LINKS_TRIED]:
+            yield url
 
 
 def advertised_feeds(page: Response) -> list[str]:

@@ -2,20 +2,22 @@
 
 import html
 import re
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
 from html.entities import html5
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classifier.errors import InputError
-from classifier.formats.dates import is_ambiguous, parse_date
+from classifier.formats.dates import day_comes_first, read_date
+from classifier.formats.zones import publisher_country
 
 MAX_FEED_BYTES = 32 * 2**20
 MAX_ENTRIES = 20_000
 _MAX_TITLE_LENGTH = 1000
-_RFC_822 = re.compile(r"\d\d? \w{3} \d{4} \d\d?:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT|UTC?|[ECMP][SD]T)")
-_WEEKDAY = re.compile(r"^[^\W\d]+\.?, *(?=\d\d? [^\W\d])")
+_MOST_CATEGORIES, _LONGEST_CATEGORY = 20, 100
 _REFERENCE = re.compile(r"&#?\w{1,32};")
 _SPACING = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _INLINE_TAG = re.compile(r"</?(?:a|b|cite|code|em|font|i|img|span|strong|su[bp]|u)(?:[\s/][^<>]*)?>", re.I)
@@ -30,7 +32,19 @@ class Entry(Struct, frozen=True, kw_only=True):
     #: HTML, as is `content`.
     summary: str = ""
     content: str = ""
+    #: A podcast's own summary. It came into use after ids were first made from the other two.
+    episode_notes: str = ""
     published: datetime | None = None
+    #: When it was last changed, as the feed spells that.
+    updated: str = ""
+    categories: tuple[str, ...] = ()
+    #: The name and the address of the publisher that an aggregator took it from.
+    source: str = ""
+    source_url: str = ""
+
+
+#: An entry, and the spellings of its dates, of which the first that can be read is its own.
+Undated = tuple[Entry, Sequence[str]]
 
 
 class Document(Struct, frozen=True, kw_only=True):
@@ -61,21 +75,21 @@ def ttl_seconds(minutes: str) -> float:
     return int(minutes) * 60.0 if re.fullmatch(r"\s*[0-9]{1,9}\s*", minutes) else 0.0
 
 
-def entry_date(*spellings: str) -> datetime | None:
-    """The first that is a date. One whose day and month could change places is none."""
-    for text in map(str.strip, spellings):
-        if not text or len(text) > 100 or is_ambiguous(text):
-            continue
-        # The weekday adds nothing, and is often `Tues` or in the publisher's language.
-        text = _WEEKDAY.sub("", text)
-        try:
-            if _RFC_822.fullmatch(text):
-                moment = parsedate_to_datetime(text)
-                moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-            else:
-                moment = parse_date(text)
-        except (ValueError, OverflowError):
-            continue
-        if moment.year > 1970:
-            return moment
-    return None
+def categories(names: Iterable[str]) -> tuple[str, ...]:
+    distinct = dict.fromkeys(name for name in map(plain_title, names) if 0 < len(name) <= _LONGEST_CATEGORY)
+    return tuple(distinct)[:_MOST_CATEGORIES]
+
+
+def with_dates(entries: Sequence[Undated], url: str, language: str) -> list[Entry]:
+    """The feed's other entries settle day and month, and its country a zone such as IST."""
+    day_first = day_comes_first(text[:100] for _, spellings in entries for text in spellings)
+
+    def date(entry: Entry, spellings: Sequence[str]) -> datetime | None:
+        country = publisher_country(entry.link or url, language)
+        for text in filter(None, spellings):
+            with suppress(ValueError):
+                if (moment := read_date(text, day_first=day_first, country=country)).year > 1970:
+                    return moment
+        return None
+
+    return [replace(entry, published=date(entry, spellings)) for entry, spellings in entries]

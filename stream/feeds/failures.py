@@ -2,6 +2,7 @@
 
 import os
 import socket
+import traceback
 from http import HTTPStatus
 
 import aiohttp
@@ -31,6 +32,12 @@ def refusal(status: int, wait: float, *, permanent: bool) -> FetchError:
     temporary = status >= 500 or status in (408, 425, 429)
     kind = GoneError if status == 410 and permanent else FetchError
     return kind("http", message, temporary=temporary, status=status, retry_after=wait)
+
+
+def internal(error: Exception) -> FetchError:
+    """One publisher's oddity must not stop the poller. The error's own text may hold an address."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return FetchError("internal", f"unexpected {type(error).__name__} in {place.name}, line {place.lineno}")
 
 
 def explain(error: Exception, host: str, timeout: float) -> FetchError:

@@ -92,7 +92,7 @@ class Feed(Struct, frozen=True):
         return bool(self.options.headers) or self.secrets.masked(self.url) != self.url
 
     def quiet_for(self, now: float) -> float:
-        return now - (self.state.last_new or self.added)
+        return max(now - (self.state.last_new or self.added), 0.0)
 
     def health(self, now: float) -> Health:
         if self.state.gone:

@@ -5,9 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
-from stream.feeds.schedule import DAY
-
-LONGEST_RETRY_AFTER = 2 * DAY
+from stream.feeds.schedule import LONGEST_RETRY_AFTER
 
 
 def validators(headers: Mapping[str, str]) -> tuple[str | None, str | None]:

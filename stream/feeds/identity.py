@@ -1,16 +1,43 @@
 """Gives each entry of a document its article id. Pure: the last poll's window goes in, the next comes out.
 
 An article is its link. GUIDs serve only to recognise an entry whose link has changed, and an entry's
-own words only where a link is missing or leads to several entries.
+own words only where a link is missing, has changed, or leads to several entries.
 """
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from stream.feeds.addresses import digest, is_home_page, normalise
 from stream.feeds.entries import Entry
+
+# News is edited for hours. After this long, a new date under an old link may be a new article's.
+_LATER = 12 * 3600
+# A shorter summary may be a column's standing description.
+_TELLING_SUMMARY = 60
+
+
+class Face(Struct, frozen=True, array_like=True):
+    """An entry as its feed shows it, in short digests, so that an edit is noticed."""
+
+    headline: str = ""
+    text: str = ""
+    published: int | None = None
+    updated: str = ""
+    #: Empty where the GUID is missing, or is only the link again.
+    guid: str = ""
+
+    def differs_from(self, other: "Face") -> bool:
+        """Not by the GUID alone, which some feeds change at every poll."""
+        return astuple(self)[:-1] != astuple(other)[:-1]
+
+
+def is_later(old: Face, new: Face) -> bool:
+    return old.published is not None and new.published is not None and new.published - old.published >= _LATER
 
 
 class Window(Struct, frozen=True, array_like=True):
@@ -20,6 +47,11 @@ class Window(Struct, frozen=True, array_like=True):
     marks: dict[str, list[str]] = {}
     #: Digests of the links that lead to several entries.
     shared: frozenset[str] = frozenset()
+    faces: dict[str, Face] = {}
+
+
+#: How an entry differs from the last window's. One that is `reissued` has a new headline and a later date.
+Change = Literal["new", "edited", "reissued"]
 
 
 class Identified(Struct, frozen=True):
@@ -27,10 +59,12 @@ class Identified(Struct, frozen=True):
     entry: Entry
     #: False where the link leads to a page of many entries, which would be the wrong text for this one.
     has_page: bool
+    face: Face
+    change: Change = "new"
 
 
 def identify(feed_id: str, entries: Sequence[Entry], last: Window) -> tuple[list[Identified], Window]:
-    """The entries that the last window did not hold, and the new window."""
+    """The entries that are new or edited since the last window, and the new window."""
     entries = [entry for entry in entries if entry.link or entry.title or _text(entry)]
     if not entries:
         return [], last
@@ -41,22 +75,83 @@ def identify(feed_id: str, entries: Sequence[Entry], last: Window) -> tuple[list
     ]
     shared |= _shared_links(entries, anchored, last.shared)
     guids = Counter(entry.guid for entry in entries)
+    faces = list(map(_face, entries))
+    texts = Counter(face.text for face in faces)
     found, marks = [], []
-    for entry, key, spot in zip(entries, keys, anchored, strict=True):
+    for entry, key, spot, face in zip(entries, keys, anchored, faces, strict=True):
         alone = bool(key) and key not in shared
         # An anchor such as `#top`, which several entries have, does not tell them apart.
         own_id = (
             digest(key, _anchor(entry)) if spot and spot not in shared else _own_id(key or feed_id, entry)
         )
         has_page = alone or (entry.link is not None and not _text(entry) and not is_home_page(key))
-        found.append(Identified(digest(key) if alone else own_id, entry, has_page))
+        found.append(Identified(digest(key) if alone else own_id, entry, has_page, face))
         # With one entry, nothing shows whether all get the same GUID; a real one has a number in it.
         trusted = guids[entry.guid] == 1 and (len(entries) > 1 or any(map(str.isdigit, entry.guid)))
         marks.append([own_id[:12], *_marks(key, entry, trusted and bool(entry.guid), alone)])
+        if trusted and face.guid and texts[face.text] == 1 and len(_text(entry)) >= _TELLING_SUMMARY:
+            marks[-1].append(digest("text", entry.guid, face.text)[:12])
+        if alone:
+            marks[-1].append(found[-1].id[:12])
 
-    ids = _recognised([item.id for item in found], marks, last)
-    fresh = {id: item for id, item in zip(ids[::-1], found[::-1], strict=True) if id not in last.marks}
-    return list(fresh.values()), Window(dict(zip(ids, marks, strict=True)), frozenset(map(digest, shared)))
+    own_ids = [item.id for item in found]
+    # Where every link has changed at once, the site has changed them, and not the newsroom its articles.
+    relinked = len(entries) > 1 and last.marks.keys().isdisjoint(own_ids)
+    looks = _looks(keys, faces)
+    claims = [
+        own + look * (relinked or _is_timed(f)) for own, look, f in zip(marks, looks, faces, strict=True)
+    ]
+    ids = _recognised(own_ids, claims, last)
+    window = Window(
+        {id: own + look for id, own, look in zip(ids, marks, looks, strict=True)},
+        frozenset(map(digest, shared)),
+        dict(zip(ids[::-1], faces[::-1], strict=True)),
+    )
+    changed = (
+        _changed(id, item, last) for id, item in dict(zip(ids[::-1], found[::-1], strict=True)).items()
+    )
+    return list(filter(None, changed)), window
+
+
+def _changed(id: str, item: Identified, last: Window) -> Identified | None:
+    if id not in last.marks:
+        return item
+    if (old := last.faces.get(id)) is None or not item.face.differs_from(old):
+        return None
+    reissued = is_later(old, item.face) and old.headline != item.face.headline
+    return Identified(id, item.entry, item.has_page, item.face, "reissued" if reissued else "edited")
+
+
+def _face(entry: Entry) -> Face:
+    published = int(entry.published.timestamp()) if entry.published else None
+    guid = (
+        ""
+        if entry.guid.startswith(("http:", "https:")) and entry.guid[:200] in (entry.link or "")
+        else entry.guid
+    )
+    text = entry.summary + entry.content + entry.episode_notes
+    return Face(_short(entry.title), _short(text), published, _short(entry.updated), _short(guid))
+
+
+def _short(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}" if text else ""
+
+
+def _is_timed(face: Face) -> bool:
+    """A bare date is shared by all of a day's notices."""
+    return bool(face.published and face.published % 86400)
+
+
+def _looks(keys: Sequence[str], faces: Sequence[Face]) -> list[list[str]]:
+    """For each entry that looks like no other, a mark of that look. With no time, it includes the path."""
+    looks = [
+        digest(
+            face.headline, face.text, str(face.published), "" if _is_timed(face) else key.partition("?")[0]
+        )
+        for key, face in zip(keys, faces, strict=True)
+    ]
+    counts = Counter(looks)
+    return [[look[:12]] if counts[look] == 1 else [] for look in looks]
 
 
 def _recognised(own_ids: Sequence[str], marks: Sequence[list[str]], last: Window) -> list[str]:

@@ -4,40 +4,62 @@ import asyncio
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from stream.database import migrate, transaction
-from stream.feeds.addresses import host_of
+from stream.feeds import versions
+from stream.feeds.addresses import digest, host_of
 from stream.feeds.feed import Feed
-from stream.feeds.identity import Window
+from stream.feeds.identity import Face, Window
+from stream.feeds.landing import Landing
 from stream.feeds.schedule import DAY
 from stream.feeds.subscriptions import read_feed
 from stream.feeds.tables import MIGRATIONS
 from stream.feeds.update import MEMORY, Candidate
+from stream.feeds.versions import Draft, Sent
 from stream.records.article import Article, encode_article
 from stream.topics.embedded.log import EmbeddedLog
 from stream.topics.interface import Message
 
 T = TypeVar("T")
+_json = msgspec.json.encode
+_decode_sent = msgspec.msgpack.Decoder(Sent).decode
 _GATHER_SECONDS = 0.02
+#: Copies of an article come within days of it.
+_MARKS_MEMORY = 30 * DAY
+
+
+Outcome = Literal["published", "revised", "known", "superseded"]
 
 
 class Pending(Struct, frozen=True):
+    """An article whose page is to be downloaded."""
+
     article: Article
     link: str
     attempts: int
     feed: Feed | None
+    face: Face
+    #: It has been published, and its page is only being looked at again.
+    late: bool
 
 
-class Landing(Struct, frozen=True):
-    """Another address, at which an article's link ended."""
-
+class Waiting(NamedTuple):
     id: str
-    #: Whether its page is evidently the article.
-    confirmed: bool
+    feed_host: str
+    link: str
+    backfill: bool
+    due: float
+    attempts: int
+    late: bool
+
+
+def _id_under_reused_link(id: str, face: Face) -> str:
+    return digest(id, face.headline, face.text, str(face.published))
 
 
 class Ledger:
@@ -58,14 +80,15 @@ class Ledger:
         return self.db.execute("SELECT 1 FROM feed_seen WHERE id = ?", (id,)).fetchone() is not None
 
     def pending(self, id: str) -> Pending | None:
-        query = "SELECT article, link, attempts, feed FROM feed_pages WHERE id = ?"
+        query = "SELECT article, link, attempts, feed, face, late FROM feed_pages WHERE id = ?"
         if (row := self.db.execute(query, (id,)).fetchone()) is None:
             return None
-        return Pending(msgspec.json.decode(row[0], type=Article), row[1], row[2], read_feed(self.db, row[3]))
+        article, face = msgspec.json.decode(row[0], type=Article), msgspec.json.decode(row[4], type=Face)
+        return Pending(article, row[1], row[2], read_feed(self.db, row[3]), face, bool(row[5]))
 
-    def all_pending(self) -> Iterator[tuple[str, str, str, bool, float]]:
-        """Id, feed's host, link, backfill and due time."""
-        return self.db.execute("SELECT id, feed_host, link, backfill, due FROM feed_pages ORDER BY rowid")
+    def all_pending(self) -> Iterator[Waiting]:
+        query = f"SELECT {', '.join(Waiting._fields)} FROM feed_pages ORDER BY rowid"
+        return map(Waiting._make, self.db.execute(query))
 
     async def record_poll(
         self,
@@ -73,50 +96,66 @@ class Ledger:
         now: float,
         found: Sequence[Candidate] = (),
         windows: tuple[Window, Window] | None = None,
-    ) -> list[Candidate]:
-        """Store a poll's entries together with its validators. Returns those that no feed had carried."""
-        state, day, host = msgspec.json.encode(feed.state), int(now / DAY), host_of(feed.given)
-        records = [msgspec.json.encode(c.article) if c.link else encode_article(c.article) for c in found]
-        packed = windows and zlib.compress(msgspec.json.encode(windows[1]), 1)
+    ) -> tuple[list[Candidate], list[Outcome]]:
+        """Store a poll's entries together with its validators.
 
-        def write() -> list[Candidate]:
+        Returns the entries whose pages are to be downloaded, and what became of those with no page.
+        """
+        state, day, host = _json(feed.state), int(now / DAY), host_of(feed.given)
+        packed = windows and zlib.compress(_json(windows[1]), 1)
+
+        def write() -> tuple[list[Candidate], list[Outcome]]:
             update = "UPDATE feeds SET url = ?, state = ? WHERE id = ?"
             if not self.db.execute(update, (feed.url, state, feed.id)).rowcount:
-                return []
+                return [], []
             if windows:
                 self.db.execute("REPLACE INTO feed_windows VALUES (?, ?)", (feed.id, packed))
                 # From the day that an entry leaves the window, only the seen ids keep it from returning.
                 self.db.executemany(
-                    "INSERT INTO feed_seen VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET day = excluded.day",
+                    "INSERT INTO feed_seen (id, day, article) VALUES (?, ?, 1)"
+                    " ON CONFLICT DO UPDATE SET day = max(day, excluded.day)",
                     ((id, day) for id in windows[0].marks.keys() - windows[1].marks.keys()),
                 )
-            new = [pair for pair in zip(found, records, strict=True) if self._see(pair[0].article.id, day)]
+            taken = list(filter(None, (self._take(feed.id, candidate, day) for candidate in found)))
+            queued = [candidate for candidate in taken if candidate.link]
             self.db.executemany(
-                "INSERT OR IGNORE INTO feed_pages VALUES (?, ?, ?, ?, ?, 0, 0, ?)",
-                ((c.article.id, feed.id, host, c.link, c.article.backfill, r) for c, r in new if c.link),
+                "REPLACE INTO feed_pages VALUES (?, ?, ?, ?, ?, 0, 0, ?, ?, 0)",
+                (
+                    (c.article.id, feed.id, host, c.link, c.article.backfill, _json(c.article), _json(c.face))
+                    for c in queued
+                ),
             )
-            self._append([(c.article.id, record) for c, record in new if not c.link])
-            return [candidate for candidate, _ in new]
+            drafts = (versions.draft_of(c.article, c.face) for c in taken if not c.link)
+            return queued, [self._send(draft.article.id, draft, b"", None, now) for draft in drafts]
 
         return await self._commit(write)
 
     async def publish(
-        self, id: str, article: Article, record: bytes, landing: Landing | None, now: float
-    ) -> bool:
-        """Move the pending article `id` to the topic. False if it is there already, under any address."""
+        self,
+        pending: Pending,
+        draft: Draft,
+        packed_page: bytes,
+        landing: Landing | None,
+        now: float,
+        look_again: tuple[int, float] | None = None,
+    ) -> Outcome:
+        """Move a pending article to the topic, unless it is there already, under any address.
 
-        def write() -> bool:
-            if not self.db.execute("DELETE FROM feed_pages WHERE id = ?", (id,)).rowcount:
-                return False
-            if landing and not self._see(landing.id, int(now / DAY), landing.confirmed):
-                query = "SELECT article FROM feed_seen WHERE id = ?"
-                if self.db.execute(query, (landing.id,)).fetchone()[0]:
-                    return False
-                self.db.execute(
-                    "UPDATE feed_seen SET article = ? WHERE id = ?", (landing.confirmed, landing.id)
-                )
-            self._append([(article.id, record)])
-            return True
+        With `look_again`, a count of attempts and a time, its page stays to be downloaded once more.
+        """
+        id = pending.article.id
+
+        def write() -> Outcome:
+            # An entry that was edited meanwhile has been queued again.
+            if (current := self.pending(id)) is None or current.face != pending.face:
+                return "superseded"
+            outcome = self._send(id, draft, packed_page, landing, now)
+            if look_again and self._sent(id):
+                update = "UPDATE feed_pages SET attempts = ?, due = ?, late = 1 WHERE id = ?"
+                self.db.execute(update, (*look_again, id))
+            else:
+                self.db.execute("DELETE FROM feed_pages WHERE id = ?", (id,))
+            return outcome
 
         return await self._commit(write)
 
@@ -124,19 +163,102 @@ class Ledger:
         update = "UPDATE feed_pages SET attempts = ?, due = ? WHERE id = ?"
         await self._commit(lambda: self.db.execute(update, (attempts, due, id)).rowcount)
 
+    async def drop_if_duplicate(self, feed: Feed) -> bool:
+        """Unsubscribe a site's page, if the feed that was found behind it is subscribed already."""
+        delete = (
+            "DELETE FROM feeds WHERE id = ?1 AND EXISTS (SELECT 1 FROM feeds WHERE url = ?2 AND id != ?1)"
+        )
+        return await self._commit(lambda: self.db.execute(delete, (feed.id, feed.url)).rowcount > 0)
+
     async def forget(self, now: float, first: str = "", last: str = "g") -> None:
         """Drop the old ids in a range. Ids are random, so a range is a fair slice and needs no index."""
-        delete = "DELETE FROM feed_seen WHERE id >= ? AND id < ? AND day < ?"
-        await self._commit(lambda: self.db.execute(delete, (first, last, (now - MEMORY) / DAY - 2)).rowcount)
 
-    def _see(self, id: str, day: int, article: bool = True) -> bool:
-        """True the first time."""
-        insert = "INSERT OR IGNORE INTO feed_seen VALUES (?, ?, ?)"
+        def write() -> None:
+            for table, key, memory in ("feed_seen", "id", MEMORY), ("feed_marks", "mark", _MARKS_MEMORY):
+                delete = f"DELETE FROM {table} WHERE {key} >= ? AND {key} < ? AND day < ?"
+                self.db.execute(delete, (first, last, (now - memory) / DAY - 2))
+
+        await self._commit(write)
+
+    def see(self, id: str, day: int, article: bool = True) -> bool:
+        """True the first time. The id is remembered for `MEMORY` after that day."""
+        insert = "INSERT OR IGNORE INTO feed_seen (id, day, article) VALUES (?, ?, ?)"
         return self.db.execute(insert, (id, day, article)).rowcount == 1
 
-    def _append(self, records: Sequence[tuple[str, bytes]]) -> None:
-        self._topics.append(
-            [Message(self._topics.names.articles, id.encode(), value) for id, value in records]
+    def _take(self, feed: str, candidate: Candidate, day: int) -> Candidate | None:
+        """The candidate, if it is new or may be more than what was sent."""
+        id = candidate.article.id
+        if candidate.change == "new" and self.see(id, day):
+            return candidate
+        if sent := self._sent(id):
+            return candidate if versions.deserves_a_look(sent, feed, candidate.face) else None
+        # With nothing to compare its text with, the entry alone has to show that the link was reused.
+        if candidate.change == "reissued" and self.pending(id) is None:
+            id = _id_under_reused_link(id, candidate.face)
+            return (
+                replace(candidate, article=replace(candidate.article, id=id)) if self.see(id, day) else None
+            )
+        return None
+
+    def _send(self, id: str, draft: Draft, page: bytes, landing: Landing | None, now: float) -> Outcome:
+        """`id` is the link's, which the article loses if the link is redirected or reused."""
+        article, day, sent = draft.article, int(now / DAY), self._sent(id)
+        is_new_address = landing is None or self._land(landing, day)
+        if sent is None or versions.is_another(sent.gist, draft.gist):
+            if sent and article.id in (id, sent.id):
+                article = replace(article, id=_id_under_reused_link(id, draft.gist.face))
+                is_new_address = self.see(article.id, day)
+            if not is_new_address or self._is_copy(draft, id):
+                return "known"
+            feed = article.feed.id if article.feed else ""
+            sent = Sent(article.id, feed, article.first_seen, article.backfill, draft.gist)
+        elif versions.is_newer(sent, draft):
+            # A time, so that it still rises after the home has been restored from a backup.
+            version = max(sent.version + 1, int(now))
+            sent = replace(sent, gist=draft.gist, version=version, revisions=sent.revisions + 1, vain_looks=0)
+            article = replace(
+                article, id=sent.id, version=version, first_seen=sent.first_seen, backfill=sent.backfill
+            )
+        else:
+            gist = replace(sent.gist, face=draft.gist.face)
+            self._remember(
+                id, replace(sent, gist=gist, vain_looks=sent.vain_looks + (gist != sent.gist)), day
+            )
+            return "known"
+        self._remember(id, sent, day)
+        marks = {draft.mark, draft.canonical} - {"", None, id, sent.id}
+        self.db.executemany("REPLACE INTO feed_marks VALUES (?, ?, ?)", ((m, day, sent.id) for m in marks))
+        record = encode_article(article) + page
+        self._topics.append([Message(self._topics.names.articles, article.id.encode(), record)])
+        return "revised" if sent.version else "published"
+
+    def _land(self, landing: Landing, day: int) -> bool:
+        """False if an article has been published under that address."""
+        self.see(landing.id, day, article=False)
+        claim = "UPDATE feed_seen SET article = ? WHERE id = ? AND NOT article"
+        return self.db.execute(claim, (landing.confirmed, landing.id)).rowcount == 1
+
+    def _is_copy(self, draft: Draft, id: str) -> bool:
+        if (sent := self._marked(draft.mark)) and versions.is_copy(sent, draft):
+            return True
+        others = [self._marked(draft.article.id)]
+        if draft.canonical and draft.canonical not in (id, draft.article.id):
+            others += self._sent(draft.canonical), self._marked(draft.canonical)
+        return any(versions.is_same_page(sent, draft) for sent in others if sent)
+
+    def _marked(self, mark: str) -> Sent | None:
+        row = self.db.execute("SELECT id FROM feed_marks WHERE mark = ?", (mark,)).fetchone()
+        return self._sent(row[0]) if row else None
+
+    def _sent(self, id: str) -> Sent | None:
+        row = self.db.execute("SELECT sent FROM feed_seen WHERE id = ?", (id,)).fetchone()
+        return _decode_sent(row[0]) if row and row[0] else None
+
+    def _remember(self, id: str, sent: Sent, day: int) -> None:
+        self.db.executemany(
+            "INSERT INTO feed_seen VALUES (?, ?, 1, ?)"
+            " ON CONFLICT DO UPDATE SET day = max(day, excluded.day), sent = excluded.sent",
+            ((key, day, msgspec.msgpack.encode(sent)) for key in {id, sent.id}),
         )
 
     async def _commit(self, write: Callable[[], T]) -> T:

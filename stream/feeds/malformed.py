@@ -14,11 +14,13 @@ from stream.feeds.entries import (
     MAX_FEED_BYTES,
     Document,
     Entry,
+    Undated,
+    categories,
     check_count,
-    entry_date,
     plain_title,
     ttl_seconds,
     unescape,
+    with_dates,
 )
 from stream.feeds.wellformed import Element, parse_xml
 
@@ -81,12 +83,14 @@ def read_leniently(text: str, url: str) -> Document:
     return Document(
         format="Atom" if (parsed.get("version") or "").startswith("atom") else "RSS",
         title=plain_title(head["title"]),
-        entries=[_entry(entry, url, bool(parsed.bozo)) for entry in parsed.entries],
+        entries=with_dates(
+            [_entry(e, url, bool(parsed.bozo)) for e in parsed.entries], url, head["language"]
+        ),
         ttl=ttl_seconds(head["ttl"]),
     )
 
 
-def _entry(entry: dict[str, Any], url: str, loose: bool) -> Entry:
+def _entry(entry: dict[str, Any], url: str, loose: bool) -> Undated:
     texts = _texts(entry)
     guid, link = texts["id"], texts["feedburner_origlink"] or texts["link"]
     if link == guid and not entry.get("links") and not link.startswith(("http://", "https://")):
@@ -95,14 +99,19 @@ def _entry(entry: dict[str, Any], url: str, loose: bool) -> Entry:
         guid, link = unescape(guid), unescape(link)
     parts = entry.get("content")
     content = _texts(parts[0])["value"] if parts and isinstance(parts, list) else ""
+    source = _texts(entry["source"] if isinstance(entry.get("source"), dict) else {})
+    tags = entry["tags"] if isinstance(entry.get("tags"), list) else []
     return Entry(
         link=resolve(url, link),
         guid=guid,
         title=plain_title(texts["title"]),
         summary="" if texts["summary"] == content else texts["summary"],
         content=content,
-        published=entry_date(texts["published"], texts["updated"], texts["created"]),
-    )
+        updated=texts["updated"],
+        categories=categories(_texts(tag)["term"] for tag in tags),
+        source=plain_title(source["title"] or texts["news_source"]),
+        source_url=source["href"] or source["link"],
+    ), (texts["published"], texts["updated"], texts["created"])
 
 
 def _texts(fields: dict[str, Any]) -> dict[str, str]:

@@ -34,8 +34,12 @@ class Metrics:
         self.articles = counter(
             "articles_polled", "Articles written, with a page or from the entry.", "source", ("page", "entry")
         )
+        self.revised = Counter(
+            "sectorwire_articles_revised", "Articles written again, with a new text.", registry=registry
+        )
         self.feeds = gauge("feeds", "Subscribed feeds.", "health")
         self.pending = gauge("pages_pending", "Articles whose pages are still to be downloaded.")
+        self.overdue = gauge("pages_overdue", "Published articles whose pages will be tried again.")
         self.paused = gauge("poll_paused", "1 while polling waits for room in the log.")
         self.lateness = Histogram(
             "sectorwire_feed_poll_lateness_seconds",

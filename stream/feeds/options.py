@@ -8,9 +8,9 @@ from typing import Any, get_args
 from urllib.parse import unquote, urlsplit
 
 from classifier.errors import InputError
+from classifier.formats.dates import read_cell_date
 from stream.durations import parse_duration
 from stream.feeds import schedule
-from stream.feeds.entries import entry_date
 from stream.feeds.feed import Options
 from stream.records.article import TextPolicy
 
@@ -76,8 +76,8 @@ def _since(text: str, now: float) -> float | None:
     with suppress(InputError):
         if not text.replace(".", "").isdecimal():
             return now - parse_duration(text).total_seconds()
-    if date := entry_date(text):
-        return date.timestamp()
+    with suppress(ValueError):
+        return read_cell_date(text).timestamp()
     raise InputError(f"since is all, now, a length of time like 2d, or a date like 2026-05-04, not {text!r}")
 
 

@@ -61,6 +61,8 @@ class Host:
     def __init__(self, name: str, delay: float) -> None:
         self._paced = not is_loopback(name)
         self.delay = delay
+        #: Until then, the name is taken to be unknown to this machine's name servers.
+        self.unresolved_until = 0.0
         self._slots = host_slots(name)
         self._queue = asyncio.Lock()
         self._last_start = -float("inf")

@@ -1,4 +1,4 @@
-"""robots.txt, which governs article pages (RFC 9309)."""
+"""Fetches and keeps each site's robots.txt, which governs its article pages."""
 
 import asyncio
 import functools
@@ -6,11 +6,10 @@ import time
 import zlib
 from urllib.parse import urlsplit
 
-from protego import Protego
-
 from stream.feeds.client import AGENT, Client, Request
 from stream.feeds.failures import FetchError
 from stream.feeds.guard import Access
+from stream.feeds.robot_rules import Rules, parse_rules
 from stream.feeds.schedule import DAY
 
 MAX_ROBOTS_BYTES = 512 * 2**10
@@ -29,13 +28,13 @@ class Robots:
     async def permit(self, url: str, access: Access) -> None:
         """Raises `FetchError` if the site forbids the page, or cannot say."""
         rules = await self.rules(url, access)
-        if delay := rules.crawl_delay(AGENT):
+        if delay := rules.crawl_delay:
             host = self._client.host(url)
             host.delay = max(host.delay, min(delay, LONGEST_CRAWL_DELAY))
-        if not rules.can_fetch(url, AGENT):
+        if not rules.allow(url):
             raise FetchError("robots", "robots.txt forbids the page")
 
-    async def rules(self, url: str, access: Access) -> Protego:
+    async def rules(self, url: str, access: Access) -> Rules:
         parts = urlsplit(url)
         key = f"{parts.scheme}://{parts.netloc}/robots.txt", access.trusts(url)
         if key not in self._files or self._files[key][0] < time.monotonic():
@@ -79,5 +78,5 @@ class Robots:
         return None
 
 
-def _parse(compressed: bytes) -> Protego:
-    return Protego.parse(zlib.decompress(compressed).decode("utf-8-sig", "replace"))
+def _parse(compressed: bytes) -> Rules:
+    return parse_rules(zlib.decompress(compressed).decode("utf-8-sig", "replace"), AGENT)

@@ -7,9 +7,14 @@ DAY = 24 * HOUR
 SHORTEST_INTERVAL = 30.0
 LONGEST_HINT = 6 * HOUR
 LONGEST_BACKOFF = 6 * HOUR
+LONGEST_RETRY_AFTER = 2 * DAY
 #: Waits before a page's second and later tries. After the last, its feed entry is published instead.
 PAGE_RETRIES = (10.0, 60.0, 300.0, 1200.0)
 PROMPT_RETRIES = (0.25, 1.0)
+#: Waits before each later look at a page that was down, or that said that more was to follow.
+LATER_LOOKS = (600.0, 1800.0, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, DAY)
+#: The same for a page that was refused or behind a wall, as most such pages stay.
+FEW_LATER_LOOKS = (1800.0, 6 * HOUR)
 #: The longest Retry-After that a single sweep waits out.
 LONGEST_PROMPT_WAIT = 30.0
 _POLLS_PER_GAP = 24

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,11 +16,11 @@ from stream.feeds.feed import FeedListing
 from stream.feeds.lists import read_list
 from stream.feeds.options import parse_options
 from stream.feeds.secrets import MASK, Secrets
-from stream.feeds.sectors import SectorNames
-from stream.feeds.subscriptions import Subscriptions, new_feed
+from stream.feeds.subscriptions import Added, Subscriptions, new_feed
 from stream.settings import Settings
 
 if TYPE_CHECKING:
+    from classifier.spellings import SectorSpellings
     from stream.feeds.entries import Document
 
 _LIST_SUFFIXES = {".opml", ".xml", ".csv", ".tsv", ".txt", ".gz", ".list", ".md", ".xlsx"}
@@ -34,10 +35,37 @@ class Subscribed:
     #: A line for each source that was refused, or was added though it could not be reached.
     problems: list[str] = field(default_factory=list)
     refused: int = 0
+    #: By the id of each feed that was known, the given options that it did not have.
+    differing: dict[str, list[str]] = field(default_factory=dict)
+
+    def note(self, added: Added) -> None:
+        self.added += added.is_new
+        if not added.is_new:
+            self.differing[added.feed.id] = added.differing
 
     def refuse(self, problem: str) -> None:
         self.problems.append(problem)
         self.refused += 1
+
+
+class SectorNames:
+    """A feed's sector becomes training evidence, so a typing error is refused."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @cached_property
+    def spellings(self) -> "SectorSpellings":
+        from classifier.spellings import SectorSpellings
+        from classifier.starter.sources import starter_taxonomy
+        from stream.models.store import STARTER, ModelStore
+
+        store = ModelStore(self._settings.model_store_url)
+        pointer = store.pointer()
+        # The starter model may not be compiled yet, and its sectors are known without it.
+        return SectorSpellings(
+            starter_taxonomy() if pointer.base == STARTER else store.load_live(pointer)[1].taxonomy
+        )
 
 
 def subscribe(
@@ -50,14 +78,18 @@ def subscribe(
     """Idempotent. A bad source does not stop the others. With `check`, a new address is fetched first."""
     files = [source for source in sources if _is_file(source)]
     result = import_lists(settings, list(map(Path, files)), options)
-    _add_addresses(settings, [source for source in sources if source not in files], options, check, result)
+    _add_addresses(
+        settings, [source for source in sources if source not in files], options, result, check=check
+    )
     return result
 
 
-def add_feed(settings: Settings, address: str, options: Mapping[str, str] | None = None) -> Subscribed:
-    """One address, never a file. Raises `InputError` if it is refused."""
+def add_feed(
+    settings: Settings, address: str, options: Mapping[str, str] | None = None, *, update: bool = False
+) -> Subscribed:
+    """One address, never a file. A known feed changes only with `update`. Raises `InputError` if refused."""
     result = Subscribed()
-    _add_addresses(settings, [address], options, True, result)
+    _add_addresses(settings, [address], options, result, update=update)
     if result.refused:
         raise InputError(result.problems[0])
     return result
@@ -83,8 +115,9 @@ def import_lists(
                 result.refuse(f"{item.place}: {error}")
     with Subscriptions(settings.home) as subscriptions, transaction(subscriptions.db):
         added = [subscriptions.add(address, values) for address, values in rows]
-    result.feeds = [feed.listing(now) for feed in {feed.id: feed for feed, _ in added}.values()]
-    result.added = sum(is_new for _, is_new in added)
+    result.feeds = [feed.listing(now) for feed in {one.feed.id: one.feed for one in added}.values()]
+    for one in added:
+        result.note(one)
     return result
 
 
@@ -92,8 +125,10 @@ def _add_addresses(
     settings: Settings,
     typed: Sequence[str],
     options: Mapping[str, str] | None,
-    check: bool,
     result: Subscribed,
+    *,
+    check: bool = True,
+    update: bool = True,
 ) -> None:
     values = _read_options(options or {}, SectorNames(settings), time.time())
     with Subscriptions(settings.home) as subscriptions:
@@ -117,9 +152,9 @@ def _add_addresses(
                 result.problems.append(f"{host_of(address)}: {outcome}; subscribed, and will keep trying")
             elif outcome:
                 found, title = outcome[0], secrets.scrub(outcome[1].title)
-            feed, is_new = subscriptions.add(address, values, found, title)
-            result.feeds.append(feed.listing(time.time()))
-            result.added += is_new
+            added = subscriptions.add(address, values, found, title, update=update)
+            result.feeds.append(added.feed.listing(time.time()))
+            result.note(added)
 
 
 async def _discover_all(
@@ -141,7 +176,7 @@ async def _discover_all(
 def _read_options(typed: Mapping[str, str], sectors: SectorNames, now: float) -> dict[str, Any]:
     options = parse_options(typed, now)
     if options.get("sector"):
-        options["sector"] = sectors.id_of(options["sector"])
+        options["sector"] = sectors.spellings.id_of(options["sector"])
     return options
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 from msgspec.structs import replace
@@ -19,6 +19,13 @@ from stream.feeds.tables import MIGRATIONS
 from stream.topics.embedded.log import log_path
 
 _FEEDS = "SELECT id, given, url, added, options, state FROM feeds"
+
+
+class Added(NamedTuple):
+    feed: Feed
+    is_new: bool
+    #: The given options that a known feed did not have.
+    differing: list[str]
 
 
 def new_feed(address: str, options: Mapping[str, Any], now: float, found: str | None = None) -> Feed:
@@ -38,6 +45,11 @@ def read_feeds(db: sqlite3.Connection, clause: str = "ORDER BY rowid", *values: 
         yield Feed(
             *fields, msgspec.json.decode(options, type=Options), msgspec.json.decode(state, type=State)
         )  # type: ignore[call-arg]
+
+
+def count_pages(db: sqlite3.Connection, *, late: bool = False) -> int:
+    """The articles that wait for their pages, or with `late` the published ones that may be revised."""
+    return int(db.execute("SELECT count(*) FROM feed_pages WHERE late = ?", (late,)).fetchone()[0])
 
 
 class Subscriptions:
@@ -79,38 +91,60 @@ class Subscriptions:
         return matches[0] if matches else None
 
     def add(
-        self, address: str, options: Mapping[str, Any], found: str | None = None, title: str = ""
-    ) -> tuple[Feed, bool]:
-        """The feed, and whether it is new. A known feed keeps its history and takes the given options."""
+        self,
+        address: str,
+        options: Mapping[str, Any],
+        found: str | None = None,
+        title: str = "",
+        *,
+        update: bool = True,
+    ) -> Added:
+        """A known feed keeps its history, and takes the given options only with `update`."""
         feed = replace(new_feed(address, options, time.time(), found), state=State(title=title))
         with transaction(self.db):
-            known = self.at(feed.url)
-            if known:
-                changes = {**options, "headers": feed.options.headers} if feed.options.headers else options
-                # Credentials and trust are for the server that was named with them.
-                moved = feed.url == feed.given == known.url != known.given
-                if moved and not known.access.headers_for(feed.given):
-                    changes = {"headers": {}, **changes}
-                given = feed.given if moved or feed.options.headers else known.given
-                feed = replace(known, given=given, options=replace(known.options, **changes))
-                if feed == known and not known.state.gone:
-                    return known, False
-                feed = replace(feed, state=replace(known.state, gone=False, due=known.state.not_before))
-            (edit,) = self.db.execute("UPDATE feed_edits SET count = count + 1 RETURNING count").fetchone()
-            encoded = map(msgspec.json.encode, (feed.options, feed.state))
-            self.db.execute(
-                "INSERT INTO feeds VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET"
-                " given = excluded.given, options = excluded.options, state = excluded.state,"
-                " edit = excluded.edit",
-                (feed.id, feed.given, feed.url, feed.added, *encoded, edit),
-            )
-        return feed, known is None
+            if (known := self.at(feed.url)) is None:
+                return Added(self._store(feed), True, [])
+            changes = {**options, "headers": feed.options.headers} if feed.options.headers else options
+            # Credentials and trust are for the server that was named with them.
+            moved = feed.url == feed.given == known.url != known.given
+            if moved and not known.access.headers_for(feed.given):
+                changes = {"headers": {}, **changes}
+            given = feed.given if moved or feed.options.headers else known.given
+            feed = replace(known, given=given, options=replace(known.options, **changes))
+            differing = [name for name in changes if changes[name] != getattr(known.options, name)]
+            feed = feed if update else known
+            if feed != known or known.state.failures:
+                feed = self._store(_due_now(feed, known.state.not_before))
+            return Added(feed, False, differing)
+
+    def retry(self, typed: str) -> Feed:
+        """Poll a feed at once, even if it is gone or its server has asked for a wait."""
+        with transaction(self.db):
+            return self._store(_due_now(self._require(typed), 0.0))
 
     def remove(self, typed: str) -> Feed:
         """Articles that were already found are still published."""
-        feed = self.find(typed)
-        if feed is None:
-            named = "that address" if "/" in typed else f"the id or name {typed!r}"
-            raise InputError(f"no feed has {named}; `feeds list` shows them")
+        feed = self._require(typed)
         self.db.execute("DELETE FROM feeds WHERE id = ?", (feed.id,))
         return feed
+
+    def _require(self, typed: str) -> Feed:
+        if (feed := self.find(typed)) is None:
+            named = "that address" if "/" in typed else f"the id or name {typed!r}"
+            raise InputError(f"no feed has {named}; `feeds list` shows them")
+        return feed
+
+    def _store(self, feed: Feed) -> Feed:
+        (edit,) = self.db.execute("UPDATE feed_edits SET count = count + 1 RETURNING count").fetchone()
+        encoded = map(msgspec.json.encode, (feed.options, feed.state))
+        self.db.execute(
+            "INSERT INTO feeds VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET"
+            " given = excluded.given, options = excluded.options, state = excluded.state,"
+            " edit = excluded.edit",
+            (feed.id, feed.given, feed.url, feed.added, *encoded, edit),
+        )
+        return feed
+
+
+def _due_now(feed: Feed, not_before: float) -> Feed:
+    return replace(feed, state=replace(feed.state, gone=False, due=not_before, not_before=not_before))

@@ -29,4 +29,15 @@ MIGRATIONS = (
         backfill INTEGER NOT NULL, due REAL NOT NULL, attempts INTEGER NOT NULL, article BLOB NOT NULL
     );
     """,
+    """
+    -- What was last published for the link, as `versions.Sent`.
+    ALTER TABLE feed_seen ADD COLUMN sent BLOB;
+    -- An article by a digest of its content, or by the canonical address that it claims.
+    CREATE TABLE feed_marks (mark TEXT PRIMARY KEY, day INTEGER NOT NULL, id TEXT NOT NULL) WITHOUT ROWID;
+
+    ALTER TABLE feed_pages ADD COLUMN face TEXT NOT NULL DEFAULT '[]';
+    -- 1 once the article has been published, and its page is only being looked at again.
+    ALTER TABLE feed_pages ADD COLUMN late INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX feed_pages_by_lateness ON feed_pages (late);
+    """,
 )

@@ -1,5 +1,6 @@
 """What a poll means: which articles are candidates, and the feed's next state. No I/O."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from msgspec import Struct
@@ -7,11 +8,12 @@ from msgspec.structs import replace
 
 from stream.feeds import headers, schedule
 from stream.feeds.addresses import is_opaque_wrapper, unwrap
+from stream.feeds.aggregators import Credits
 from stream.feeds.entries import Document, Entry
 from stream.feeds.failures import FetchError, GoneError
 from stream.feeds.feed import Feed, State
-from stream.feeds.identity import Identified, Window, identify
-from stream.feeds.reading import Reading
+from stream.feeds.identity import Change, Face, Identified, Window, identify
+from stream.feeds.reading import Answer
 from stream.feeds.secrets import Secrets
 from stream.records.article import Article
 from stream.records.event import FeedRef
@@ -22,11 +24,13 @@ _MAX_ENTRY_TEXT = 2**19
 
 
 class Candidate(Struct, frozen=True):
-    """An entry that is new to its feed. Another feed may have carried it already."""
+    """An entry that is new to its feed, or edited. Another feed may have carried it already."""
 
     article: Article
     #: The page to download, if any.
     link: str | None
+    face: Face
+    change: Change
 
 
 def candidates(feed: Feed, document: Document, window: Window, now: float) -> tuple[list[Candidate], Window]:
@@ -41,13 +45,15 @@ def candidates(feed: Feed, document: Document, window: Window, now: float) -> tu
     fresh, window = identify(feed.id, entries, window)
     name = feed.options.name or secrets.scrub(document.title) or feed.name
     source = FeedRef(feed.id, name, feed.options.sector)
-    found = []
+    found, credits = [], Credits(document, feed.url)
     for item in fresh:
         if _is_wanted(feed, item.entry, now):
             link = item.entry.link
             download = link and item.has_page and feed.options.pages and not is_opaque_wrapper(link)
-            article = _article(feed, source, item, secrets, now)
-            found.append(Candidate(article, signed.get(link, link) if download else None))
+            article = _article(feed, source, item, credits, secrets, now)
+            found.append(
+                Candidate(article, signed.get(link, link) if download else None, item.face, item.change)
+            )
     return found, window
 
 
@@ -61,8 +67,10 @@ def _is_wanted(feed: Feed, entry: Entry, now: float) -> bool:
     return not forgotten and (since is None or published >= int(since))
 
 
-def _article(feed: Feed, source: FeedRef, item: Identified, secrets: Secrets, now: float) -> Article:
-    entry, seen = item.entry, datetime.fromtimestamp(now, UTC)
+def _article(
+    feed: Feed, source: FeedRef, item: Identified, credits: Credits, secrets: Secrets, now: float
+) -> Article:
+    entry, seen = credits.without(item.entry), datetime.fromtimestamp(now, UTC)
     published = entry.published
     arrived_since = published is not None and feed.added < published.timestamp() <= now
     if published and published > seen:
@@ -70,23 +78,28 @@ def _article(feed: Feed, source: FeedRef, item: Identified, secrets: Secrets, no
         published = seen if published.timestamp() - now < schedule.DAY else None
     return Article(
         id=item.id,
-        url=entry.link and secrets.scrub(entry.link),
+        url=entry.link and secrets.shown(entry.link),
         feed=source,
         title=secrets.scrub(entry.title),
         content=secrets.scrub(entry.content)[:_MAX_ENTRY_TEXT],
-        summary=secrets.scrub(entry.summary)[:_MAX_ENTRY_TEXT],
+        summary=secrets.scrub(entry.summary or entry.episode_notes)[:_MAX_ENTRY_TEXT],
         published=published,
         first_seen=seen,
         backfill=feed.state.last_success is None and not arrived_since,
         text_policy=feed.options.text,
+        publisher=(publisher := credits.publisher(item.entry)) and secrets.scrub(publisher),
+        categories=tuple(map(secrets.scrub, entry.categories)),
     )
 
 
-def succeeded(feed: Feed, reading: Reading, new: int, usual: float, now: float, chance: float) -> Feed:
-    """The feed after a good poll that found `new` entries."""
-    response, state = reading.response, feed.state
-    if reading.document is not None:
-        state = _learn(feed, reading.document, new, now)
+def succeeded(
+    feed: Feed, answer: Answer, found: Sequence[Candidate], usual: float, now: float, chance: float
+) -> Feed:
+    """The feed after a good poll that `found` these entries."""
+    new = sum(candidate.change == "new" for candidate in found)
+    response, state = answer.response, feed.state
+    if answer.document is not None:
+        state = _learn(feed, answer.document, new, now)
     if response.status != 304:
         etag, modified = headers.validators(response.headers)
         unchanged = bool(etag or modified) and (etag, modified) == (state.etag, state.modified)
@@ -94,9 +107,9 @@ def succeeded(feed: Feed, reading: Reading, new: int, usual: float, now: float, 
             state,
             etag=etag,
             modified=modified,
-            body_digest=reading.body_digest,
+            body_digest=answer.body_digest,
             last_full_read=now,
-            validators_lie=unchanged and (state.validators_lie or new > 0),
+            validators_lie=unchanged and (state.validators_lie or bool(found)),
         )
     wait = schedule.after_success(
         usual=usual,
@@ -107,7 +120,7 @@ def succeeded(feed: Feed, reading: Reading, new: int, usual: float, now: float, 
         chance=chance,
     )
     state = replace(state, due=now + wait, last_poll=now, last_success=now, failures=0, last_error=None)
-    return replace(feed, url=reading.address, state=replace(state, gone=False))
+    return replace(feed, url=answer.address, state=replace(state, gone=False))
 
 
 def failed(feed: Feed, error: Exception, usual: float, now: float, chance: float) -> Feed:

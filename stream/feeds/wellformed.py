@@ -8,7 +8,16 @@ from lxml import etree
 
 from classifier.errors import InputError
 from stream.feeds.addresses import resolve
-from stream.feeds.entries import Document, Entry, check_count, entry_date, plain_title, ttl_seconds
+from stream.feeds.entries import (
+    Document,
+    Entry,
+    Undated,
+    categories,
+    check_count,
+    plain_title,
+    ttl_seconds,
+    with_dates,
+)
 
 Element = Any
 
@@ -16,11 +25,15 @@ Element = Any
 MAX_NESTING = 256
 _C1_CONTROL = re.compile("[\x80-\x9f]")
 _ATOM = "{http://www.w3.org/2005/Atom}"
+#: With no `type`, these hold plain text (RFC 4287, 3.1.1).
+_ATOM_TEXTS = {f"{_ATOM}{name}" for name in ("title", "summary", "content")}
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _RSS_1 = "{http://purl.org/rss/1.0/}"
 _DC = "{http://purl.org/dc/elements/1.1/}"
 _CONTENT = "{http://purl.org/rss/1.0/modules/content/}encoded"
 _VIDEO_TEXT = "{http://search.yahoo.com/mrss/}group/{http://search.yahoo.com/mrss/}description"
+_ITUNES = "{http://www.itunes.com/dtds/podcast-1.0.dtd}"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _ORIGINAL_LINK = "{http://rssnamespace.org/feedburner/ext/1.0}origLink"
 
 
@@ -56,10 +69,11 @@ def read_feed(root: Element, url: str) -> Document | None:
     if root.getroottree().docinfo.internalDTD is not None:
         return None
     check_count(len(items))
+    language = head.findtext("{*}language") or root.get(_LANGUAGE, "")
     return Document(
         format=format,
         title=plain_title(_markup(head.find(f"{space}title"))),
-        entries=[_entry(item, space, url) for item in items],
+        entries=with_dates([_entry(item, space, url) for item in items], url, language),
         ttl=ttl_seconds(head.findtext("ttl") or ""),
     )
 
@@ -68,10 +82,13 @@ def read_sitemap(root: Element, url: str) -> Document:
     places = root.findall("{*}url")
     check_count(len(places))
     entries = [
-        Entry(
-            link=resolve(url, place.findtext("{*}loc") or ""),
-            title=plain_title(_as_meant(news.findtext("{*}title") or "")),
-            published=entry_date(news.findtext("{*}publication_date") or ""),
+        (
+            Entry(
+                link=resolve(url, place.findtext("{*}loc") or ""),
+                title=plain_title(_as_meant(news.findtext("{*}title") or "")),
+                updated=place.findtext("{*}lastmod") or "",
+            ),
+            [news.findtext("{*}publication_date") or ""],
         )
         for place in places
         if (news := place.find("{*}news")) is not None
@@ -79,10 +96,10 @@ def read_sitemap(root: Element, url: str) -> Document:
     if places and not entries:
         raise InputError("this sitemap lists a site's pages, not its news; give the Google News sitemap")
     name = root.findtext("{*}url/{*}news/{*}publication/{*}name") or ""
-    return Document(format="news sitemap", title=plain_title(name), entries=entries)
+    return Document(format="news sitemap", title=plain_title(name), entries=with_dates(entries, url, ""))
 
 
-def _entry(item: Element, space: str, url: str) -> Entry:
+def _entry(item: Element, space: str, url: str) -> Undated:
     """RSS items often borrow Atom's elements, so one reader serves both."""
     children = {child.tag: child for child in reversed(item)}
 
@@ -103,14 +120,29 @@ def _entry(item: Element, space: str, url: str) -> Entry:
         link = resolve(url, guid) if permanent else None
     summary = first(f"{space}description", f"{_ATOM}summary", f"{_DC}description")
     dates = ("pubDate", "pubdate", f"{_ATOM}published", f"{_DC}date", f"{_ATOM}updated")
+    terms = item.iterchildren("category", f"{_ATOM}category", f"{_DC}subject")
+    source, source_url = _source(item)
     return Entry(
         link=link,
         guid=guid,
         title=plain_title(first(f"{space}title", f"{_DC}title")),
         summary=summary or (_markup(item.find(_VIDEO_TEXT)) if space == _ATOM else ""),
         content=first(_CONTENT, f"{_ATOM}content", "fulltext"),
-        published=entry_date(*(children[tag].text or "" for tag in dates if tag in children)),
-    )
+        episode_notes=first(f"{_ITUNES}summary", f"{_ITUNES}subtitle"),
+        updated=first(f"{_ATOM}updated"),
+        categories=categories(term.get("label") or term.get("term") or term.text or "" for term in terms),
+        source=plain_title(source),
+        source_url=source_url,
+    ), [children[tag].text or "" for tag in dates if tag in children]
+
+
+def _source(item: Element) -> tuple[str, str]:
+    """The name and address of the publisher that an aggregator credits."""
+    for source in item.iterchildren("source", f"{_ATOM}source", "{*}Source"):
+        link = source.find(f"{_ATOM}link")
+        address = source.get("url") or ("" if link is None else link.get("href", ""))
+        return source.findtext(f"{_ATOM}title") or source.text or "", address
+    return "", ""
 
 
 def _markup(element: Element) -> str:
@@ -124,7 +156,7 @@ def _markup(element: Element) -> str:
             inner.tag = inner.tag.rpartition("}")[2]
         children = (etree.tostring(child, encoding="unicode", method="html") for child in element)
         text = html.escape(text, quote=False) + "".join(children)
-    elif element.get("type") == "text":
+    elif element.get("type", "text" if element.tag in _ATOM_TEXTS else "") in ("text", "text/plain"):
         text = html.escape(text, quote=False)
     return _as_meant(text)
 

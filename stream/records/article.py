@@ -66,7 +66,12 @@ class _Version(Struct):
 
 
 def encode_article(article: Article, page: bytes = b"") -> bytes:
-    return msgspec.json.encode(article) + b"\n" + (zstandard.compress(page, 3) if page else b"")
+    return msgspec.json.encode(article) + b"\n" + pack_page(page)
+
+
+def pack_page(page: bytes) -> bytes:
+    """What follows a record's first line."""
+    return zstandard.compress(page, 3) if page else b""
 
 
 def decode_article(value: bytes) -> tuple[Article, bytes]:

@@ -56,6 +56,17 @@ def story(site, name, **elements):
     return {"link": site.serve(f"/news/{name.replace(' ', '-')}", page), "title": name, **elements}
 
 
+def prose(topic, paragraphs=4):
+    """Paragraphs that no other topic's text shares."""
+    said = "was in report {}, which said that the year had been hard and the next would be better"
+    return [f"{topic} {said.format(n)}." for n in range(paragraphs)]
+
+
+def page_of(headline, paragraphs, head="", tail=""):
+    body = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
+    return f"<html><title>{headline}</title>{head}<article><h1>{headline}</h1>{body}</article>{tail}"
+
+
 def eventually(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

@@ -148,7 +148,7 @@ def _identity(content):
             for a, b, c, d in zip(*[iter(poll)] * 4, strict=False)
         ]
         fresh, after = identify("feed", entries, window)
-        ids = [item.id for item in fresh]
+        ids = [item.id for item in fresh if item.change == "new"]
         assert len(set(ids)) == len(ids) and set(ids) == after.marks.keys() - window.marks.keys()
         window = after
         assert identify("feed", entries, window)[0] == [], "the same document gave more articles"
@@ -181,7 +181,7 @@ def _secrets(content):
     secrets = Secrets([url])
     link = f"https://example.com/a?{before}&t={token}&{after}"
     page = " ".join([url, html.escape(url), unquote(token), quote(unquote(token), safe="")])
-    shown = [secrets.masked(url), secrets.unsigned(link), secrets.scrub(page)]
+    shown = [secrets.masked(url), secrets.shown(link), secrets.scrub(page)]
     assert "s3same" not in " ".join([*shown, _text(secrets.scrub_page(page.encode()))])
 
 

@@ -12,6 +12,11 @@ def no_proxies(monkeypatch):
         monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def brisk_retries(monkeypatch):
+    monkeypatch.setattr("stream.feeds.schedule.PROMPT_RETRIES", (0.01, 0.02))
+
+
 @pytest.fixture
 def site():
     with Site() as site:

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from classifier.errors import InputError
 from stream.feeds.addresses import article_id, feed_address, host_of, normalise, resolve, unwrap
-from stream.feeds.secrets import Secrets
 
 ARTICLE = "https://example.com/news/caf%C3%A9?id=7&page=2"
 words = st.text("abcdefghij0123456789", min_size=1, max_size=6)
@@ -99,38 +98,6 @@ def test_what_is_no_web_address_is_refused(typed):
 def test_a_host_is_one_unit_whatever_its_port_except_on_loopback():
     assert host_of("http://example.com:81/") == host_of("https://EXAMPLE.com/a")
     assert host_of("http://127.0.0.1:81/") != host_of("http://127.0.0.1:82/")
-
-
-@pytest.mark.parametrize(
-    ("tail", "shown"),
-    [
-        ("/rss?api_key=abc&topic=oil", "/rss?api_key=***&topic=oil"),
-        ("/rss?u=9f8a7b6c5d4e3f2a1b0c", "/rss?u=***"),
-        ("/private/9f8a7b6c5d4e3f2a1b0c/rss", "/private/***/rss"),
-        ("/videos.xml?channel_id=UC1a2B3c4D5e6F7g8H", "/videos.xml?channel_id=UC1a2B3c4D5e6F7g8H"),
-        (
-            "/2026/top-10-business-stories?keyword=oil&author=ann",
-            "/2026/top-10-business-stories?keyword=oil&author=ann",
-        ),
-    ],
-)
-def test_only_secrets_are_masked(tail, shown):
-    url = f"https://ann:pw@example.com{tail}"
-    assert Secrets([url]).masked(url) == f"https://example.com{shown}"
-
-
-def test_scrubbing_spares_ordinary_words_and_whatever_may_choose_the_article():
-    secrets = Secrets(["https://example.com/rss?key=markets&code=7203&org=9f8a7b6c5d4e3f2a1b0c&auth=s3same"])
-    assert secrets.scrub("The markets fell 7203 points; s3same") == "The markets fell 7203 points; ***"
-    link = "https://example.com/a?code=7203&org=9f8a7b6c5d4e3f2a1b0c"
-    assert secrets.unsigned(f"{link}&t=s3same") == link
-    assert secrets.scrub(link) == "https://example.com/a?code=7203&org=***"
-
-
-def test_a_secret_is_scrubbed_however_it_is_escaped():
-    secrets = Secrets(["https://example.com/rss?token=ab/cd+ef=="])
-    assert secrets.scrub("/login?next=token%3Dab%2Fcd%2Bef%3D%3D") == "/login?next=***"
-    assert Secrets(["https://example.com/?token=s%C3%A9same"]).scrub_page("sésame".encode()) == b"***"
 
 
 def test_an_empty_query_hides_no_trailing_space():

@@ -8,14 +8,16 @@ import threading
 import time
 import zlib
 
+import brotli
 import pytest
+import zstandard
 from aiohttp.abc import AbstractResolver
 
 from stream.feeds.client import Client, Request
 from stream.feeds.failures import FetchError
-from stream.feeds.fetch import fetch_page
 from stream.feeds.guard import Access, is_public
 from stream.feeds.pacing import Lanes
+from stream.feeds.pages import fetch_page
 from stream.feeds.robots import MAX_ROBOTS_BYTES, Robots
 from stream.settings import load_settings
 from tests.support.web import Reply, redirect
@@ -150,8 +152,12 @@ def test_a_socks_proxy_is_named_as_the_cause(site, monkeypatch):
         ("deflate", zlib.compress(b"text")),
         ("deflate", zlib.compress(b"text", wbits=-15)),
         ("UTF-8", b"text"),
+        ("x-gzip", gzip.compress(b"te") + gzip.compress(b"xt") + b"\n<!-- cached -->"),
+        ("br", brotli.compress(b"text")),
+        ("zstd", zstandard.compress(b"text")),
+        ("gzip, br", brotli.compress(gzip.compress(b"text"))),
     ],
-    ids=["gzip", "deflate", "bare deflate", "no coding"],
+    ids=["gzip", "deflate", "bare deflate", "no coding", "members and a tail", "br", "zstd", "two"],
 )
 def test_content_codings_are_undone(site, coding, body):
     assert get(site.serve("/", body, headers={"Content-Encoding": coding})).body == b"text"
@@ -176,6 +182,32 @@ def test_behind_a_proxy_the_target_is_judged_and_not_the_proxy(site, other_site,
     assert len(site.requests) == 1
 
 
+class NoOutsideNames(FakeResolver):
+    async def resolve(self, host, port=0, family=socket.AF_INET):
+        if host.partition(".")[0] not in self.addresses:
+            raise socket.gaierror(socket.EAI_NONAME, "unknown")
+        return await super().resolve(host, port, family)
+
+
+def test_where_only_the_proxy_knows_outside_names_they_go_to_it_and_inside_names_do_not(site, monkeypatch):
+    monkeypatch.setenv("http_proxy", site.url())
+    site.serve("http://paper.test/a", "through the proxy")
+    resolver = NoOutsideNames(wiki="127.0.0.5")
+    assert get("http://paper.test/a", "http://feed.test/", resolver=resolver).body == b"through the proxy"
+    for host in "intranet", "db.corp", "printer.local", "nas.home.arpa", "wiki.test", "a.127-0-0-1.test":
+        assert failure(f"http://{host}/", "http://feed.test/", resolver=resolver).cause == "refused"
+    assert len(site.requests) == 1
+
+
+def test_a_feeds_own_move_to_https_is_trusted():
+    access = Access("http://feed.test/rss")
+    assert access.trusts("https://feed.test/rss") and not access.trusts("https://feed.test:8443/rss")
+
+
+def test_a_reply_may_have_hundreds_of_headers(site):
+    assert get(site.serve("/", "text", headers={f"X-{n}": "1" for n in range(300)})).body == b"text"
+
+
 def drip(_):
     return Reply(time.sleep(0.05) or b"x" for _ in itertools.count())
 
@@ -184,6 +216,8 @@ def drip(_):
     ("reply", "cause"),
     [
         (Reply(gzip.compress(b" " * 2**25), headers={"Content-Encoding": "gzip"}), "too_large"),
+        (Reply(brotli.compress(b" " * 2**25, quality=1), headers={"Content-Encoding": "br"}), "too_large"),
+        (Reply(zstandard.compress(b" " * 2**25), headers={"Content-Encoding": "zstd"}), "too_large"),
         (Reply(itertools.repeat(b"x" * 2**16)), "too_large"),
         (Reply([], headers={"Content-Length": str(2**40)}), "too_large"),
         (Reply([b"half"], headers={"Content-Length": "100"}), "connection"),
@@ -290,4 +324,4 @@ def test_a_rule_cut_by_the_size_limit_forbids_nothing(site):
     head, cut = "User-agent: *\nDisallow: /private\n", "\nDisallow: /"
     site.serve("/robots.txt", head + "#" * (MAX_ROBOTS_BYTES - len(head + cut)) + cut + "archive\n")
     rules = with_client(lambda client: Robots(client).rules(site.url(), Access(site.url())))
-    assert [rules.can_fetch(site.url(path), "Sectorwire") for path in ("/news", "/private")] == [True, False]
+    assert [rules.allow(site.url(path)) for path in ("/news", "/private")] == [True, False]

@@ -9,8 +9,8 @@ import pytest
 
 from stream.feeds.client import Client
 from stream.feeds.failures import FetchError
-from stream.feeds.fetch import fetch_page
 from stream.feeds.guard import Access
+from stream.feeds.pages import fetch_page
 from stream.feeds.robots import Robots
 from tests.support.command import json_lines
 from tests.support.kafka import require

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier.errors import InputError
-from stream.feeds.entries import entry_date
+from stream.feeds.entries import Entry, with_dates
 from stream.feeds.malformed import mend, read_leniently
 from stream.feeds.parsing import decode, parse_feed
 from tests.support.web import rss
@@ -77,6 +77,10 @@ FORMS = {
 
 def by_feedparser(body, url):
     return read_leniently(mend(decode(body)), url)
+
+
+def entry_date(*spellings):
+    return with_dates([(Entry(), spellings)], URL, "")[0].published
 
 
 @pytest.mark.parametrize("form", FORMS)

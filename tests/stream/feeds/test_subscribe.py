@@ -1,9 +1,11 @@
 import gzip
+import time
 
 import pytest
 
 from classifier.errors import InputError
 from stream.feeds.subscribe import add_feed, subscribe
+from stream.feeds.subscriptions import Subscriptions
 from tests.support.polling import story
 from tests.support.web import redirect, rss
 
@@ -70,6 +72,57 @@ def test_a_bad_source_does_not_stop_the_others_and_a_passing_fault_is_subscribed
         cause in " ".join(result.problems)
         for cause in ("key=***: HTTP 404", "cannot read missing.opml", "503")
     )
+
+
+@pytest.mark.parametrize("also_added", [False, True])
+def test_a_site_added_while_down_finds_its_feed_later_and_only_once(home, site, also_added):
+    add_feed(home.settings, site.serve("/", "", 503))
+    site.serve("/", redirect(site.serve("/en/", "<html>No links")))
+    feed = site.serve("/rss.xml", rss([story(site, "A")]))
+    if also_added:
+        add_feed(home.settings, feed)
+    assert (home.titles(), home.feed.url) == (["A"], feed)
+
+
+def test_a_site_whose_feed_is_down_is_not_given_another(home, site):
+    site.serve("/feed", rss([story(site, "Sport")]))
+    site.serve("/business", "", 503)
+    add_feed(
+        home.settings, site.serve("/", '<link rel="alternate" type="application/rss+xml" href="/business">')
+    )
+    site.serve("/business", rss([story(site, "Business")]))
+    assert home.titles() == ["Business"]
+
+
+def test_a_feed_that_shows_a_notice_is_not_replaced_by_a_guess(home, site):
+    site.serve("/feed", rss([]))
+    home.add(url := site.serve("/business.rss", "<html>Back soon"))
+    home.poll()
+    assert home.feed.url == url
+
+
+def test_the_console_changes_a_known_feed_only_when_told_to(home, site):
+    home.add(url := site.serve("/feed", rss([])), name="Paper")
+    result = add_feed(home.settings, url, {"name": "Other", "sector": "banking"})
+    assert (result.added, result.differing) == (0, {home.feed.id: ["name", "sector"]})
+    assert (home.feed.name, home.feed.options.sector) == ("Paper", None)
+    add_feed(home.settings, url, {"name": "Other"}, update=True)
+    assert home.feed.name == "Other"
+
+
+def test_a_retry_makes_a_failing_feed_due(home, site):
+    home.add(site.serve("/feed", "", 429, {"Retry-After": "9000"}))
+    home.poll()
+    assert home.feed.listing(time.time()).next_poll.timestamp() > time.time() + 8000
+    site.serve("/feed", rss([{"title": "A"}]))
+    with Subscriptions(home.path) as subscriptions:
+        assert subscriptions.retry(home.feed.id).listing(100).next_poll.timestamp() == 100
+    assert home.titles() == ["A"]
+
+
+def test_a_forbidden_feed_points_to_the_contact_setting(home, site):
+    with pytest.raises(InputError, match=r"403.*`contact`"):
+        add_feed(home.settings, site.serve("/feed", "", 403))
 
 
 def test_the_console_cannot_import_a_file(home, tmp_path):

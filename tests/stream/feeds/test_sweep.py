@@ -102,12 +102,11 @@ def test_articles_redirected_to_one_wall_do_not_collapse(home, site, wall):
 def test_no_entry_disappears_when_its_page_cannot_be_had(home, site, other_site):
     site.serve("/robots.txt", "User-agent: *\nDisallow: /forbidden\nDisallow: /feed")
     links = {
-        "down": site.serve("/down", "", 500),
         "flaky": site.serve("/flaky", in_turn(Reply(status=503), "<p>At last</p>")),
         "forbidden": site.serve("/forbidden", "text"),
         "missing": site.url("/missing"),
-        "packed": site.serve("/packed", gzip.compress(b"text"), headers={"Content-Encoding": "x-gzip"}),
-        "pdf": site.serve("/pdf", "%PDF", headers={"Content-Type": "application/pdf"}),
+        "packed": site.serve("/packed", gzip.compress(b"text")),
+        "picture": site.serve("/picture", "GIF89a", headers={"Content-Type": "image/gif"}),
         "private": other_site.serve("/admin", "text"),
         "round about": site.serve("/round", redirect("/forbidden")),
     }
@@ -117,15 +116,16 @@ def test_no_entry_disappears_when_its_page_cannot_be_had(home, site, other_site)
     assert [article.title for article, _ in published] == [*links, "unlinked"]
     assert {article.title for article, page in published if page} == {"flaky"}
     assert {article.summary for article, _ in published} == {"Summary"}
-    assert (len(site.asked("/down")), site.asked("/forbidden"), other_site.requests) == (3, [], [])
+    assert site.asked("/forbidden") == other_site.requests == []
     assert home.poll() == []
 
 
 def test_pages_wait_while_robots_cannot_be_read(home, site):
     site.serve("/robots.txt", "", 503)
     home.add(site.serve("/feed", rss([story(site, "A")])))
-    assert [page for _, page in home.poll()] == [b""]
-    assert site.asked("/news/A") == []
+    assert home.poll() == site.asked("/news/A") == []
+    site.serve("/robots.txt", "")
+    assert home.titles() == ["A"]
 
 
 def test_an_opaque_aggregator_link_is_not_to_be_downloaded():

@@ -1,0 +1,175 @@
+"""Downloads each pending page, tries again, and publishes it or the feed's entry in its place."""
+
+import asyncio
+import logging
+import random
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
+
+from msgspec.structs import replace
+
+from stream.feeds import pages, schedule
+from stream.feeds.addresses import host_of
+from stream.feeds.client import Client
+from stream.feeds.failures import FetchError, internal
+from stream.feeds.guard import Access
+from stream.feeds.landing import Landing, land
+from stream.feeds.ledger import Ledger, Outcome, Pending, Waiting
+from stream.feeds.metrics import Metrics
+from stream.feeds.pacing import Lanes
+from stream.feeds.robots import Robots
+from stream.feeds.secrets import Secrets
+from stream.feeds.versions import Draft, PageText, draft_of
+from stream.records.article import encode_article, pack_page
+from stream.topics.embedded.log import EmbeddedLog
+
+log = logging.getLogger(__name__)
+
+#: A single sweep makes so many of a page's later looks whether they are due or not.
+_EAGER_LOOKS = 4
+
+
+class Downloads:
+    def __init__(
+        self,
+        topics: EmbeddedLog,
+        ledger: Ledger,
+        client: Client,
+        tasks: asyncio.TaskGroup,
+        metrics: Metrics,
+        reader: pages.PageReader,
+        *,
+        once: bool,
+        clock: Callable[[], float],
+        room: Callable[[], Awaitable[bool]],
+    ) -> None:
+        """With `once`, a failed page is tried again promptly, and then left for the next run."""
+        self._ledger, self._client, self._metrics, self._reader = ledger, client, metrics, reader
+        self._once, self._clock, self._room = once, clock, room
+        self._robots = Robots(client)
+        self._max_bytes = topics.max_bytes(topics.names.articles) - 1024
+        # Backfill and later looks have lanes of their own, so they never delay fresh news.
+        size = topics.settings.poll_concurrency
+        self._lanes = {behind: Lanes(tasks, size, self._download) for behind in (False, True)}
+        self._retries: dict[str, asyncio.TimerHandle] = {}
+        self._later_looks: dict[str, asyncio.TimerHandle] = {}
+        self._prompt_tries: Counter[str] = Counter()
+        # Compression runs beside the loop. In one thread: each would keep the memory of its largest page.
+        self._packer = ThreadPoolExecutor(1)
+        self.published = 0
+
+    @property
+    def unfinished(self) -> int:
+        return len(self._retries) + sum(lanes.unfinished for lanes in self._lanes.values())
+
+    def resume(self, page: Waiting) -> None:
+        """Take up a page that an earlier run left."""
+        wait = page.due - self._clock()
+        if wait > 1.25 * schedule.LONGEST_RETRY_AFTER:  # The clock was wrong when it was put off.
+            wait = 0.0
+        if not self._once:
+            self.queue(page.id, page.link, page.backfill, wait, late=page.late)
+        elif wait <= 0 or not page.late or page.attempts < _EAGER_LOOKS:
+            self.queue(page.id, page.link, page.backfill, late=page.late)
+
+    def queue(self, id: str, link: str, backfill: bool, wait: float = 0.0, *, late: bool = False) -> None:
+        for timers in self._retries, self._later_looks:
+            if timer := timers.pop(id, None):
+                timer.cancel()
+        if wait > 0:
+            timer = asyncio.get_running_loop().call_later(wait, self.queue, id, link, backfill or late)
+            (self._later_looks if late else self._retries)[id] = timer
+        else:
+            self._lanes[backfill or late].add(host_of(link), id)
+
+    def stop(self) -> None:
+        for timer in (*self._retries.values(), *self._later_looks.values()):
+            timer.cancel()
+        self._packer.shutdown(cancel_futures=True)
+
+    def count(self, outcome: Outcome, source: str) -> None:
+        if outcome == "published":
+            self.published += 1
+            self._metrics.articles.labels(source).inc()
+        elif outcome == "revised":
+            self._metrics.revised.inc()
+
+    async def _download(self, id: str) -> None:
+        if not await self._room() or (pending := self._ledger.pending(id)) is None:
+            return
+        not_before = 0.0
+        try:
+            draft, page, landing, looks = await self._prepare(pending)
+        except Exception as error:
+            failure = error if isinstance(error, FetchError) else internal(error)
+            self._metrics.downloads.labels(failure.cause).inc()
+            if not pending.late and await self._retry(pending, failure):
+                return
+            log.info("the feed's entry stands in for the page: %s", failure, extra={"article": id})
+            draft, page, landing = draft_of(pending.article, pending.face), b"", None
+            refused = schedule.FEW_LATER_LOOKS if failure.cause == "http" and not draft.is_sure else ()
+            looks, not_before = schedule.LATER_LOOKS if failure.temporary else refused, failure.retry_after
+        else:
+            self._metrics.downloads.labels("ok").inc()
+        self._prompt_tries.pop(id, None)
+        made = pending.attempts + 1 if pending.late else 0
+        if not_before > schedule.HOUR:  # Even a single sweep has to wait for that.
+            made = max(made, _EAGER_LOOKS)
+        wait = max(looks[made], not_before) * (1 + 0.25 * random.random()) if made < len(looks) else None
+        now = self._clock()
+        outcome = await self._ledger.publish(
+            pending, draft, page, landing, now, None if wait is None else (made, now + wait)
+        )
+        self.count(outcome, "page" if page else "entry")
+        if wait is not None and outcome != "superseded" and not self._once:
+            self.queue(id, pending.link, pending.article.backfill, wait, late=True)
+
+    async def _prepare(self, pending: Pending) -> tuple[Draft, bytes, Landing | None, Sequence[float]]:
+        """The article, its packed pages, where its link ended, and the waits before any later looks."""
+        feed = pending.feed
+        got = await pages.download(
+            self._client, self._robots, self._reader, pending.link, feed.access if feed else Access("")
+        )
+        # The link of a feed that was removed meanwhile may still carry its token.
+        secrets = feed.secrets if feed else Secrets([pending.link])
+        bodies = [secrets.scrub_page(body) for body in got.bodies]
+        article, landing = land(pending.article, pending.link, got.response, secrets)
+        starts = tuple(accumulate(map(len, bodies[:-1])))
+        article = replace(article, content_type=got.response.content_type or None, page_starts=starts)
+        packed = await asyncio.get_running_loop().run_in_executor(self._packer, pack_page, b"".join(bodies))
+        if len(encode_article(article)) + len(packed) > self._max_bytes:
+            raise FetchError("too_large", "the page is too large for the topic, even compressed")
+        if got.page and got.page.wall:
+            draft = draft_of(article, pending.face)
+            return draft, packed, landing, () if draft.is_sure else schedule.FEW_LATER_LOOKS
+        text = PageText(got.text, got.page.canonical if got.page else None, got.is_unfinished)
+        looks = schedule.LATER_LOOKS if got.is_unfinished else ()
+        return draft_of(article, pending.face, text), packed, landing, looks
+
+    async def _retry(self, pending: Pending, failure: FetchError) -> bool:
+        """False when it is time for the entry to stand in."""
+        article, attempts, chance = pending.article, pending.attempts + 1, random.random()
+        # A feed may be ahead of the cache that serves its pages.
+        if not (failure.temporary or (failure.status == 404 and attempts <= 2)):
+            return False
+        if self._once and failure.cause != "timeout":
+            self._prompt_tries[article.id] += 1
+            tries = self._prompt_tries[article.id]
+            if wait := schedule.next_try(schedule.PROMPT_RETRIES, tries, failure.retry_after, chance):
+                self.queue(article.id, pending.link, article.backfill, wait)
+                return True
+        wait = schedule.next_try(schedule.PAGE_RETRIES, attempts, failure.retry_after, chance)
+        if wait is None or (self._once and not self._may_wait_for_next_run(pending, failure)):
+            return False
+        await self._ledger.postpone(article.id, attempts, self._clock() + wait)
+        if not self._once:
+            self.queue(article.id, pending.link, article.backfill, wait)
+        return True
+
+    def _may_wait_for_next_run(self, pending: Pending, failure: FetchError) -> bool:
+        """Always for one run, and then no longer than a daemon would wait."""
+        seen = pending.article.first_seen
+        age = self._clock() - seen.timestamp() if seen else 0.0
+        return failure.temporary and (not pending.attempts or age < sum(schedule.PAGE_RETRIES))

@@ -1,0 +1,60 @@
+"""Where a page says that its article really is, or goes on."""
+
+import re
+from urllib.parse import urlsplit
+
+from stream.feeds.addresses import normalise, origin_of, resolve
+from stream.feeds.entries import unescape
+
+_LONGEST_REFRESH = 10
+_REFRESH_TAG = re.compile(rb"<meta\b(?=[^<>]{0,2000}?http-equiv\s*=\s*[\"']?refresh)[^<>]{0,4000}", re.I)
+_REFRESH = re.compile(r"\s*(\d{0,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?[\"']?([^\"']+)", re.IGNORECASE)
+_ATTRIBUTE = rb"""=\s*(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))"""
+_CONTENT = re.compile(rb"content\s*" + _ATTRIBUTE, re.IGNORECASE)
+_HREF = re.compile(b"href" + _ATTRIBUTE)
+_NEXT_TAG = re.compile(rb"<(?:a|link)\b(?=[^<>]{0,2000}?rel=[\"']?next\b)[^<>]{0,4000}")
+_PAGE_WORD = r"(?:page[-_]?(?:no|num|number)?|paged|pagina|seite|pg|p)"
+# A bare number is a page's only when it is added to the first page's address.
+_PAGE_NUMBER = rf"[-_/,.?&]?(?:{_PAGE_WORD}[-_/=]?)?(?<!\d)%d(?=(?:\.\w+)?(?:[?&]|$))"
+_FIRST_PAGE = re.compile(rf"[-_/,.?&]{_PAGE_WORD}[-_/=]?1(?=(?:\.\w+)?(?:[?&]|$))", re.IGNORECASE)
+
+
+def refresh_target(page: bytes, header: str, url: str) -> str | None:
+    """The other address to which a `Refresh` header or `meta` tag soon sends a browser."""
+    if not header and (tag := _REFRESH_TAG.search(page, 0, 2**15)) and (content := _CONTENT.search(tag[0])):
+        header = _value(content)
+    refresh = _REFRESH.match(header)
+    if refresh is None or int(refresh[1] or 0) > _LONGEST_REFRESH:
+        return None
+    target = resolve(url, refresh[2])
+    return target if target != url else None
+
+
+def next_page(page: bytes, url: str, first_url: str, number: int) -> str | None:
+    """The link to page `number`. `rel=next` alone is not enough: blogs use it for the next post."""
+    first = _joined(_FIRST_PAGE.sub("", normalise(first_url)))
+    stem = urlsplit(first_url).path.rstrip("/").rpartition("/")[2].partition(".")[0][:12].encode()
+    numbered, digits = re.compile(_PAGE_NUMBER % number, re.IGNORECASE), b"%d" % number
+    for href in _HREF.finditer(page):
+        if (
+            digits in href[0]
+            and (stem in href[0] or len(href[0]) < 40)
+            and (link := resolve(url, _value(href)))
+        ):
+            key = normalise(link)
+            if any(_joined(key[: m.start()] + key[m.end() :]) == first for m in numbered.finditer(key)):
+                return link
+    says_so = re.search(rb"age %d of (\d{1,3})\b" % (number - 1), page)
+    tag = _NEXT_TAG.search(page) if says_so and int(says_so[1]) >= number else None
+    named = _HREF.search(tag[0]) if tag else None
+    link = resolve(url, _value(named)) if named else None
+    return link if link and origin_of(link) == origin_of(url) else None
+
+
+def _joined(key: str) -> str:
+    """After a parameter has been cut out, the next may lack its `?`."""
+    return key.replace("?", "&")
+
+
+def _value(attribute: re.Match[bytes]) -> str:
+    return unescape((attribute[1] or attribute[2] or attribute[3] or b"").decode(errors="replace"))
