@@ -26,8 +26,8 @@ from classifier.training.own import train_model
 from stream.archive import Archive, correct
 from stream.archive.upkeep import keep_up
 from stream.feeds.daemon import poll_once
+from stream.feeds.downloads import Downloads
 from stream.feeds.ledger import Ledger
-from stream.feeds.poller import Poller
 from stream.feeds.subscribe import subscribe
 from stream.models.store import ModelStore
 from stream.rebuild.job import rebuild
@@ -179,7 +179,7 @@ def make_home(path, scratch):
 def make_pending_page(path, scratch):
     """A poller that stopped while an entry's page waited for its third try."""
     settings = load_settings(home=scratch / "home")
-    with Site() as site, patch.object(Poller, "_queue"):
+    with Site() as site, patch.object(Downloads, "queue"):
         item = {
             "title": CAR_NEWS[0],
             "link": site.serve("/norrvane", CAR_NEWS[1]),

@@ -20,12 +20,13 @@ from stream.archive.search import Filter, search_all
 from stream.feeds.addresses import article_id
 from stream.feeds.ledger import Ledger
 from stream.feeds.subscriptions import Subscriptions
+from stream.feeds.versions import draft_of
 from stream.models.store import ModelStore, load_model
 from stream.rebuild import promotion
 from stream.rebuild.batches import batches
 from stream.rebuild.evidence import Evidence
 from stream.rebuild.job import rebuild
-from stream.records.article import decode_article, encode_article
+from stream.records.article import decode_article, pack_page
 from stream.records.dead import decode_dead_letter
 from stream.records.event import Event
 from stream.records.label import decode_label
@@ -106,13 +107,14 @@ def test_a_pending_page_is_taken_up_and_tagged(sample, tmp_path):
     title, text = CAR_NEWS
     with open_topics(settings) as log:
         ledger = Ledger(log, patient=False)
-        ((id, _, link, backfill, due),) = ledger.all_pending()
+        ((id, _, link, backfill, due, *_),) = ledger.all_pending()
         assert (id, backfill, due) == (article_id(link), True, RETRY_TIME)
         pending = ledger.pending(id)
         assert (pending.attempts, pending.feed.name, pending.article.title) == (2, "Sample wire", title)
         assert pending.article.summary == "The carmaker blames slow sales."
-        record = encode_article(pending.article, f"<h1>{title}</h1><p>{text}</p>".encode())
-        assert asyncio.run(ledger.publish(id, pending.article, record, None, due))
+        page = pack_page(f"<h1>{title}</h1><p>{text}</p>".encode())
+        draft = draft_of(pending.article, pending.face)
+        assert asyncio.run(ledger.publish(pending, draft, page, None, due)) == "published"
         assert ledger.pending(id) is None
     assert drain(settings) == 1
     with Archive(settings.home) as archive, open_topics(settings) as log:
