@@ -33,3 +33,13 @@ def parse_duration(value: object) -> timedelta:
         return sum((float(number) * _UNITS[unit] for number, unit in parts), timedelta())
     except OverflowError:
         raise InputError(f"{value!r} is too long a time") from None
+
+
+def spell_duration(time: timedelta) -> str:
+    """What `parse_duration` reads back exactly."""
+    hours, seconds = divmod(time.seconds, 3600)
+    parts = {"d": time.days, "h": hours, "m": seconds // 60, "s": seconds % 60}
+    words = [f"{number}{unit}" for unit, number in parts.items() if number]
+    if time.microseconds:
+        words.append(f"{time.microseconds / 1000:.3f}ms")
+    return "".join(words) or "0s"

@@ -1,9 +1,10 @@
-"""Every setting. The command line outranks `SECTORWIRE_*` variables, which outrank the TOML file."""
+"""Every setting. The command line outranks variables, then come the TOML file and what the home keeps."""
 
 import difflib
 import os
 import re
 import tomllib
+from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,7 +14,22 @@ from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, SecretStr
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from classifier.errors import InputError
-from stream.durations import parse_duration
+from stream.durations import parse_duration, spell_duration
+from stream.home.memory import read_memory
+
+#: A home keeps these, because a command that went by another value would lose or mix up what it stores.
+KEPT = (
+    "kafka",
+    "topic_prefix",
+    "topic_retention",
+    "log_max_size",
+    "model_store",
+    "models_kept",
+    "promote",
+    "companies_file",
+    "evidence_half_life",
+    "archive_retention",
+)
 
 
 def _not_zero(time: timedelta) -> timedelta:
@@ -129,13 +145,33 @@ class Settings(BaseSettings):
 
 
 def load_settings(config: Path | None = None, **overrides: object) -> Settings:
-    """Merge the command line's values, the environment and the file."""
+    """Merge the command line's values, the environment and the file. The home fills in what they omit."""
     _refuse_misspelt_variables()
     values = _read_file(config) if config else {}
     values |= EnvSettingsSource(Settings)()
     values |= {name: value for name, value in overrides.items() if value is not None}
+    memory = read_memory(checked(values).home)
+    kept = {name: value for name, value in (memory.assumed | memory.settings).items() if name in KEPT}
+    settings = checked({name: value for name, value in kept.items() if value is not None} | values)
+    return Settings.model_construct(set(values), **dict(settings))
+
+
+def given_values(settings: Settings) -> dict[str, Any]:
+    """Without the defaults, and what the home filled in."""
+    return {name: getattr(settings, name) for name in settings.model_fields_set}
+
+
+def spelt(value: object) -> str:
+    """A setting's value as it is written in a variable."""
+    if isinstance(value, timedelta):
+        return spell_duration(value)
+    return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+
+
+def checked(values: Mapping[str, Any]) -> Settings:
+    """These values and the defaults."""
     try:
-        return Settings(**values)
+        return Settings(_env_prefix="-", **values)  # type: ignore[call-arg]
     except ValidationError as error:
         # Pydantic's own text repeats the value, which may be a password.
         causes = (f"setting {e['loc'][0]}: {e['msg'].removeprefix('Value error, ')}" for e in error.errors())

@@ -33,7 +33,13 @@ def list_letters(settings: "Settings", cause: OnlyCause = None, json: Json = Fal
             print_json(_fields(letter))
     elif letters:
         rows = (
-            (d.id, f"{d.failed.astimezone():%Y-%m-%d %H:%M}", d.cause, d.article or "", d.detail)
+            (
+                d.id,
+                f"{d.failed.astimezone():%Y-%m-%d %H:%M}",
+                d.cause,
+                d.title or d.url or d.article or "",
+                d.detail,
+            )
             for d in letters
         )
         print_table(["id", "failed", "cause", "article", "detail"], rows)

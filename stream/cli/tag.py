@@ -18,8 +18,8 @@ def tag(
 ) -> None:
     """Turn articles into sector-tagged events. Start several to share the work."""
     from stream.daemon import Daemon, configure_logging
+    from stream.worker.allocator import reuse_freed_memory
     from stream.worker.loop import drain, run_worker
-    from stream.worker.memory import reuse_freed_memory
 
     reuse_freed_memory()
     if once:

@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, disabl
 
 from stream.daemon.endpoints import serve_endpoints
 from stream.daemon.logs import configure_logging
+from stream.daemon.presence import present
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -90,6 +91,7 @@ class Daemon:
                 for number in (signal.SIGTERM, signal.SIGINT):
                     exits.callback(signal.signal, number, signal.signal(number, lambda *_: self.stop()))
             self.port = exits.enter_context(serve_endpoints(self, USUAL_PORTS.get(self.name, 0)))
+            exits.enter_context(present(self.settings.home, self.name, self.why_not_ready))
             self._exits = exits.pop_all()
         log.info("serving metrics and health", extra={"host": self.settings.metrics_host, "port": self.port})
         return self

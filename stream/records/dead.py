@@ -11,8 +11,9 @@ from msgspec import Struct
 from prometheus_client import CollectorRegistry, Counter
 
 from stream.records.decoding import decode_json, put_in_utc
-from stream.topics.interface import Message, Record, Topics
-from stream.topics.names import TopicNames
+from stream.records.event import FeedRef
+from stream.records.message import Message, Record
+from stream.records.names import TopicNames
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ _MAX_KEY_BYTES = 1024
 _FIELDS_BYTES = 16 * 2**10
 
 
-class DeadLetter(Struct, frozen=True, kw_only=True):
+class DeadLetter(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Keyed by `id`. A later record with that key and no value says that it has been replayed."""
 
     schema: Literal[1]
@@ -41,6 +42,10 @@ class DeadLetter(Struct, frozen=True, kw_only=True):
     size: int
     #: The record's value, in base64.
     original: bytes
+    #: Not on the topic: a list of letters fills these in from `original`, where that can be read.
+    title: str = ""
+    url: str | None = None
+    feed: FeedRef | None = None
 
     def __post_init__(self) -> None:
         put_in_utc(self, "failed")
@@ -51,10 +56,10 @@ class DeadLetter(Struct, frozen=True, kw_only=True):
 
 
 def dead_letter(
-    topics: Topics, record: Record, cause: Cause, detail: str, article: str | None = None
+    record: Record, cause: Cause, detail: str, article: str | None, topic: str, max_bytes: int
 ) -> Message:
     value = record.value or b""
-    room = max(0, topics.max_bytes(topics.names.dead) - _FIELDS_BYTES) * 3 // 4
+    room = max(0, max_bytes - _FIELDS_BYTES) * 3 // 4
     letter = DeadLetter(
         schema=1,
         id=uuid.uuid4().hex[:16],
@@ -69,7 +74,7 @@ def dead_letter(
         original=value[:room],
     )
     headers = (("cause", cause.encode()),)
-    return Message(topics.names.dead, letter.id.encode(), msgspec.json.encode(letter), headers)
+    return Message(topic, letter.id.encode(), msgspec.json.encode(letter), headers)
 
 
 def decode_dead_letter(value: bytes) -> DeadLetter:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from stream.topics.interface import Headers
+from stream.records.message import Headers
 
 _NAME = "sectors"
 

@@ -44,7 +44,7 @@ def _sweep_and_tag(daemon: Daemon, worker: Worker, printer: Printer) -> Sweep | 
     while not daemon.stopping:
         swept = sweep.done()
         try:
-            if worker.consumer.lag():
+            if worker.topics.lag():
                 worker.step(_WAIT_SECONDS)
                 printer.print_waiting()
             elif swept:

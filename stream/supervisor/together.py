@@ -10,15 +10,14 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
-from pydantic import SecretStr
 
 from classifier.errors import InputError, SectorwireError
 from stream.background import in_background
 from stream.daemon.lifecycle import USUAL_PORTS
+from stream.settings import given_values, spelt
 from stream.supervisor.child import Child
 from stream.supervisor.messages import LogRecord, Voice
 from stream.supervisor.printing import Printer, Show
@@ -65,7 +64,7 @@ class Supervisor:
         arguments: dict[str, Callable[[], list[str]]] = {"poll": list, "tag": list}
         arguments["serve"] = self._console_arguments
         if learns:
-            arguments["rebuild"] = lambda: ["--every", _spelt(settings.rebuild_every), "--wait"]
+            arguments["rebuild"] = lambda: ["--every", spelt(settings.rebuild_every), "--wait"]
         self._children = [
             Child(name, given, environment_of(settings, name), self._hear)
             for name, given in arguments.items()
@@ -138,15 +137,9 @@ def _print_until(stopped: threading.Event, printer: Printer) -> None:
 
 def environment_of(settings: "Settings", daemon: str) -> dict[str, str]:
     """The settings go by variables, since anyone can read a command line."""
-    values = {name: getattr(settings, name) for name in settings.model_fields_set}
+    values = given_values(settings)
     values |= {"log_format": "json", "log_level": "DEBUG" if settings.log_level == "DEBUG" else "INFO"}
     if settings.metrics_port:
         values["metrics_port"] = settings.metrics_port + list(USUAL_PORTS).index(daemon)
     inherited = {name: v for name, v in os.environ.items() if name != "SECTORWIRE_CONFIG"}
-    return inherited | {f"SECTORWIRE_{k.upper()}": "" if v is None else _spelt(v) for k, v in values.items()}
-
-
-def _spelt(value: object) -> str:
-    if isinstance(value, timedelta):
-        return f"{value.days}d{value.seconds}.{value.microseconds:06}s"
-    return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+    return inherited | {f"SECTORWIRE_{k.upper()}": "" if v is None else spelt(v) for k, v in values.items()}

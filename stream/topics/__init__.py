@@ -2,17 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from stream.topics.interface import Batch, Consumer, Message, Position, Reader, Record, Topics, TopicsError
-from stream.topics.names import TopicNames
+from stream.records.message import Message, Record
+from stream.records.names import TopicNames
+from stream.topics.interface import Backlog, Batch, Consumer, Position, Published, Reader, Topics, TopicsError
 
 if TYPE_CHECKING:
     from stream.settings import Settings
 
 __all__ = [
+    "Backlog",
     "Batch",
     "Consumer",
     "Message",
     "Position",
+    "Published",
     "Reader",
     "Record",
     "TopicNames",
@@ -22,13 +25,16 @@ __all__ = [
 ]
 
 
-def open_topics(settings: "Settings") -> Topics:
-    """Kafka when it is set, otherwise the log in the home. One thread at a time may use the result."""
+def open_topics(settings: "Settings", *, visiting: bool = False) -> Topics:
+    """Kafka when it is set, otherwise the log in the home. One thread at a time may use the result.
+
+    The settings must agree with the home's, which keeps them, unless the caller is only `visiting`.
+    """
     if settings.kafka:
         from stream.topics.kafka.topics import KafkaTopics
 
-        return KafkaTopics(settings)
+        return KafkaTopics(settings, visiting=visiting)
 
     from stream.topics.embedded.log import EmbeddedLog
 
-    return EmbeddedLog(settings)
+    return EmbeddedLog(settings, visiting=visiting)

@@ -1,19 +1,20 @@
 """What the rest of the product may ask of topics."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Self
+from typing import Literal, Self
 
 from msgspec import Struct
 
 from classifier.errors import SectorwireError
-from stream.topics.names import TopicNames
+from stream.records.dead import Cause, dead_letter
+from stream.records.message import Message as Message
+from stream.records.message import Record as Record
+from stream.records.names import TopicNames
 
 #: A batch ends with the record that takes it past this size.
 BATCH_BYTES = 16 * 2**20
-
-Headers = tuple[tuple[str, bytes], ...]
 
 #: Where a reader stands: plain JSON for the caller to store. `{}` is the start, and so is a position
 #: taken from another log or cluster.
@@ -24,31 +25,33 @@ class TopicsError(SectorwireError):
     """The topics cannot be reached or written just now. Trying again later is safe."""
 
 
-class Message(Struct, frozen=True):
-    """A record to publish. A value of None withdraws the key's earlier records."""
-
-    topic: str
-    key: bytes | None
-    value: bytes | None
-    headers: Headers = ()
-
-    @property
-    def size(self) -> int:
-        headers = sum(len(name) + len(value) for name, value in self.headers)
-        return len(self.key or b"") + len(self.value or b"") + headers
-
-
-class Record(Message, frozen=True, kw_only=True):
-    """A record that was read."""
-
-    partition: int
-    offset: int
-
-
 class Batch(Struct, frozen=True):
     records: list[Record]
     #: Just after these records.
     position: Position
+    #: At least this many records after the position that was given had expired before they were read.
+    missed: int = 0
+
+
+class Backlog(Struct, frozen=True):
+    #: Articles that wait for a worker. Kafka counts its transactions' markers too.
+    untagged: int
+    #: Articles that wait in the home for Kafka.
+    outbox: int = 0
+    #: Workers on any machine. None for the embedded log, whose workers all run in the home.
+    workers: int | None = None
+
+
+class Published(Struct, frozen=True, array_like=True):
+    """What the workers remember of an article's latest event."""
+
+    #: How many revisions they have published.
+    revision: int = 0
+    #: The highest `version` of the article that they have read.
+    version: int = 0
+    has_page: bool = True
+    #: Of the title and the text.
+    digest: int = 0
 
 
 class Closing(ABC):
@@ -70,15 +73,17 @@ class Consumer(Closing):
         """The next records, waiting up to `wait` seconds for some. What is not committed comes again."""
 
     @abstractmethod
-    def commit(self, done: Sequence[Record], outputs: Sequence[Message]) -> None:
-        """Publish the outputs and pass `done`, a leading part of the last batch: both or neither.
-
-        After a `TopicsError`, drop the batch and read on.
-        """
+    def recall(self, ids: Collection[str]) -> dict[str, Published]:
+        """Of these articles in the last batch, those that any worker has published."""
 
     @abstractmethod
-    def lag(self) -> int:
-        """How far all the workers together are behind. Zero only when every record is committed."""
+    def commit(
+        self, done: Sequence[Record], outputs: Sequence[Message], published: Mapping[str, Published] = {}
+    ) -> None:
+        """Publish the outputs, remember `published`, and pass `done`, a leading part of the last batch.
+
+        All of it happens or none. After a `TopicsError`, drop the batch and read on.
+        """
 
 
 class Reader(Closing):
@@ -104,6 +109,7 @@ class Reader(Closing):
 
 class Topics(Closing):
     names: TopicNames
+    backend: Literal["log", "kafka"]
 
     @abstractmethod
     def publish(self, messages: Sequence[Message]) -> None:
@@ -112,6 +118,25 @@ class Topics(Closing):
     @abstractmethod
     def consumer(self) -> Consumer:
         """Join the workers."""
+
+    @abstractmethod
+    def lag(self) -> int:
+        """How far all the workers together are behind. Zero only when every article is committed."""
+
+    def backlog(self) -> Backlog:
+        return Backlog(self.lag())
+
+    @abstractmethod
+    def untagged_from(self) -> Position:
+        """The position in the articles topic before which the workers have committed every record."""
+
+    @abstractmethod
+    def memory(self) -> Iterator[Mapping[str, Published]]:
+        """All that the workers remember, in parts."""
+
+    @abstractmethod
+    def remember(self, published: Mapping[str, Published]) -> None:
+        """Add to that, for events that come from other topics."""
 
     @abstractmethod
     def reader(self, topics: Sequence[str], holder: str | None = None) -> Reader:
@@ -131,3 +156,10 @@ class Topics(Closing):
     @abstractmethod
     def ensure(self, topics: Sequence[str]) -> None:
         """Create these topics now, so that subscribers find them before their first record."""
+
+    @abstractmethod
+    def existing(self) -> list[str]:
+        """The topics under our prefix."""
+
+    def dead_letter(self, record: Record, cause: Cause, detail: str, article: str | None = None) -> Message:
+        return dead_letter(record, cause, detail, article, self.names.dead, self.max_bytes(self.names.dead))

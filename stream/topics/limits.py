@@ -3,14 +3,20 @@
 from datetime import timedelta
 
 from classifier.errors import InputError
-from stream.topics.interface import Message
-from stream.topics.names import TopicNames
+from stream.records.message import Message
+from stream.records.names import TopicNames
 
 MAX_RECORD_BYTES = 8 * 2**20
 #: Room for the largest record in base64, with its cause.
 MAX_DEAD_BYTES = 12 * 2**20
 #: Dead letters wait for a person, who may be on holiday.
 DEAD_RETENTION = timedelta(days=30)
+_LEAST_MEMORY = timedelta(days=30)
+
+
+def memory_span(usual: timedelta) -> timedelta:
+    """How long the workers remember an article. Kafka deletes whole segments, up to a week late."""
+    return max(_LEAST_MEMORY, usual + timedelta(days=14))
 
 
 def usual_max_bytes(names: TopicNames, topic: str) -> int:
@@ -21,6 +27,8 @@ def retention(names: TopicNames, topic: str, usual: timedelta) -> timedelta | No
     """None is for ever."""
     if topic == names.labels:
         return None
+    if topic == names.published:
+        return memory_span(usual)
     return max(usual, DEAD_RETENTION) if topic == names.dead else usual
 
 

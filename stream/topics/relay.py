@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
@@ -12,7 +12,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge
 
 from classifier.errors import SectorwireError
 from stream.records.dead import count_dead_letters, report_dead_letters
-from stream.topics import TopicsError, open_topics
+from stream.topics import TopicsError
 from stream.topics.embedded.log import EmbeddedLog
 from stream.topics.embedded.tables import passing_faults
 
@@ -102,16 +102,16 @@ class Relay:
 
 @contextmanager
 def relaying(daemon: "Daemon") -> Iterator["Relay"]:
-    """Forward in the background. At the start, a cluster that is unreachable or refuses us is an error."""
+    """Forward in the background. A cluster that refuses us at the start is an error; an outage is not."""
     relay = Relay(daemon.settings, daemon.registry if daemon.settings.kafka else CollectorRegistry())
     if not daemon.settings.kafka:
         with closing(relay):
             yield relay
         return
     try:
-        open_topics(daemon.settings).close()
-        with suppress(TopicsError):
-            relay.step()
+        relay.step()
+    except TopicsError as error:
+        relay.problem = str(error)
     except BaseException:
         relay.close()
         raise

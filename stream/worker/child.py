@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import time
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -56,7 +57,7 @@ def _read(value: bytes) -> tuple[Article, Content] | Failed:
 
 def _tag(tagger: Tagger, contents: list[tuple[Article, Content]]) -> list[Outcome]:
     try:
-        return [_summary(event) for event in tag_contents(tagger, contents)] if contents else []
+        return list(map(_summary, contents, tag_contents(tagger, contents))) if contents else []
     except Exception as error:  # Whatever one text does, its neighbours go through.
         if len(contents) > 1:
             return [outcome for content in contents for outcome in _tag(tagger, [content])]
@@ -70,7 +71,8 @@ def _failure(article: Article, error: Exception) -> Failed:
     return Failed("error", f"{type(error).__name__}: {error}", article.id)
 
 
-def _summary(event: Event) -> Tagged:
+def _summary(read: tuple[Article, Content], event: Event) -> Tagged:
+    article, content = read
     return Tagged(
         id=event.id,
         event=msgspec.json.encode(event),
@@ -79,6 +81,9 @@ def _summary(event: Event) -> Tagged:
         level_one=tuple((s.id, "+".join(sorted(s.stages))) for s in event.sectors if s.level == 1),
         published=event.published.timestamp() if event.published and not event.backfill else None,
         first_seen=event.first_seen.timestamp(),
+        version=article.version,
+        has_page=event.text_source == "page" and bool(content.text),
+        digest=zlib.crc32(f"{event.title}\n{content.text}".encode(errors="replace")),
     )
 
 
@@ -100,7 +105,7 @@ def serve(worker: Channel, settings: "Settings") -> None:
             if (current := models.current()) is not tagger:
                 tagger = _warmed(current)
             level_one = tuple(sector.id for sector in tagger.model.taxonomy.sectors if sector.level == 1)
-            worker.send(ModelState(tagger.version, models.created, level_one))
+            worker.send(ModelState(tagger.version, models.created, level_one, models.is_stale))
             continue
         # Unhandled, the alarm ends the process even inside C code, and even if the worker is gone.
         signal.setitimer(signal.ITIMER_REAL, settings.article_timeout.total_seconds())

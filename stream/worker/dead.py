@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classifier.errors import InputError
+from stream.records.article import decode_article
 from stream.records.dead import DeadLetter, decode_dead_letter
 from stream.topics import Message, Topics
+
+_TITLE_CHARACTERS = 300
 
 
 class Replayed(Struct, frozen=True):
@@ -18,14 +21,21 @@ class Replayed(Struct, frozen=True):
 
 
 def waiting_letters(topics: Topics) -> list[DeadLetter]:
-    """Those not yet replayed, oldest first, without their original bytes."""
+    """Those not yet replayed, oldest first, with their headlines and without their original bytes."""
     letters: dict[str, DeadLetter] = {}
     for id, letter in _read(topics):
         if letter:
-            letters[id] = msgspec.structs.replace(letter, original=b"")
+            letters[id] = _described(letter)
         else:
             letters.pop(id, None)
     return sorted(letters.values(), key=lambda letter: letter.failed)
+
+
+def _described(letter: DeadLetter) -> DeadLetter:
+    with suppress(InputError):
+        article, _ = decode_article(letter.original.partition(b"\n")[0])
+        letter = replace(letter, title=article.title[:_TITLE_CHARACTERS], url=article.url, feed=article.feed)
+    return replace(letter, original=b"")
 
 
 def find_letter(topics: Topics, name: str) -> DeadLetter:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from classifier.errors import SectorwireError
 from stream.daemon import Daemon
-from stream.records.dead import dead_letter, report_dead_letters
-from stream.records.sectors import sector_headers
-from stream.topics import Message, Record, TopicsError, open_topics
+from stream.records.dead import report_dead_letters
+from stream.topics import TopicsError, open_topics
 from stream.topics.interface import Closing
 from stream.worker.isolation import TaggingProcess
 from stream.worker.metrics import WorkerMetrics
-from stream.worker.outcomes import Failed, ModelState, Outcome, Tagged
+from stream.worker.outcomes import ModelState, Tagged
+from stream.worker.output import Output
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -52,7 +52,7 @@ def drain(settings: "Settings", daemon: Daemon | None = None) -> int:
     with Worker(daemon) as worker:
         while not daemon.stopping:
             try:
-                if not worker.consumer.lag():
+                if not worker.topics.lag():
                     break
                 while not daemon.stopping and (count := worker.step(0.05)):
                     done, failures = done + count, 0
@@ -68,10 +68,9 @@ class Worker(Closing):
         self._batch_size = daemon.settings.batch_size
         self.metrics = WorkerMetrics(daemon.registry)
         with ExitStack() as exits:
-            self._topics = exits.enter_context(open_topics(daemon.settings))
-            self._names = self._topics.names
-            self._topics.ensure([self._names.articles, self._names.tagged, self._names.dead])
-            self.consumer = exits.enter_context(self._topics.consumer())
+            self.topics = exits.enter_context(open_topics(daemon.settings))
+            self._names = self.topics.names
+            self._consumer = exits.enter_context(self.topics.consumer())
             self._tagging = exits.enter_context(TaggingProcess(daemon, self.metrics))
             self._exits = exits.pop_all()
         self._model: ModelState | None = None
@@ -80,22 +79,25 @@ class Worker(Closing):
     def step(self, wait: float) -> int:
         """One batch. Gives the number of records committed."""
         self._keep_up()
-        if not (records := self.consumer.read(self._batch_size, wait)):
+        if not (records := self._consumer.read(self._batch_size, wait)):
             return 0
         outcomes = self._tagging.tag(records)
         done = records[: len(outcomes)]
-        routed = [self._route(record, outcome) for record, outcome in zip(done, outcomes, strict=True)]
-        outputs = [message for _, messages in routed for message in messages]
+        known = self._consumer.recall({outcome.id for outcome in outcomes if isinstance(outcome, Tagged)})
+        output = Output(self.topics, known)
+        for record, outcome in zip(done, outcomes, strict=True):
+            output.add(record, outcome)
 
         started = time.perf_counter()
-        self.consumer.commit(done, outputs)
+        self._consumer.commit(done, output.messages, output.published)
         self.metrics.spent({"commit": time.perf_counter() - started})
 
-        events = [outcome for outcome, _ in routed if isinstance(outcome, Tagged)]
-        self.metrics.count(events)
-        report_dead_letters(outputs, self._names, self.metrics.dead)
+        self.metrics.count(output.events)
+        self.metrics.repeats.inc(output.repeats)
+        self.metrics.revisions.inc(output.revisions)
+        report_dead_letters(output.messages, self._names, self.metrics.dead)
         if log.isEnabledFor(logging.DEBUG):
-            for event in events:
+            for event in output.events:
                 log.debug("tagged", extra={"article": event.id, "sectors": ",".join(event.sectors)})
         return len(done)
 
@@ -105,26 +107,13 @@ class Worker(Closing):
     def _keep_up(self) -> None:
         if time.monotonic() >= self._model_due:
             if (model := self._tagging.switch_model()) != self._model:
-                self._topics.ensure([self._names.sector(id) for id in model.level_one])
                 self.metrics.use_model(model)
                 log.info("using a model", extra={"model": model.version})
                 self._model = model
+            names = self._names
+            own = [names.articles, names.tagged, names.revisions, names.dead, names.published]
+            self.topics.ensure([*own, *map(names.sector, model.level_one)])
             self._model_due = time.monotonic() + _MODEL_EVERY_SECONDS
         if time.monotonic() >= self._lag_due:
-            self.metrics.lag.set(self.consumer.lag())
+            self.metrics.lag.set(self.topics.lag())
             self._lag_due = time.monotonic() + _LAG_EVERY_SECONDS
-
-    def _route(self, record: Record, outcome: Outcome) -> tuple[Outcome, list[Message]]:
-        """The event for each of its topics, or else one dead letter."""
-        if isinstance(outcome, Failed):
-            return outcome, [
-                dead_letter(self._topics, record, outcome.cause, outcome.detail, outcome.article)
-            ]
-        key, headers = outcome.id.encode(), sector_headers(outcome.sectors)
-        topics = [self._names.tagged, *(self._names.sector(id) for id, _ in outcome.level_one)]
-        messages = [Message(topic, key, outcome.event, headers) for topic in topics]
-        tightest = min(topics, key=self._topics.max_bytes)
-        if (size := messages[0].size) > (limit := self._topics.max_bytes(tightest)):
-            detail = f"the event has {size} bytes, and {tightest} takes {limit}"
-            return self._route(record, Failed("too_large", detail, outcome.id))
-        return outcome, messages

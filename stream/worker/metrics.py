@@ -28,6 +28,8 @@ class WorkerMetrics:
         self._seconds = counter("step_seconds", "Time spent in each step.", "step")
         self._since_published = delay("publication_delay", "From publication to tag, backfill excepted.")
         self._since_seen = delay("pipeline_delay", "From first sight to tag.")
+        self.repeats = counter("repeated_articles", "Copies of an article that had had its event.")
+        self.revisions = counter("page_revisions", "Revisions for a page that arrived late or changed.")
         self.failures = counter("batch_failures", "Reads and commits that failed, to be tried again.")
         self.restarts = counter("tagger_restarts", "Hangs and crashes of the tagging process.")
         self.dead = count_dead_letters(registry)
@@ -39,6 +41,9 @@ class WorkerMetrics:
             "sectorwire_model_created_timestamp_seconds",
             "When it was built, or the starter loaded.",
             registry=registry,
+        )
+        self._model_stale = Gauge(
+            "sectorwire_model_stale", "1 while the live model is damaged or out of reach.", registry=registry
         )
         self._pid = 0
         ProcessCollector("sectorwire_tagger", lambda: self._pid, registry=registry)
@@ -52,6 +57,7 @@ class WorkerMetrics:
     def use_model(self, model: ModelState) -> None:
         self._model.info({"version": model.version})
         self._model_created.set(model.created.timestamp() if model.created else time.time())
+        self._model_stale.set(model.is_stale)
         for sector in model.level_one:
             self._sectors.labels(sector)
 

@@ -19,6 +19,10 @@ class Tagged(Struct, frozen=True):
     #: None for backfill too, whose age says nothing of our speed.
     published: float | None
     first_seen: float
+    #: The article's own `version`, whether its text is its page's, and a digest of that text.
+    version: int
+    has_page: bool
+    digest: int
 
 
 class Failed(Struct, frozen=True):
@@ -35,3 +39,5 @@ class ModelState(Struct, frozen=True):
     #: None for the starter model.
     created: datetime | None
     level_one: tuple[str, ...]
+    #: The live model is another, which is damaged or out of reach.
+    is_stale: bool

@@ -1,13 +1,13 @@
 """Workers share the embedded log by claiming runs of records. Only a claim's owner can commit it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from stream.database import transaction
 from stream.topics.embedded.tables import WORKERS, passing_faults, position_of, select_records, wait_for
-from stream.topics.interface import Consumer, Message, Record, TopicsError
-from stream.topics.worker_id import Seat
+from stream.topics.interface import Consumer, Message, Published, Record, TopicsError
+from stream.topics.worker_id import WorkerId
 
 if TYPE_CHECKING:
     from stream.topics.embedded.log import EmbeddedLog
@@ -18,7 +18,8 @@ class LogConsumer(Consumer):
         self._log = log
         self._db = log.db
         self._topic = log.names.articles
-        self._seat = Seat(log.settings.home)
+        self._id = WorkerId(log.settings.home)
+        self._recalled: dict[str, Published] = {}
         # A batch may hold a page that hangs twice before it is given up.
         self._lease = (log.settings.kafka_session_timeout + 3 * log.settings.article_timeout).total_seconds()
 
@@ -27,31 +28,31 @@ class LogConsumer(Consumer):
             self._log.space.trim_if_due()
             return wait_for(lambda: self._claim(limit), wait)
 
-    def commit(self, done: Sequence[Record], outputs: Sequence[Message]) -> None:
+    def recall(self, ids: Collection[str]) -> dict[str, Published]:
+        with passing_faults():
+            self._recalled = self._log.published.recall(ids)
+        return dict(self._recalled)
+
+    def commit(
+        self, done: Sequence[Record], outputs: Sequence[Message], published: Mapping[str, Published] = {}
+    ) -> None:
         first, last = done[0].offset, done[-1].offset
         with passing_faults(), transaction(self._db):
             claim = self._db.execute(
-                "SELECT last FROM log_claims WHERE first = ? AND seat = ?", (first, self._seat.number)
+                "SELECT last FROM log_claims WHERE first = ? AND worker = ?", (first, self._id.number)
             ).fetchone()
             if not claim:
                 raise TopicsError("another worker took over the batch")
+            if not self._log.published.recall(published).items() <= self._recalled.items():
+                raise TopicsError("another worker has just published a copy of an article in the batch")
             self._db.execute("DELETE FROM log_claims WHERE first = ?", (first,))
             if last < claim[0]:
                 self._record_claim(last + 1, claim[0])
             self._log.publish(outputs)
-
-    def lag(self) -> int:
-        query = """
-            SELECT (SELECT count(*) FROM log_records WHERE topic = :topic AND seq > coalesce(
-                        (SELECT seq FROM log_positions WHERE topic = :topic AND holder = :holder), 0))
-                 + (SELECT count(*) FROM log_claims AS c CROSS JOIN log_records AS r
-                    WHERE c.topic = :topic AND r.topic = :topic AND r.seq BETWEEN c.first AND c.last)
-        """
-        with passing_faults():
-            return int(self._db.execute(query, {"topic": self._topic, "holder": WORKERS}).fetchone()[0])
+            self._log.published.note(published)
 
     def close(self) -> None:
-        self._seat.close()
+        self._id.close()
 
     def _claim(self, limit: int) -> list[Record]:
         # Look before taking the write lock, so that an idle worker never writes.
@@ -76,15 +77,15 @@ class LogConsumer(Consumer):
         return select_records(self._db, self._topic, position_of(self._db, self._topic, WORKERS), limit)
 
     def _abandoned(self) -> tuple[int, int] | None:
-        """A claim of this seat, or of a worker that is dead or has been silent too long."""
-        query = "SELECT first, last, seat, expires FROM log_claims WHERE topic = ? ORDER BY first"
-        for first, last, seat, expires in self._db.execute(query, (self._topic,)).fetchall():
-            if seat == self._seat.number or expires < time.time() or self._seat.is_vacant(seat):
+        """A claim of this worker, or of a worker that is dead or has been silent too long."""
+        query = "SELECT first, last, worker, expires FROM log_claims WHERE topic = ? ORDER BY first"
+        for first, last, worker, expires in self._db.execute(query, (self._topic,)).fetchall():
+            if worker == self._id.number or expires < time.time() or self._id.is_free(worker):
                 return first, last
         return None
 
     def _record_claim(self, first: int, last: int) -> None:
         self._db.execute(
             "INSERT INTO log_claims VALUES (?, ?, ?, ?, ?)",
-            (first, last, self._topic, self._seat.number, time.time() + self._lease),
+            (first, last, self._topic, self._id.number, time.time() + self._lease),
         )

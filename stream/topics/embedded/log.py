@@ -1,7 +1,6 @@
 """The embedded log. Under Kafka it is the poller's outbox."""
 
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,13 +8,16 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from stream.database import open_database, transaction
+from stream.home.clock import HomeClock
+from stream.kept_settings import keep_settings
+from stream.records.names import TopicNames
 from stream.topics.embedded.consumer import LogConsumer
 from stream.topics.embedded.reader import LogReader
 from stream.topics.embedded.space import Space
-from stream.topics.embedded.tables import MIGRATIONS, passing_faults
-from stream.topics.interface import Message, Topics
+from stream.topics.embedded.tables import MIGRATIONS, WORKERS, finished_through, passing_faults, topics_in
+from stream.topics.interface import Message, Position, Published, Topics
 from stream.topics.limits import check_size, usual_max_bytes
-from stream.topics.names import TopicNames
+from stream.topics.published import PublishedTable
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -26,7 +28,11 @@ def log_path(home: Path) -> Path:
 
 
 class EmbeddedLog(Topics):
-    def __init__(self, settings: "Settings") -> None:
+    backend = "log"
+
+    def __init__(self, settings: "Settings", *, visiting: bool = False) -> None:
+        if not visiting:
+            keep_settings(settings)
         self.settings = settings
         self.names = TopicNames(settings.topic_prefix)
         #: Others may keep tables here, to change them in the transaction in which they `append`.
@@ -34,11 +40,13 @@ class EmbeddedLog(Topics):
         # Some builds of SQLite would write every trimmed page again, as zeros.
         self.db.execute("PRAGMA secure_delete = FAST")
         self.id: str = self.db.execute("SELECT id FROM log_identity").fetchone()[0]
-        self.space = Space(self.db, self.names, settings)
+        self._clock = HomeClock(settings.home)
+        self.space = Space(self.db, self.names, settings, self._clock)
+        self.published = PublishedTable(self.db, settings)
 
     def append(self, messages: Sequence[Message]) -> None:
         """Write records of any size, within the caller's transaction if one is open."""
-        now, compacted = time.time(), (self.names.labels, self.names.dead)
+        now, compacted = self._clock.stamp(), (self.names.labels, self.names.dead)
         rows = (
             (m.topic, now, m.topic in compacted, m.key, msgspec.msgpack.encode(m.headers), m.value)
             for m in messages
@@ -60,6 +68,30 @@ class EmbeddedLog(Topics):
     def consumer(self) -> LogConsumer:
         return LogConsumer(self)
 
+    def lag(self) -> int:
+        query = """
+            SELECT (SELECT count(*) FROM log_records WHERE topic = :topic AND seq > coalesce(
+                        (SELECT seq FROM log_positions WHERE topic = :topic AND holder = :holder), 0))
+                 + (SELECT count(*) FROM log_claims AS c CROSS JOIN log_records AS r
+                    WHERE c.topic = :topic AND r.topic = :topic AND r.seq BETWEEN c.first AND c.last)
+        """
+        with passing_faults():
+            return int(
+                self.db.execute(query, {"topic": self.names.articles, "holder": WORKERS}).fetchone()[0]
+            )
+
+    def untagged_from(self) -> Position:
+        with passing_faults():
+            finished = finished_through(self.db, self.names.articles)
+        return dict.fromkeys(self.reader([self.names.articles]).end(), finished)
+
+    def memory(self) -> Iterator[Mapping[str, Published]]:
+        return self.published.everything()
+
+    def remember(self, published: Mapping[str, Published]) -> None:
+        with passing_faults():
+            self.published.note(published)
+
     def reader(self, topics: Sequence[str], holder: str | None = None) -> LogReader:
         return LogReader(self.db, self.id, topics, holder)
 
@@ -75,6 +107,10 @@ class EmbeddedLog(Topics):
 
     def ensure(self, topics: Sequence[str]) -> None:
         """A topic here is only a name on its records."""
+
+    def existing(self) -> list[str]:
+        with passing_faults():
+            return list(filter(self.names.has, topics_in(self.db)))
 
     def close(self) -> None:
         self.db.close()

@@ -1,10 +1,18 @@
 """Reading the embedded log from a position that the caller keeps."""
 
+import math
 import sqlite3
 from collections.abc import Sequence
 
 from stream.database import transaction
-from stream.topics.embedded.tables import last_seq, passing_faults, position_of, select_records, wait_for
+from stream.topics.embedded.tables import (
+    last_seq,
+    passing_faults,
+    position_of,
+    select_records,
+    trimmed_through,
+    wait_for,
+)
 from stream.topics.interface import Batch, Position, Reader, Record
 
 
@@ -21,11 +29,16 @@ class LogReader(Reader):
 
     def read(self, position: Position, limit: int = 500, wait: float = 0) -> Batch:
         with passing_faults():
-            # A position past the end was taken before the log was put back from an older copy.
-            end = last_seq(self._db)
-            start = {key: seq for key in self._keys.values() if (seq := position.get(key, 0)) <= end}
+            start = self._within_log(position)
             records = wait_for(lambda: self._select(start, limit), wait)
-        return Batch(records, start | {self._keys[record.topic]: record.offset for record in records})
+            # Asked after reading, since records may be trimmed at any moment.
+            trimmed = {key: trimmed_through(self._db, topic) for topic, key in self._keys.items()}
+        reached = {self._keys[record.topic]: record.offset for record in records}
+        first = {self._keys[record.topic]: record.offset for record in reversed(records)}
+        missed = sum(start[key] < trimmed[key] < first.get(key, math.inf) for key in start)
+        return Batch(
+            records, {key: max(start.get(key, 0), trimmed[key]) for key in trimmed} | reached, missed
+        )
 
     def end(self) -> Position:
         with passing_faults():
@@ -46,6 +59,11 @@ class LogReader(Reader):
 
     def close(self) -> None:
         """The connection is the log's."""
+
+    def _within_log(self, position: Position) -> Position:
+        """A position past the end was taken before the log was put back from an older copy."""
+        end = last_seq(self._db)
+        return {key: position[key] for key in self._keys.values() if position.get(key, math.inf) <= end}
 
     def _select(self, start: Position, limit: int) -> list[Record]:
         """In the order of writing, across the topics."""

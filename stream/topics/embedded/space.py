@@ -5,9 +5,11 @@ import sqlite3
 import time
 from typing import TYPE_CHECKING
 
-from stream.topics.embedded.tables import WORKERS, delete_through, last_seq, position_of
+from stream.database import transaction
+from stream.home.clock import HomeClock
+from stream.records.names import TopicNames
+from stream.topics.embedded.tables import delete_through, finished_through, last_seq, topics_in
 from stream.topics.limits import retention
-from stream.topics.names import TopicNames
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -21,10 +23,15 @@ _DISK_RESERVE = 256 * 2**20
 _ROWS_AT_ONCE = 200
 _EVENT_GRACE_SECONDS = 10
 _TRIM_EVERY_SECONDS = 60
+#: More than a wrong clock can set the home's back at once.
+_FUTURE_SECONDS = 3 * 86_400
 
 
 class Space:
-    def __init__(self, db: sqlite3.Connection, names: TopicNames, settings: "Settings") -> None:
+    def __init__(
+        self, db: sqlite3.Connection, names: TopicNames, settings: "Settings", clock: HomeClock
+    ) -> None:
+        self._clock = clock
         self._db = db
         self._names = names
         self._settings = settings
@@ -58,18 +65,30 @@ class Space:
         for topic in self._topics_by_worth():
             if (kept := retention(self._names, topic, self._settings.topic_retention)) is None:
                 continue
-            while self._drop_oldest(topic, time.time() - kept.total_seconds()):
+            self._mend_future_stamps(topic)
+            while self._drop_oldest(topic, self._clock.now() - kept.total_seconds()):
                 pass
             # A dead letter is the only trace of its article, so it always gets its full time.
             if topic != self._names.dead:
                 while self._is_crowded() and self._drop_oldest(topic, self._spared_since(topic)):
                     pass
 
+    def _mend_future_stamps(self, topic: str) -> None:
+        """Records written while the clock was far ahead would hold up all those behind them."""
+        now = self._clock.stamp()
+        query = "SELECT written FROM log_records WHERE topic = ? ORDER BY seq LIMIT 1"
+        if any(
+            written > now + _FUTURE_SECONDS for (written,) in self._db.execute(query, (topic,)).fetchall()
+        ):
+            with transaction(self._db):
+                update = "UPDATE log_records SET written = ?1 WHERE topic = ?2 AND written > ?1"
+                self._db.execute(update, (now, topic))
+
     def _spared_since(self, topic: str) -> float:
         """Subscribers get time to read events, and a backlog of pages pushes them out only at need."""
         if topic == self._names.articles:
             return float("inf")
-        fresh = time.time() - _EVENT_GRACE_SECONDS
+        fresh = self._clock.stamp() - _EVENT_GRACE_SECONDS
         if self.used_bytes() > _OVERFULL * self._settings.log_max_size or self._disk_is_short(1):
             return fresh
         oldest_article = self._db.execute(
@@ -79,12 +98,8 @@ class Space:
 
     def _topics_by_worth(self) -> list[str]:
         """Pages that have been tagged, then the sector topics' copies, then the rest."""
-        topics = [""]
-        following = "SELECT min(topic) FROM log_records WHERE topic > ?"
-        while topic := self._db.execute(following, topics[-1:]).fetchone()[0]:
-            topics.append(topic)
         # Under another prefix the names mean nothing to us, and unread articles would look read.
-        ours = [t for t in topics if t in self._names.fixed or t.startswith(f"{self._names.prefix}.sector.")]
+        ours = filter(self._names.has, topics_in(self._db))
         return sorted(ours, key=lambda topic: (topic != self._names.articles, topic in self._names.fixed))
 
     def _drop_oldest(self, topic: str, written_before: float) -> bool:
@@ -98,13 +113,10 @@ class Space:
         return True
 
     def _last_read(self, topic: str) -> int:
-        # Positions first: a claim made in between then lies beyond them.
-        limits = [
-            position_of(self._db, topic, WORKERS) if topic == self._names.articles else last_seq(self._db)
-        ]
-        query = """SELECT seq FROM log_positions WHERE topic = :topic
-                   UNION ALL SELECT first - 1 FROM log_claims WHERE topic = :topic"""
-        return int(min(limits + [seq for (seq,) in self._db.execute(query, {"topic": topic})]))
+        is_articles = topic == self._names.articles
+        limit = finished_through(self._db, topic) if is_articles else last_seq(self._db)
+        held = self._db.execute("SELECT seq FROM log_positions WHERE topic = ?", (topic,))
+        return int(min([limit, *(seq for (seq,) in held)]))
 
     def _is_crowded(self) -> bool:
         return self.used_bytes() > _TRIM_FROM * self._settings.log_max_size or self._disk_is_short(2)

@@ -8,7 +8,9 @@ from contextlib import closing, contextmanager
 import msgspec
 
 from stream.database import transaction
-from stream.topics.interface import BATCH_BYTES, Headers, Record, TopicsError
+from stream.records.message import Headers, Record
+from stream.topics.interface import BATCH_BYTES, TopicsError
+from stream.topics.published import TABLE
 
 MIGRATIONS = (
     """
@@ -36,6 +38,14 @@ MIGRATIONS = (
         first INTEGER PRIMARY KEY, last INTEGER NOT NULL, topic TEXT NOT NULL,
         seat INTEGER NOT NULL, expires REAL NOT NULL
     );
+    """,
+    TABLE
+    + """
+    INSERT OR IGNORE INTO published SELECT CAST(key AS TEXT), 0, 0, 1, 0, written FROM log_records
+    WHERE topic GLOB '*.tagged' AND key NOT NULL;
+    ALTER TABLE log_claims RENAME COLUMN seat TO worker;
+    -- The last record that was dropped from each topic.
+    CREATE TABLE log_trimmed (topic TEXT PRIMARY KEY, seq INTEGER NOT NULL);
     """,
 )
 
@@ -68,6 +78,29 @@ def position_of(db: sqlite3.Connection, topic: str, holder: str) -> int:
 def delete_through(db: sqlite3.Connection, topic: str, seq: int) -> None:
     with transaction(db):
         db.execute("DELETE FROM log_records WHERE topic = ? AND seq <= ?", (topic, seq))
+        db.execute("REPLACE INTO log_trimmed VALUES (?, ?)", (topic, seq))
+
+
+def trimmed_through(db: sqlite3.Connection, topic: str) -> int:
+    query = "SELECT coalesce(max(seq), 0) FROM log_trimmed WHERE topic = ?"
+    return int(db.execute(query, (topic,)).fetchone()[0])
+
+
+def finished_through(db: sqlite3.Connection, articles: str) -> int:
+    """The workers have committed every article up to this one."""
+    query = "SELECT coalesce(min(first) - 1, :taken) FROM log_claims WHERE topic = :topic"
+    # The position first: a claim made in between then lies beyond it.
+    taken = position_of(db, articles, WORKERS)
+    return min(taken, int(db.execute(query, {"topic": articles, "taken": taken}).fetchone()[0]))
+
+
+def topics_in(db: sqlite3.Connection) -> list[str]:
+    topics = [""]
+    while topic := db.execute("SELECT min(topic) FROM log_records WHERE topic > ?", topics[-1:]).fetchone()[
+        0
+    ]:
+        topics.append(topic)
+    return topics[1:]
 
 
 def last_seq(db: sqlite3.Connection) -> int:
@@ -88,4 +121,4 @@ def passing_faults() -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:
-        raise TopicsError(f"the embedded log cannot be used: {error}") from error
+        raise TopicsError(f"a database in the home cannot be used: {error}") from error

@@ -11,12 +11,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from kafka import KafkaProducer, errors
-from kafka.net.compat import KafkaNetClient
+from kafka import errors
 
 from classifier.errors import InputError, SectorwireError
 from stream.background import in_background
+from stream.tls import client_context
 from stream.topics.interface import TopicsError
+from stream.topics.kafka.patches import FirstConnections, close_at_once
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -27,7 +28,6 @@ CALL_SECONDS = 40.0
 _REQUEST_MS = 20_000
 _BOOTSTRAP_MS = 8_000
 _CLOSE_SECONDS = 3.0
-_REFUSED_LOGIN = errors.SaslAuthenticationFailedError, errors.UnsupportedSaslMechanismError
 _SERVER = re.compile(r"(?:\w+://)?(?P<address>(?:\[[\da-fA-F:.]+\]|[\w.-]+)(?::(?P<port>\d{1,5}))?)/?")
 
 
@@ -50,18 +50,9 @@ def guarded(call: Callable[[], T], seconds: float = CALL_SECONDS) -> T:
 def drop(client: Any) -> None:
     """Close a client in any state, without waiting long."""
 
-    def close() -> None:
-        if not isinstance(client, KafkaProducer):
-            client.close()
-            return
-        # `close` starts with a flush, and gives up with its thread still running if that times out.
-        client._sender.force_close()
-        client._closed = True
-        client.close(0)
-
     if client is not None:
         with suppress(SectorwireError):
-            guarded(close, _CLOSE_SECONDS)
+            guarded(lambda: close_at_once(client), _CLOSE_SECONDS)
 
 
 class Connector:
@@ -80,15 +71,16 @@ class Connector:
         }
 
     def open(self, kind: Callable[..., Any], **options: object) -> Any:
-        attempt = _Attempt()
+        attempt = FirstConnections()
 
         def connect() -> Any:
             try:
-                client = kind(**self._options, **options, kafka_client=attempt.network)
+                client = kind(**self._options, **options, kafka_client=attempt.make_network)
             except errors.KafkaError as error:
-                attempt.abandon()
+                # A constructor that fails leaves its thread running.
+                drop(attempt.network)
                 raise self._explain(attempt.cause or error) from error
-            attempt.finish()
+            attempt.stop_watching()
             return client
 
         return guarded(connect)
@@ -111,41 +103,6 @@ class Connector:
         suspects += ["kafka_cert_file"] if "SSL" in protocol else []
         suspects += ["kafka_sasl_mechanism", "kafka_username", "kafka_password"] if "SASL" in protocol else []
         return TopicsError(f"cannot connect to {where}: {cause}; check {', '.join(suspects)}")
-
-
-class _Attempt:
-    """Watches a client's first connections, since it raises only "unable to bootstrap"."""
-
-    def __init__(self) -> None:
-        self.cause: Exception | None = None
-        self._network: Any = None
-
-    def network(self, **config: object) -> Any:
-        self._network = KafkaNetClient(**config)
-        connect = self._network._manager.get_connection
-
-        def watched(*arguments: object, **options: object) -> Any:
-            # A refused login is not tried again: that could lock the account.
-            if isinstance(self.cause, _REFUSED_LOGIN):
-                raise self.cause
-            connection = connect(*arguments, **options)
-            connection.close_future.add_errback(self._note)
-            return connection
-
-        self._network._manager.get_connection = watched
-        return self._network
-
-    def finish(self) -> None:
-        del self._network._manager.get_connection
-
-    def abandon(self) -> None:
-        """A constructor that fails leaves its thread running."""
-        drop(self._network)
-
-    def _note(self, error: Exception) -> None:
-        # A later time-out is only the last try being cut short.
-        if not self.cause or not re.search("timed? ?out", repr(error), re.IGNORECASE):
-            self.cause = error
 
 
 def _one_line(error: object) -> str:
@@ -184,7 +141,7 @@ def _security(settings: "Settings") -> dict[str, object]:
 def _tls(settings: "Settings") -> ssl.SSLContext:
     names = "kafka_ca_file"
     try:
-        context = ssl.create_default_context(cafile=settings.kafka_ca_file)
+        context = client_context(settings.kafka_ca_file)
         names = "kafka_cert_file or kafka_key_file"
         if settings.kafka_cert_file:
             # Without a password, OpenSSL would ask the terminal for one.

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -11,17 +11,37 @@ from kafka import OffsetAndMetadata, TopicPartition
 from kafka.structs import MemberState
 
 from classifier.errors import SectorwireError
-from stream.topics.interface import Consumer, Message, Record, TopicsError
+from stream.topics.embedded.tables import passing_faults
+from stream.topics.interface import Consumer, Message, Published, Record, TopicsError
 from stream.topics.kafka.clients import CALL_SECONDS, drop, guarded
 from stream.topics.kafka.cluster import Cluster
 from stream.topics.kafka.fetching import fetch, leading, open_consumer
+from stream.topics.kafka.published import PublishedIndex, memory_messages
 from stream.topics.kafka.transactions import Transactor
-from stream.topics.worker_id import Seat
+from stream.topics.worker_id import WorkerId
 
 log = logging.getLogger(__name__)
 
 _JOIN_SECONDS = 3
 _SECOND_LOOK_SECONDS = 10
+_CATCH_UP_EVERY_SECONDS = 60
+
+
+def untagged(cluster: Cluster) -> dict[str, tuple[int, int]]:
+    """For each partition of the articles, the offset at which the workers go on, and its end."""
+    keys = cluster.partitions([cluster.names.articles])
+    committed = cluster.committed(cluster.group)
+    starts, ends = cluster.starts(keys), cluster.ends(keys)
+    done = {partition: _offset_in(committed.get(partition), key) or 0 for partition, key in keys.items()}
+    return {
+        key: (min(ends[p], max(starts[p], done[p] if done[p] <= ends[p] else 0)), ends[p])
+        for p, key in keys.items()
+    }
+
+
+def _offset_in(committed: Any, key: str) -> int | None:
+    """An offset is committed with its partition's key, since it means nothing in a topic made again."""
+    return committed.offset if committed and committed.metadata in (key, "", None) else None
 
 
 class GroupConsumer(Consumer):
@@ -29,38 +49,46 @@ class GroupConsumer(Consumer):
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._group = f"{cluster.names.prefix}.tag"
-        self._seat = Seat(cluster.settings.home)
+        self._index = PublishedIndex(cluster)
+        self._id = WorkerId(cluster.settings.home)
         # With its predecessor's name, a restarted worker takes over at once instead of after a time-out.
-        self._name = f"{self._group}.{self._seat.id}"
+        self._name = f"{cluster.group}.{self._id.name}"
         self._session: _Session | None = None
 
     def read(self, limit: int, wait: float = 0) -> list[Record]:
         with self._ending_session_on_failure():
-            self._session = self._session or _Session(self._cluster, self._group, self._name)
+            self._session = self._session or _Session(self._cluster, self._name)
             return self._session.read(limit, wait)
 
-    def commit(self, done: Sequence[Record], outputs: Sequence[Message]) -> None:
-        with self._ending_session_on_failure():
-            if not self._session:
-                raise TopicsError("the connection to Kafka was lost after the batch was read")
-            self._session.commit(done, outputs)
+    def recall(self, ids: Collection[str]) -> dict[str, Published]:
+        with self._ending_session_on_failure(), passing_faults():
+            # Copies of an article share a partition, so only a new share brings what others have published.
+            if time.monotonic() >= (session := self._current_session()).catch_up_due:
+                self._index.catch_up()
+                session.catch_up_due = time.monotonic() + _CATCH_UP_EVERY_SECONDS
+            return self._index.table.recall(ids)
 
-    def lag(self) -> int:
-        with self._ending_session_on_failure():
-            partitions = self._cluster.partitions([self._cluster.names.articles])
-            done = {partition: at.offset for partition, at in self._cluster.committed(self._group).items()}
-            starts, ends = self._cluster.starts(partitions), self._cluster.ends(partitions)
-            reached = {p: max(starts[p], done[p]) for p in partitions if p in done and done[p] <= ends[p]}
-            return sum(max(0, ends[p] - reached.get(p, starts[p])) for p in partitions)
+    def commit(
+        self, done: Sequence[Record], outputs: Sequence[Message], published: Mapping[str, Published] = {}
+    ) -> None:
+        memory = memory_messages(self._cluster.names.published, published)
+        with self._ending_session_on_failure(), passing_faults():
+            self._current_session().commit(done, [*outputs, *memory])
+            self._index.table.note(published)
 
     def close(self) -> None:
         if self._session:
             self._session.close()
             # A named member does not leave by itself, and its partitions would wait for it.
             with suppress(SectorwireError):
-                self._cluster.remove_member(self._group, self._name)
-        self._seat.close()
+                self._cluster.remove_worker(self._name)
+        self._id.close()
+        self._index.close()
+
+    def _current_session(self) -> "_Session":
+        if not self._session:
+            raise TopicsError("the connection to Kafka was lost after the batch was read")
+        return self._session
 
     @contextmanager
     def _ending_session_on_failure(self) -> Iterator[None]:
@@ -74,17 +102,18 @@ class GroupConsumer(Consumer):
 
 
 class _Session:
-    def __init__(self, cluster: Cluster, group: str, name: str) -> None:
+    def __init__(self, cluster: Cluster, name: str) -> None:
         self._cluster = cluster
         self._topic = cluster.names.articles
-        cluster.ensure([self._topic])
+        self._keys = cluster.partitions([self._topic])
+        self.catch_up_due = 0.0
         # The producer comes first: it settles the predecessor's transaction, and with it the offsets.
         self._transactor = Transactor(cluster, name)
         session_ms = int(cluster.settings.kafka_session_timeout.total_seconds() * 1000)
         try:
             self._consumer = open_consumer(
                 cluster,
-                group_id=group,
+                group_id=cluster.group,
                 group_instance_id=name,
                 session_timeout_ms=session_ms,
                 heartbeat_interval_ms=min(3000, session_ms // 4),
@@ -103,7 +132,11 @@ class _Session:
         self._committed: dict[int, int] = {}
 
     def read(self, limit: int, wait: float) -> list[Record]:
+        before = dict(self._fetched)
         guarded(lambda: self._poll(wait), wait + CALL_SECONDS)
+        # The client would read on at its old offsets in a topic that was deleted and made again.
+        if self._fetched != before and self._cluster.partitions([self._topic]) != self._keys:
+            raise TopicsError(f"{self._topic} has been made again or given more partitions")
         if not self._waiting and self._fetched != self._committed:
             # Pass markers and aborted records, which would count as lag for ever.
             self.commit([], [])
@@ -115,9 +148,9 @@ class _Session:
                 raise TopicsError("the batch is no longer this worker's")
         reached = self._fetched | {record.partition: record.offset for record in reversed(self._waiting)}
         offsets = {
-            TopicPartition(self._topic, partition): OffsetAndMetadata(offset)
-            for partition, offset in reached.items()
-            if offset != self._committed.get(partition)
+            partition: OffsetAndMetadata(reached[partition.partition], key)
+            for partition, key in self._keys.items()
+            if reached.get(partition.partition) != self._committed.get(partition.partition)
         }
         self._transactor.commit(outputs, offsets, self._member)
         self._committed = reached
@@ -158,6 +191,7 @@ class _Session:
             raise TopicsError("Kafka has not yet admitted this worker to its group")
         self._member, self._fetched, self._committed = None, {}, {}
         self._waiting.clear()
+        self.catch_up_due = 0.0
         # The client throws away a join that ends between two polls, so poll without a pause.
         deadline = time.monotonic() + _JOIN_SECONDS
         while (member := consumer.group_metadata()).state != MemberState.STABLE:
@@ -165,7 +199,10 @@ class _Session:
                 return
             fetch(consumer, 0.25)
         # It also keeps its old position in a partition that another worker may have had meanwhile.
-        committed = {p: consumer.committed(p, timeout_ms=CALL_SECONDS * 1000) for p in consumer.assignment()}
+        committed = {
+            p: _offset_in(consumer.committed(p, True, CALL_SECONDS * 1000), self._keys.get(p, ""))
+            for p in consumer.assignment()
+        }
         shrunk = self._past_the_end(committed)
         for partition, offset in committed.items():
             start = consumer.beginning_offsets([partition])[partition]

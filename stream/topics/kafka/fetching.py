@@ -4,28 +4,11 @@ from collections import deque
 from typing import Any
 
 from kafka import KafkaConsumer
-from kafka.record.default_records import DefaultRecordBatch
-from kafka.record.util import decode_varint
 
 from stream.topics.interface import BATCH_BYTES, Record
 from stream.topics.kafka.cluster import Cluster
 
 _EVERYTHING = 10**9
-_read_strictly = DefaultRecordBatch._read_msg
-
-
-def _read_leniently(batch: Any) -> Any:
-    """Brokers accept a header whose name is not UTF-8, and the client would stop at it for ever."""
-    while True:
-        try:
-            return _read_strictly(batch)
-        except UnicodeDecodeError as error:
-            length, start = decode_varint(batch._buffer, batch._pos)
-            place = batch._buffer.rindex(error.object, start, start + length)
-            batch._buffer[place + error.start] = ord("?")
-
-
-DefaultRecordBatch._read_msg = _read_leniently
 
 
 def open_consumer(cluster: Cluster, **options: object) -> Any:

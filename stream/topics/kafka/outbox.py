@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from kafka import OffsetAndMetadata, TopicPartition
 
 from stream.database import transaction
-from stream.records.dead import dead_letter
 from stream.topics.embedded.log import EmbeddedLog
 from stream.topics.embedded.tables import WORKERS, delete_through, passing_faults, position_of, select_records
 from stream.topics.interface import Closing, Message, Record
@@ -56,7 +55,7 @@ class Outbox(Closing):
         if record.size <= (limit := self._kafka.max_bytes(self._topic)):
             return record
         detail = f"the record has {record.size} bytes, and {self._topic} takes {limit}"
-        return dead_letter(self._kafka, record, "too_large", detail)
+        return self._kafka.dead_letter(record, "too_large", detail)
 
     def _delete_what_kafka_has(self) -> None:
         sent = self._kafka.cluster.committed(self._name).get(self._mark)

@@ -2,13 +2,16 @@
 
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from stream.topics.interface import Message, Topics, TopicsError
+from stream.kept_settings import keep_settings
+from stream.topics.embedded.log import EmbeddedLog
+from stream.topics.interface import Backlog, Message, Position, Published, Topics, TopicsError
 from stream.topics.kafka.cluster import Cluster
-from stream.topics.kafka.consumer import GroupConsumer
+from stream.topics.kafka.consumer import GroupConsumer, untagged
+from stream.topics.kafka.published import PublishedIndex, memory_messages
 from stream.topics.kafka.reader import KafkaReader
 from stream.topics.kafka.transactions import Transactor
 
@@ -20,8 +23,12 @@ _IDLE_SECONDS = 300
 
 
 class KafkaTopics(Topics):
-    def __init__(self, settings: "Settings") -> None:
-        self.cluster = Cluster(settings)
+    backend = "kafka"
+
+    def __init__(self, settings: "Settings", *, visiting: bool = False) -> None:
+        if not visiting:
+            keep_settings(settings)
+        self.cluster = Cluster(settings, visiting=visiting)
         self.names = self.cluster.names
         self._own_id = f"{self.names.prefix}.publish.{uuid.uuid4().hex}"
         self._own: Transactor | None = None
@@ -32,7 +39,8 @@ class KafkaTopics(Topics):
         if self._exclusive:
             self._exclusive.commit(messages)
         elif messages:
-            self.ensure([message.topic for message in messages])
+            # In an outage this fails sooner than a transaction would, and leaves no doubt.
+            self.cluster.partitions(list({message.topic for message in messages}))
             if time.monotonic() > self._last_published + _IDLE_SECONDS:
                 self._close_own()
             self._last_published = time.monotonic()
@@ -45,6 +53,24 @@ class KafkaTopics(Topics):
 
     def consumer(self) -> GroupConsumer:
         return GroupConsumer(self.cluster)
+
+    def lag(self) -> int:
+        return sum(end - start for start, end in untagged(self.cluster).values())
+
+    def backlog(self) -> Backlog:
+        with EmbeddedLog(self.cluster.settings, visiting=True) as outbox:
+            return Backlog(self.lag(), outbox.lag(), self.cluster.count_workers())
+
+    def untagged_from(self) -> Position:
+        return {key: start for key, (start, _) in untagged(self.cluster).items()}
+
+    def memory(self) -> Iterator[Mapping[str, Published]]:
+        with PublishedIndex(self.cluster) as index:
+            index.catch_up()
+            yield from index.table.everything()
+
+    def remember(self, published: Mapping[str, Published]) -> None:
+        self.publish(memory_messages(self.names.published, published))
 
     def reader(self, topics: Sequence[str], holder: str | None = None) -> KafkaReader:
         return KafkaReader(self.cluster, topics)
@@ -65,6 +91,9 @@ class KafkaTopics(Topics):
 
     def ensure(self, topics: Sequence[str]) -> None:
         self.cluster.ensure(topics)
+
+    def existing(self) -> list[str]:
+        return self.cluster.existing()
 
     def close(self) -> None:
         self._close_own()

@@ -1,14 +1,16 @@
 """Writing records and a read position to Kafka in one transaction."""
 
+import uuid
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kafka import KafkaProducer, TopicPartition
 
 from classifier.errors import SectorwireError
-from stream.topics.interface import Message
+from stream.topics.interface import Closing, Message
 from stream.topics.kafka.clients import CALL_SECONDS, drop, guarded
 from stream.topics.kafka.cluster import FRAMING_BYTES, Cluster
+from stream.topics.kafka.patches import set_batch_size
 from stream.topics.limits import MAX_DEAD_BYTES, check_size
 
 _BATCH_BYTES = 512 * 2**10
@@ -17,16 +19,16 @@ _LEAST_TRANSACTION_SECONDS = 20
 _MOST_TRANSACTION_SECONDS = 60
 
 
-class Transactor:
+class Transactor(Closing):
     """Opening one ends any transaction left under its id, and fences the producer that left it."""
 
-    def __init__(self, cluster: Cluster, id: str) -> None:
+    def __init__(self, cluster: Cluster, id: str | None = None) -> None:
         self._cluster = cluster
         # An open transaction holds up every subscriber, so a dead worker's must not outlast its session.
         seconds = max(cluster.settings.kafka_session_timeout.total_seconds(), _LEAST_TRANSACTION_SECONDS)
         self._producer = cluster.connector.open(
             KafkaProducer,
-            transactional_id=id,
+            transactional_id=id or f"{cluster.names.prefix}.publish.{uuid.uuid4().hex}",
             transaction_timeout_ms=int(min(seconds, _MOST_TRANSACTION_SECONDS) * 1000),
             allow_auto_create_topics=False,
             max_request_size=MAX_DEAD_BYTES + FRAMING_BYTES,
@@ -55,7 +57,7 @@ class Transactor:
             check_size(message, self._cluster.limits[message.topic])
         # A topic's limit holds for a whole batch, and may be known only now.
         tightest = min([_BATCH_BYTES, *self._cluster.limits.values()])
-        self._producer._accumulator.config["batch_size"] = tightest
+        set_batch_size(self._producer, tightest)
 
         def transact() -> None:
             producer = self._producer

@@ -42,7 +42,7 @@ def finish(topics, consumer):
     def step():
         if batch := consumer.read(100, 0.2):
             consumer.commit(batch, copies(topics, batch))
-        return not consumer.lag()
+        return not topics.lag()
 
     eventually(step)
 
@@ -99,7 +99,7 @@ def test_what_was_not_committed_comes_again(topics):
         batch = next_batch(consumer, 2)
         consumer.commit(batch, copies(topics, batch))
         next_batch(consumer)
-        assert consumer.lag() >= 7
+        assert topics.lag() >= 7
     with topics.consumer() as successor:
         finish(topics, successor)
     assert keys(everything(topics, topics.names.tagged)) == list(range(10))

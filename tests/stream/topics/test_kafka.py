@@ -106,7 +106,7 @@ def test_created_topics_follow_the_settings(kafka, admin, tmp_path):
     assert configs[labels]["cleanup.policy"]["value"] == "compact"
     assert len(admin.describe_topics([tagged])[0]["partitions"]) == 3
     with (
-        open_topics(own_settings(tmp_path, kafka, kafka_replication=2)) as topics,
+        open_topics(own_settings(tmp_path / "other", kafka, kafka_replication=2)) as topics,
         pytest.raises(InputError, match=r"(?i)replication"),
     ):
         topics.ensure([topics.names.tagged])
@@ -193,9 +193,9 @@ def test_a_position_past_the_end_of_a_partition_skips_nothing(kafka, admin, tmp_
     with open_topics(settings) as topics, topics.consumer() as consumer:
         beyond = {TopicPartition(topics.names.articles, 0): OffsetAndMetadata(1000)}
         admin.alter_group_offsets(f"{settings.topic_prefix}.tag", beyond)
-        assert consumer.lag() >= 3
+        assert topics.lag() >= 3
         assert taken(consumer, 3) == [0, 1, 2]
-        assert eventually(lambda: consumer.read(1, 0.2) or not consumer.lag()) is True
+        assert eventually(lambda: consumer.read(1, 0.2) or not topics.lag()) is True
     assert "past its end" in caplog.text
 
 
@@ -216,8 +216,8 @@ def test_aborted_records_are_neither_read_nor_counted_as_lag(settings, kafka):
             producer.begin_transaction()
             producer.send(topics.names.articles, b"page", b"1").get(60)
             producer.abort_transaction()
-        assert consumer.lag()
-        assert eventually(lambda: consumer.read(10, 0.2) or not consumer.lag()) is True
+        assert topics.lag()
+        assert eventually(lambda: consumer.read(10, 0.2) or not topics.lag()) is True
     assert relayed(settings) == []
 
 

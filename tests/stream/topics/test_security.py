@@ -90,7 +90,7 @@ def carry_one_record(settings):
     with open_topics(settings) as topics, topics.consumer() as consumer:
         (record,) = batch = eventually(lambda: consumer.read(10, 0.2))
         consumer.commit(batch, [Message(topics.names.tagged, record.key, record.value)])
-        eventually(lambda: not consumer.lag())
+        eventually(lambda: not topics.lag())
         with topics.reader([topics.names.tagged]) as reader:
             assert [(r.key, len(r.value)) for r in reader.until_end()] == [(b"key", 300_000)]
 

@@ -16,7 +16,6 @@ from prometheus_client import CollectorRegistry
 
 from classifier.learning.verdict import Changes, CompanyChange, Figures, SetAside, Verdict
 from stream.models.store import Entry, ModelStore
-from stream.records.dead import dead_letter
 from stream.topics import Record, open_topics
 from stream.web.console import Console
 from stream.web.highlight import Highlighter
@@ -53,7 +52,7 @@ def test_an_empty_console_shows_every_page_and_later_its_troubles(tmp_path, tagg
         assert "No articles yet" in soup(console, "/").text
 
         record = Record(topics.names.articles, b"broken", b"x", partition=0, offset=1)
-        topics.publish([dead_letter(topics, record, "bad_page", "<b>too deep</b>")])
+        topics.publish([topics.dead_letter(record, "bad_page", "<b>too deep</b>")])
         entry = Entry(
             version="abcdef012345",
             created=datetime.now(UTC),

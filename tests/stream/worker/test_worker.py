@@ -134,8 +134,7 @@ def test_a_pipeline_that_cannot_be_loaded_stops_the_worker_and_costs_no_article(
         done = sectorwire("tag", env=environment(settings), check=False)
         assert done.returncode == 1
         assert "no-such-pipeline" in done.stderr.splitlines()[-1]
-        with topics.consumer() as consumer:
-            assert consumer.lag() == 1
+        assert topics.lag() == 1
 
 
 def test_tail_chooses_by_sector_and_follows(backend):

@@ -1,0 +1,26 @@
+"""What every record travels in: a topic, a key, a value and headers."""
+
+from msgspec import Struct
+
+Headers = tuple[tuple[str, bytes], ...]
+
+
+class Message(Struct, frozen=True):
+    """A record to publish. A value of None withdraws the key's earlier records."""
+
+    topic: str
+    key: bytes | None
+    value: bytes | None
+    headers: Headers = ()
+
+    @property
+    def size(self) -> int:
+        headers = sum(len(name) + len(value) for name, value in self.headers)
+        return len(self.key or b"") + len(self.value or b"") + headers
+
+
+class Record(Message, frozen=True, kw_only=True):
+    """A record that was read."""
+
+    partition: int
+    offset: int
