@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING
 
 from classifier.errors import InputError
 from stream.backup.manifest import MODELS, Manifest, Member, open_backup
-from stream.models.files import open_shelf
+from stream.models.files import open_files
 from stream.models.store import POINTER
 
 if TYPE_CHECKING:
@@ -81,9 +81,9 @@ def _refuse_used(home: Path) -> None:
 
 
 def _restore_models(unpacked: Path, url: str) -> None:
-    shelf = open_shelf(url)
-    if shelf.read(POINTER):
+    files = open_files(url)
+    if files.read(POINTER):
         log.warning("the model store has outlived the home, and is left as it is")
         return
     for path in sorted(unpacked.glob("*"), key=lambda path: path.name == POINTER):
-        shelf.write(path.name, path.read_bytes())
+        files.write(path.name, path.read_bytes())

@@ -105,7 +105,7 @@ def _copy_models(store: ModelStore, copies: Path) -> None:
     for entry in store.entries():
         names = f"{entry.version}.model", f"{entry.version}.json"
         # A rebuild may have pruned an old one just now.
-        if None not in (contents := [store.shelf.read(name) for name in names]):
+        if None not in (contents := [store.files.read(name) for name in names]):
             for name, content in zip(names, contents, strict=True):
                 (copies / name).write_bytes(content or b"")
     if pointer.version != STARTER and not (copies / f"{pointer.version}.model").exists():

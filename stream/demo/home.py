@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from classifier.errors import InputError
 from stream.demo import is_fiction
 from stream.feeds.subscriptions import Subscriptions
+from stream.home.memory import MEMORY_FILE
 from stream.settings import load_settings
 from stream.topics import open_topics
 
@@ -26,7 +27,7 @@ _LOCK = "demo.lock"
 
 
 @dataclass(frozen=True)
-class Stage:
+class Demo:
     settings: "Settings"
     feeds: list[str]
     is_temporary: bool
@@ -38,7 +39,7 @@ class _Addressed(msgspec.Struct):
 
 
 @contextmanager
-def staged_demo(settings: "Settings", *, home_given: bool, all_at_once: bool) -> Iterator[Stage]:
+def staged_demo(settings: "Settings", *, home_given: bool, all_at_once: bool) -> Iterator[Demo]:
     """In a temporary home, unless the command named one that holds nothing real."""
     from stream.demo.newsroom import Newsroom
     from stream.feeds.addresses import article_id
@@ -60,19 +61,23 @@ def staged_demo(settings: "Settings", *, home_given: bool, all_at_once: bool) ->
         place = f"in {home}" + (", which is removed at the end" if is_temporary else "")
         topics = f" Its topics are {settings.topic_prefix}.* on Kafka." if settings.kafka else ""
         description = f"This is a demo of {len(newsroom.links)} invented articles. It runs {place}."
-        yield Stage(settings, newsroom.feeds, is_temporary, description + topics)
+        yield Demo(settings, newsroom.feeds, is_temporary, description + topics)
 
 
 def clear_fiction(settings: "Settings") -> None:
     """Take an earlier demo's feeds, articles and corrections out of this home."""
     if not (mark := settings.home / _MARK).exists():
         return
-    from stream.archive import Archive
+    from stream.archive import open_archive
     from stream.archive.writing import writing
     from stream.database import transaction
     from stream.topics.embedded.log import EmbeddedLog
 
-    with _turn(settings.home), EmbeddedLog(settings) as log, Archive(settings.home) as archive:
+    with (
+        _turn(settings.home),
+        EmbeddedLog(settings, visiting=True) as log,
+        open_archive(settings.home) as archive,
+    ):
         _unsubscribe(settings.home)
         ids = msgspec.json.decode(mark.read_bytes(), type=list[str])
         with transaction(log.db), writing(archive) as writer:
@@ -83,6 +88,7 @@ def clear_fiction(settings: "Settings") -> None:
                     writer.put_label(id, None)
                 if key := archive.scalar("SELECT key FROM articles WHERE id = ?", id):
                     writer.remove(key)
+        (settings.home / MEMORY_FILE).unlink(missing_ok=True)
         mark.unlink()
 
 
@@ -123,7 +129,7 @@ def _topics_are_spare(settings: "Settings") -> bool:
     """Kafka's records cannot be taken back, so the usual topics are never the demo's."""
     if settings.topic_prefix == type(settings).model_fields["topic_prefix"].default:
         return False
-    with open_topics(settings) as topics, suppress(msgspec.DecodeError):
+    with open_topics(settings, visiting=True) as topics, suppress(msgspec.DecodeError):
         topics.ensure(names := [topics.names.tagged, topics.names.labels])
         with topics.reader(names) as reader:
             values = (record.value for record in reader.until_end() if record.value)

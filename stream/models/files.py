@@ -32,7 +32,7 @@ class Files(Protocol):
         """Remove what killed writers left behind."""
 
 
-def open_shelf(url: str) -> Files:
+def open_files(url: str) -> Files:
     return Remote(url) if "://" in url.removeprefix("file://") else Folder(url.removeprefix("file://"))
 
 

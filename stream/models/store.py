@@ -17,7 +17,7 @@ from classifier.learning.verdict import Changes, ModelName, SetAside, Verdict
 from classifier.model.file import Model
 from classifier.starter.cache import starter_model
 from classifier.tagger import Tagger
-from stream.models.files import open_shelf
+from stream.models.files import open_files
 from stream.models.pipelines import fetch_pipeline
 
 FORMAT = 1
@@ -65,7 +65,7 @@ class Entry(Struct, frozen=True, kw_only=True):
 
 class ModelStore:
     def __init__(self, url: str) -> None:
-        self.shelf = open_shelf(url)
+        self.files = open_files(url)
 
     def pointer(self) -> Pointer:
         return self.written_pointer() or Pointer()
@@ -106,7 +106,7 @@ class ModelStore:
     def load(self, version: str) -> Model:
         if version == STARTER:
             return starter_model()
-        content = self.shelf.read(f"{version}.model")
+        content = self.files.read(f"{version}.model")
         if content is None:
             raise InputError(f"model {version} is missing from the store")
         return Model.from_bytes(content, f"model {version}")
@@ -123,8 +123,8 @@ class ModelStore:
         raise refusals[0]
 
     def add(self, content: bytes, entry: Entry) -> None:
-        self.shelf.write(f"{entry.version}.model", content)
-        self.shelf.write(f"{entry.version}.json", msgspec.json.encode(entry))
+        self.files.write(f"{entry.version}.model", content)
+        self.files.write(f"{entry.version}.json", msgspec.json.encode(entry))
 
     def point_at(self, version: str, *, pinned: bool = False) -> Pointer:
         entry = self.entry(version)
@@ -142,7 +142,7 @@ class ModelStore:
             created=entry.created if entry else None,
             earlier=tuple(v for v in dict.fromkeys((*earlier[:_FALLBACKS], base)) if v != version),
         )
-        self.shelf.write(POINTER, msgspec.json.encode(pointer))
+        self.files.write(POINTER, msgspec.json.encode(pointer))
         return pointer
 
     def bring(self, content: bytes, source: str = "the model") -> Entry:
@@ -166,17 +166,17 @@ class ModelStore:
                 needed.update(entry.verdict.champions)
         removed = [entry.version for entry in entries if entry.version not in needed]
         for version in removed:
-            self.shelf.remove(f"{version}.model")
-            self.shelf.remove(f"{version}.json")
-        self.shelf.sweep()
+            self.files.remove(f"{version}.model")
+            self.files.remove(f"{version}.json")
+        self.files.sweep()
         return removed
 
     def _versions(self) -> Iterator[str]:
-        stems = (name.removesuffix(".json") for name in self.shelf.names() if name.endswith(".json"))
+        stems = (name.removesuffix(".json") for name in self.files.names() if name.endswith(".json"))
         return filter(_VERSION.fullmatch, stems)
 
     def _record(self, name: str, kind: type[_Record]) -> _Record | None:
-        content = self.shelf.read(name)
+        content = self.files.read(name)
         if content is None:
             return None
         try:

@@ -23,7 +23,7 @@ from classifier.results import Ticker
 from classifier.starter.cache import starter_model
 from classifier.text.words import WordTable
 from classifier.training.own import train_model
-from stream.archive import Archive, correct
+from stream.archive import correct, open_archive
 from stream.archive.upkeep import keep_up
 from stream.feeds.daemon import poll_once
 from stream.feeds.downloads import Downloads
@@ -130,7 +130,7 @@ def fill(settings, model, site):
     drain(settings)
     keep_up(settings, model.taxonomy)
 
-    with Archive(settings.home) as archive, open_topics(settings) as topics:
+    with open_archive(settings.home) as archive, open_topics(settings) as topics:
         (bakery,) = (event for _, event in archive.articles() if "bakery" in event.title)
         correct(archive, topics, model.taxonomy, bakery.id, ["Food", "Energy"])
     corpus = settings.home.with_name("lessons.jsonl")

@@ -13,7 +13,7 @@ from classifier import Tagger
 from classifier.errors import InputError
 from classifier.results import Ticker
 from classifier.training.stored_articles import carried_corpus
-from stream.archive import Archive, catch_up
+from stream.archive import catch_up, open_archive
 from stream.archive.filters import read_filter
 from stream.archive.removal import purge
 from stream.archive.search import Filter, search_all
@@ -117,7 +117,7 @@ def test_a_pending_page_is_taken_up_and_tagged(sample, tmp_path):
         assert asyncio.run(ledger.publish(pending, draft, page, None, due)) == "published"
         assert ledger.pending(id) is None
     assert drain(settings) == 1
-    with Archive(settings.home) as archive, open_topics(settings) as log:
+    with open_archive(settings.home) as archive, open_topics(settings) as log:
         catch_up(archive, log)
         event = archive.get(id)
     assert (event.text, event.published) == (text, datetime(2026, 5, 7, 8, tzinfo=UTC))
@@ -128,7 +128,7 @@ def test_the_unread_article_alone_is_tagged_and_archived(settings):
     with open_topics(settings) as log:
         assert [letter.article for letter in waiting_letters(log)] == ["broken"]
     assert drain(settings) == 1
-    with Archive(settings.home) as archive, open_topics(settings) as log:
+    with open_archive(settings.home) as archive, open_topics(settings) as log:
         assert catch_up(archive, log) == 1
         (event,) = archive.latest(1)
     assert (event.title, ids(event.sectors)) == (TURBINE, {"Energy", "Energy > Wind"})
@@ -136,7 +136,7 @@ def test_the_unread_article_alone_is_tagged_and_archived(settings):
 
 
 def test_the_archive(settings):
-    with Archive(settings.home) as archive:
+    with open_archive(settings.home) as archive:
 
         def titles(**given):
             return [found.event.title for found in search_all(archive, read_filter(archive, given.items()))]
@@ -150,7 +150,7 @@ def test_the_archive(settings):
 
 
 def test_the_archive_can_forget_what_it_indexed(settings):
-    with Archive(settings.home) as archive, open_topics(settings) as log:
+    with open_archive(settings.home) as archive, open_topics(settings) as log:
         assert purge(archive, log, "127.0.0.1").articles == 2
         archive.db.execute("CREATE VIRTUAL TABLE temp.terms USING fts5vocab (main, words, row)")
         assert archive.db.execute("SELECT term FROM terms UNION SELECT value FROM totals").fetchall() == []

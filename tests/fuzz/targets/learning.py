@@ -157,7 +157,7 @@ def _store_with(name, content):
             assert all(name.isalnum() for name in (pointer.version, pointer.base, *pointer.earlier))
             assert pointer.created is None or pointer.created.timestamp() >= 0
             store.prune(1)
-            assert pointer.version != _VERSION or store.shelf.read(f"{_VERSION}.model")
+            assert pointer.version != _VERSION or store.files.read(f"{_VERSION}.model")
 
 
 _JSON = (b"null", b"[", b'"', b"\\u0000", b"../", b"starter", b"0001", b"9999-12-31", b"1e999", b"\xff")

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 import feedparser
 
-from stream.archive import Archive
+from stream.archive import open_archive
 from stream.demo import is_fiction
 from stream.demo.newsroom import AT_FIRST, Newsroom, stories
 from stream.extract import extract_page
@@ -68,7 +68,7 @@ def test_a_named_home_holds_the_demo_until_real_news_comes(tmp_path):
         assert numbers(json_lines("run", "--once", serve_feed(site, [7]), *home)) == [7]
     assert len(json_lines(*DEMO, *home)) == len(stories())
     assert numbers(json_lines("tail", "--no-follow", *home)) == [7]
-    with Archive(tmp_path / "home") as archive:
+    with open_archive(tmp_path / "home") as archive:
         assert archive.count() == 1
 
 

@@ -212,6 +212,6 @@ def test_a_worker_follows_a_store_on_s3_and_loses_no_article(s3, add, tmp_path):
         eventually(lambda: len(events()) == len(sent))
         assert sorted(event.id for event in events()) == sorted(sent)
     assert models.prune(0) == versions[:1]
-    assert sorted(models.shelf.names()) == sorted(
+    assert sorted(models.files.names()) == sorted(
         [f"{versions[1]}.json", f"{versions[1]}.model", "live.json"]
     )
