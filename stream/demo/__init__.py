@@ -1,10 +1,3 @@
 """`run --demo`: a fictional newsroom on loopback."""
 
-from urllib.parse import urlsplit
-
-PATH = "/sectorwire-demo/"
-
-
-def is_fiction(url: str | None) -> bool:
-    """Whether an article's or a feed's address is the demo's."""
-    return bool(url and url.startswith("http://127.0.0.1:") and urlsplit(url).path.startswith(PATH))
+from stream.records.fiction import is_fiction as is_fiction

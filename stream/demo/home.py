@@ -12,9 +12,9 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from classifier.errors import InputError
-from stream.demo import is_fiction
 from stream.feeds.subscriptions import Subscriptions
 from stream.home.memory import MEMORY_FILE
+from stream.records.fiction import is_fiction
 from stream.settings import load_settings
 from stream.topics import open_topics
 

@@ -14,7 +14,7 @@ from importlib.resources import files
 import jinja2
 import msgspec
 
-from stream.demo import PATH
+from stream.records.fiction import DEMO_PATH
 from stream.topics.interface import Closing
 
 PAPERS = {"ledger": "The Make-Believe Ledger", "courier": "The Imaginary Courier"}
@@ -57,7 +57,7 @@ class Newsroom(Closing):
         }
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self._answer))
         # New addresses make new articles, even on a port that an earlier demo had.
-        self._root = f"{PATH}{secrets.token_hex(3)}/"
+        self._root = f"{DEMO_PATH}{secrets.token_hex(3)}/"
         self._base = f"http://127.0.0.1:{self._server.server_port}{self._root}"
         self.feeds = [f"{self._base}{paper}/feed.xml" for paper in PAPERS]
         self.links = [self._base + story.path for story in told]

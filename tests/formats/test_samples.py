@@ -222,7 +222,7 @@ def test_a_model_file_keeps_its_version_in_the_store(sample, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "opener"), [("log.db", Subscriptions), ("archive.db", Archive), ("evidence.db", Evidence)]
+    ("name", "opener"), [("log.db", Subscriptions), ("archive.db", open_archive), ("evidence.db", Evidence)]
 )
 def test_a_later_release_is_refused(settings, name, opener):
     with closing(sqlite3.connect(settings.home / name, isolation_level=None)) as db:

@@ -4,9 +4,9 @@ from urllib.parse import urlsplit
 import feedparser
 
 from stream.archive import open_archive
-from stream.demo import is_fiction
 from stream.demo.newsroom import AT_FIRST, Newsroom, stories
 from stream.extract import extract_page
+from stream.records.fiction import is_fiction
 from tests.support.command import json_lines, sectorwire
 from tests.support.faults_process import get
 from tests.support.kafka import environment, own_settings
