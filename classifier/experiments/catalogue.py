@@ -1,47 +1,51 @@
 """The estimators that a recipe can name."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_matrix
+from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectKBest
-from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import BernoulliNB
+from sklearn.preprocessing import normalize
 
 from classifier.errors import InputError
 from classifier.experiments.recipe import Method
 from classifier.features.selection import bi_normal_separation, information_gain
 from classifier.multilabel import catalogue as multilabel
+from classifier.multilabel.binary import BinaryRelevance
+from classifier.multilabel.learners import LEARNERS
+from classifier.stages.calibration import Floats
 from classifier.taxonomy import Taxonomy
-from classifier.training.estimators import PerLabel, PlattSVM, WeightedSVM
+from classifier.training.linear import fit_linear
 
-#: The thesis's learners. Each is fitted once a label, on that label's selected terms.
-LEARNERS: dict[str, Callable[..., Any]] = {
-    "svm": PlattSVM,
-    "naive-bayes": BernoulliNB,
-    "logistic": lambda **options: LogisticRegression(
-        **{"C": 30.0, "solver": "liblinear", "random_state": 0} | options
-    ),
-}
 SELECTIONS = {"ig": information_gain, "bns": bi_normal_separation}
 
-#: What a model file's estimator may be made of, beside the types that skops trusts.
-TRUSTED = (
-    *multilabel.TRUSTED,
-    "classifier.training.estimators.PerLabel",
-    "classifier.training.estimators.PlattSVM",
-    "classifier.features.selection.bi_normal_separation",
-    "classifier.features.selection.information_gain",
-    "sklearn.calibration._CalibratedClassifier",
-    "sklearn.calibration._SigmoidCalibration",
-)
+
+class WeightedSVM(BaseEstimator):  # type: ignore[misc]
+    """The default learner on a ready matrix, whose rows it brings to unit length."""
+
+    def __init__(self, C: float = 1.0, n_jobs: int | None = 1) -> None:
+        self.C = C
+        self.n_jobs = n_jobs
+
+    def fit(self, x: Any, y: ArrayLike) -> Self:
+        self.fit_ = fit_linear(csr_matrix(normalize(x)), np.asarray(y, bool), cost=self.C, n_jobs=self.n_jobs)
+        return self
+
+    def predict_proba(self, x: Any) -> Floats:
+        return self.fit_.probabilities(csr_matrix(normalize(x)))
+
+    def predict(self, x: Any) -> NDArray[np.bool_]:
+        return self.predict_proba(x) >= self.fit_.thresholds
 
 
 def build_estimator(method: Method, taxonomy: Taxonomy, features: int, n_jobs: int | None) -> Any:
     """An estimator of all the taxonomy's sectors at once, for a matrix with so many `features`."""
     if method.estimator in LEARNERS:
-        return PerLabel(
-            LEARNERS[method.estimator](**method.options), build_selector(method, features), n_jobs
-        )
+        learner = multilabel.build_learner({**method.options, "name": method.estimator})
+        platt = not hasattr(learner, "predict_proba")
+        return BinaryRelevance(learner, build_selector(method, features), platt, n_jobs)
     if method.estimator in multilabel.METHODS:
         if method.selection:
             raise InputError("`selection` is for the learners that are fitted once a label")

@@ -9,13 +9,14 @@ from typing import cast
 import numpy as np
 from msgspec.structs import replace
 
-from classifier.experiments.catalogue import LEARNERS
 from classifier.experiments.fitting import Fitted, Fitter
 from classifier.experiments.recipe import Method, Recipe
 from classifier.model.file import Model
+from classifier.multilabel.learners import LEARNERS
 from classifier.stages.batch import Batch, Scores
 from classifier.stages.combine import Pipeline, Union
 from classifier.stages.interface import Decision, Stage
+from classifier.text.language import main_language
 from classifier.training.scorecard import Outcome
 from classifier.training.stored_articles import attachments
 from classifier.training.thresholds import global_threshold, label_thresholds, objective_value
@@ -62,12 +63,14 @@ class Trials:
             for stage in self._stages(method)
         }
         dataset = self.fitter.dataset
+        documents = dataset.texts(dataset.training)
         return replace(
             self.fitter.starter,
             taxonomy=dataset.taxonomy,
+            language=main_language([d.text or d.title for d in documents]) or self.fitter.starter.language,
             stages=stages,
             combination=_combination(method),
-            attachments=attachments(dataset.texts(dataset.training), dataset.taxonomy, with_corpus=False),
+            attachments=attachments(documents, dataset.taxonomy, with_corpus=False),
         )
 
     def _stages(self, method: Method) -> list[Method]:

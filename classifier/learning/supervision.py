@@ -16,8 +16,7 @@ from classifier.features.terms import TermCounts, TermSpec, Vocabulary
 from classifier.stages.batch import Scores
 from classifier.stages.odds import logit, sigmoid
 from classifier.stages.shift import ShiftStage
-from classifier.training.linear import weight_matrix
-from classifier.training.svm import Hyperplane
+from classifier.svm import Hyperplane, weight_matrix
 
 SPEC = TermSpec()
 COST = 25.0

@@ -24,17 +24,8 @@ METHODS: dict[str, type[MultiLabelClassifier]] = {
     "blend": multilabel.Blend,
 }
 
-#: The types in a fitted method that skops does not trust by itself.
-TRUSTED = [
-    *(f"{method.__module__}.{method.__name__}" for method in METHODS.values()),
-    "classifier.multilabel.decisions.ExpectedJaccard",
-    "classifier.multilabel.decisions.Thresholds",
-    "classifier.multilabel.pca.Projection",
-    "classifier.stages.calibration.Calibration",
-    # `loading.check_indices` makes these two safe.
-    "scipy.sparse._csr.csr_matrix",
-    "sklearn.tree._tree.Tree",
-]
+#: Parameters that a recipe sets in other ways.
+_NO_OPTIONS = ("paths", "selector", "platt", "n_jobs")
 
 
 def build(
@@ -48,10 +39,10 @@ def _method(spec: object, paths: Paths) -> MultiLabelClassifier:
     name, options = _split(spec, "method", METHODS)
     method = METHODS[name]()
     defaults = method.get_params(deep=False)
-    _check(name, options, {key: value for key, value in defaults.items() if key != "paths"})
+    _check(name, options, {key: value for key, value in defaults.items() if key not in _NO_OPTIONS})
     for key, value in options.items():
         if key == "learner":
-            options[key] = _learner(value)
+            options[key] = build_learner(value)
         elif key in ("base", "first"):
             options[key] = _method(value, paths)
         elif key == "members":
@@ -59,7 +50,7 @@ def _method(spec: object, paths: Paths) -> MultiLabelClassifier:
     return method.set_params(**options, **({"paths": paths} if "paths" in defaults else {}))  # type: ignore[no-any-return]
 
 
-def _learner(spec: object) -> Learner:
+def build_learner(spec: object) -> Learner:
     name, options = _split(spec, "name", LEARNERS)
     learner = LEARNERS[name]()
     _check(name, options, dict.fromkeys(learner.get_params()))

@@ -4,9 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.multilabel.base import Decision, Matrix, MultiLabelClassifier
-from classifier.multilabel.incremental import Transformation
-from classifier.multilabel.label_sets import distinct_sets, overlaps
-from classifier.multilabel.learners import Learner, class_probabilities, fit_learner, new_learner
+from classifier.multilabel.decisions import distinct_sets, overlaps
+from classifier.multilabel.learners import (
+    Learner,
+    Transformation,
+    class_probabilities,
+    fit_learner,
+    new_learner,
+)
 from classifier.training.measures import Flags
 
 

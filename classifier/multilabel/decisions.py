@@ -1,12 +1,12 @@
-"""From calibrated probabilities to a set of labels, by a rule fitted to held-out probabilities."""
+"""Sets of labels, and the rules that choose one from calibrated probabilities."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 
 from classifier.multilabel.base import with_best
-from classifier.multilabel.label_sets import distinct_sets, overlaps
 from classifier.stages.calibration import Floats
 from classifier.stages.odds import logit
 from classifier.training.measures import Flags
@@ -16,6 +16,21 @@ MAX_SETS = 2_000
 _SUREST = 1e-3
 _EVIDENCE_WEIGHT = 0.9
 _FREQUENCY_WEIGHT = 0.15
+
+
+def distinct_sets(y: Flags) -> tuple[Flags, NDArray[np.intp], NDArray[np.intp]]:
+    """The sets, each row's set, and each set's number of rows."""
+    packed = np.ascontiguousarray(np.packbits(y, axis=1))
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    _, firsts, set_of, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    return y[firsts], set_of, counts
+
+
+def overlaps(these: Flags, those: Flags) -> Floats:
+    """The Jaccard index of each of `these` with each of `those`. Two empty sets agree."""
+    shared = these.astype(np.float32) @ those.T.astype(np.float32)
+    either = these.sum(axis=1, dtype=np.float32)[:, None] + those.sum(axis=1, dtype=np.float32) - shared
+    return np.where(either > 0, shared / np.maximum(either, 1), np.float32(1))
 
 
 @dataclass

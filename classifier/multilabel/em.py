@@ -8,7 +8,7 @@ from scipy import sparse
 
 from classifier.multilabel.base import Decision, Features, Matrix, MultiLabelClassifier
 from classifier.multilabel.combination import likeliest_set
-from classifier.multilabel.label_sets import distinct_sets, overlaps
+from classifier.multilabel.decisions import distinct_sets, overlaps
 from classifier.multilabel.learners import Learner, class_probabilities, fit_learner
 
 # A set must overlap a row's own labels well before the learner's opinion counts.

@@ -8,8 +8,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
 from classifier.multilabel.base import Decision, Matrix, MultiLabelClassifier
-from classifier.multilabel.decisions import commonest_sets, fit_rule
-from classifier.multilabel.label_sets import overlaps
+from classifier.multilabel.decisions import commonest_sets, fit_rule, overlaps
 from classifier.stages.calibration import Floats
 from classifier.training.calibration import fit_calibration
 from classifier.training.measures import Flags

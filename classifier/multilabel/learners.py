@@ -2,10 +2,10 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
@@ -16,11 +16,13 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
-from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.metaestimators import available_if
 
-from classifier.multilabel.base import Matrix
+from classifier.multilabel.base import Features, Matrix, MultiLabelClassifier
 from classifier.stages.calibration import Floats
+from classifier.svm import new_svm
+from classifier.training.measures import Flags
 
 #: Any scikit-learn classifier.
 Learner = Any
@@ -33,7 +35,7 @@ def _tree(**options: Any) -> Learner:
 
 
 LEARNERS: dict[str, Callable[[], Learner]] = {
-    "svm": lambda: LinearSVC(dual=True, tol=0.05, max_iter=200, random_state=0),
+    "svm": new_svm,
     "logistic": lambda: LogisticRegression(C=10, tol=1e-3),
     "lasso": lambda: LogisticRegression(
         C=3, l1_ratio=1, solver="liblinear", intercept_scaling=3, random_state=0
@@ -80,3 +82,20 @@ def class_probabilities(model: Learner, x: Matrix | Floats, classes: int) -> Flo
     probabilities = np.zeros((x.shape[0], classes))
     probabilities[:, model.classes_.astype(np.intp)] = known
     return probabilities
+
+
+class Transformation(MultiLabelClassifier):
+    """`learner` is any scikit-learn classifier, by default a linear SVM."""
+
+    def __init__(self, learner: Learner | None = None) -> None:
+        self.learner = learner
+
+    @available_if(lambda self: hasattr(self.learner, "partial_fit"))  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: Features, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+        """Learn from more rows, without the earlier ones. `classes` is needed only for a vector `y`."""
+        first = not hasattr(self, "classes_")
+        self._update(*self._examples(X, y, reset=first, classes=classes), first)
+        return self
+
+    def _update(self, x: Matrix, y: Flags, first: bool) -> None:
+        raise NotImplementedError

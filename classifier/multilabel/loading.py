@@ -1,45 +1,54 @@
-"""Checks on an estimator from a file, whose trees and sparse matrices are indexed with no bounds checks."""
+"""What `stages/stored_estimator.py` puts in the place of a stored object whose class has changed."""
+
+from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.tree._tree import Tree
+from sklearn.dummy import DummyClassifier
+from sklearn.tree import DecisionTreeClassifier
 
-from classifier.errors import InputError
-
-
-def check_indices(estimator: object) -> None:
-    """Refuse an estimator that would read outside its arrays, or loop."""
-    waiting: list[tuple[object, object]] = [(estimator, None)]
-    seen = set()
-    while waiting:
-        part, owner = waiting.pop()
-        if isinstance(part, Tree):
-            if not _is_sound(part, getattr(owner, "n_features_in_", 0)):
-                raise InputError("the model holds a damaged decision tree")
-        elif isinstance(part, sparse.csr_matrix):
-            try:
-                part.check_format(full_check=True)
-            except ValueError as error:
-                raise InputError(f"the model holds a damaged matrix: {error}") from error
-        elif id(part) not in seen:
-            seen.add(id(part))
-            waiting += [(inner, part) for inner in _contents(part)]
+from classifier.multilabel.binary import BinaryRelevance
 
 
-def _contents(part: object) -> list[object]:
-    if isinstance(part, np.ndarray):
-        return list(part.flat) if part.dtype == object else []
-    if isinstance(part, list | tuple | set):
-        return list(part)
-    return list((part if isinstance(part, dict) else getattr(part, "__dict__", {})).values())
+class StoredTree(DecisionTreeClassifier):  # type: ignore[misc]
+    """A tree's inner layout changes between releases of scikit-learn, so its nodes go into a new tree."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        stored, classes, features = state["tree_"], state["classes_"], state["n_features_in_"]
+        _check_nodes(stored["nodes"], features)
+        # A tree of one fork shows how this release writes a fork and a leaf.
+        self.__init__(max_depth=1)  # type: ignore[misc]
+        first_class = sparse.csr_matrix(([1] * 3, (range(3), [0] * 3)), shape=(3 * len(classes), features))
+        kind, arguments, fresh = self.fit(first_class, classes.repeat(3)).tree_.__reduce__()
+        nodes = fresh["nodes"][np.where(stored["nodes"]["left_child"] == -1, -1, 0)]
+        for field in ("left_child", "right_child", "feature", "threshold"):
+            nodes[field] = stored["nodes"][field]
+        self.tree_: Any = kind(*arguments)
+        self.tree_.__setstate__(
+            fresh | {"node_count": len(nodes), "nodes": nodes, "values": stored["values"]}
+        )
 
 
-def _is_sound(tree: Tree, features: int) -> bool:
-    if not 0 < tree.node_count <= tree.capacity:
-        return False
-    forks = np.flatnonzero(tree.children_left != -1)
-    children = np.array([tree.children_left[forks], tree.children_right[forks]])
-    tested = tree.feature[forks]
-    return bool(
-        ((forks < children) & (children < tree.node_count) & (tested >= 0) & (tested < features)).all()
+class StoredPerLabel(BinaryRelevance):
+    """Format 1 had a class of its own for learners on selected terms, and a number for a constant label."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__init__()  # type: ignore[misc]
+        self.columns_, self.one_class_a_row_, self.label_type_ = state["columns_"], False, "?"
+        self.models_ = [
+            DummyClassifier().fit([[0]], [int(learner)]) if isinstance(learner, float) else learner
+            for learner in state["learners_"]
+        ]
+        self.classes_ = np.arange(len(self.models_))
+
+
+def _check_nodes(nodes: Any, features: int) -> None:
+    """A tree is walked with no bounds checks. Refuse one that would read outside its arrays, or loop."""
+    forks = np.flatnonzero(nodes["left_child"] != -1)
+    children, tested = (
+        np.array([nodes["left_child"], nodes["right_child"]])[:, forks],
+        nodes["feature"][forks],
     )
+    in_bounds = (forks < children) & (children < len(nodes)) & (tested >= 0) & (tested < features)
+    if not len(nodes) or not in_bounds.all():
+        raise ValueError("it holds a damaged decision tree")

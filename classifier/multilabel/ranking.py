@@ -4,8 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.multilabel.base import Decision, Matrix
-from classifier.multilabel.incremental import Transformation
-from classifier.multilabel.learners import Learner, class_probabilities, fit_learner, new_learner
+from classifier.multilabel.learners import (
+    Learner,
+    Transformation,
+    class_probabilities,
+    fit_learner,
+    new_learner,
+)
 from classifier.stages.calibration import Floats
 from classifier.training.linear import stratified_folds
 from classifier.training.measures import Flags

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.errors import InputError
 from classifier.features.indexing import TermIndex, read_runs, stem_run
 from classifier.stages.batch import Batch, Scores
 from classifier.stages.interface import Stage
+from classifier.stages.stored_estimator import load_estimator
 
 
 class EstimatorStage(Stage, frozen=True, tag="estimator"):
@@ -31,19 +31,7 @@ class EstimatorStage(Stage, frozen=True, tag="estimator"):
 
     @cached_property
     def _estimator(self) -> Any:
-        import skops.io
-
-        from classifier.experiments.catalogue import TRUSTED
-        from classifier.multilabel.loading import check_indices
-
-        try:
-            estimator = skops.io.loads(self.packed, trusted=list(TRUSTED))
-        except skops.io.exceptions.UntrustedTypesFoundException as error:
-            raise InputError(
-                f"the model holds an estimator that this release does not trust: {error}"
-            ) from error
-        check_indices(estimator)
-        return estimator
+        return load_estimator(self.packed)
 
 
 def estimator_scores(estimator: Any, x: Any, decides: bool) -> Scores:

@@ -15,10 +15,9 @@ from classifier.stages.linear import LinearStage
 from classifier.stages.rote import RoteStage
 from classifier.starter import sources
 from classifier.starter.lexicon import lexicon_weights, term_bags
+from classifier.svm import Examples, Hyperplane, fit_hyperplane, weight_matrix
 from classifier.taxonomy import Taxonomy
 from classifier.text.words import WordTable
-from classifier.training.linear import weight_matrix
-from classifier.training.svm import Examples, Hyperplane, fit_hyperplane
 
 SETTINGS_FILE = FOLDER / "combination.json"
 _SPEC = TermSpec(bigram_weight=0.8)

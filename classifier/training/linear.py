@@ -1,6 +1,5 @@
 """The default learner: a weighted linear SVM for each label, calibrated on held-out margins."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,11 +9,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from classifier.stages.calibration import Calibration, Floats
+from classifier.svm import Examples, Hyperplane, Pool, weight_matrix
 from classifier.training.calibration import fit_calibration
 from classifier.training.measures import Flags
 from classifier.training.parallel import Progress, no_progress, run_tasks
 from classifier.training.sampling import Rows
-from classifier.training.svm import Examples, Hyperplane, Pool
 from classifier.training.thresholds import smooth_thresholds
 
 FOLDS = 3
@@ -138,10 +137,3 @@ class _Job:
             intercepts = [plane.intercept for plane in planes]
             margins[rows] = x[rows] @ weight_matrix(planes, x.shape[1]).toarray() + intercepts
         return list(zip(final, margins[self.fold_of < self.used_folds].T, strict=True))
-
-
-def weight_matrix(planes: Sequence[Hyperplane], terms: int) -> sparse.csr_matrix:
-    starts = np.cumsum([0, *(len(plane.terms) for plane in planes)])
-    values = np.concatenate([plane.weights for plane in planes]).astype(np.float32)
-    rows = np.concatenate([plane.terms for plane in planes])
-    return sparse.csc_matrix((values, rows, starts), shape=(terms, len(planes))).tocsr()

@@ -33,8 +33,6 @@ def experiment(
     from classifier.experiments.running import run_recipe
     from classifier.training.parallel import workers
     from classifier.training.saving import check_destination, save_model
-    from classifier.training.stored_articles import anchors
-    from stream.cli.train import in_language_of
 
     parsed = read_recipe(recipe)
     page = report_page(page, settings.home, recipe.stem)
@@ -46,5 +44,5 @@ def experiment(
         )
     publish(report, page, json)
     if out and model:
-        save_model(in_language_of(anchors(model), model), out)
+        save_model(model, out)
         say(f"Wrote {out}. It holds the text of a few training articles for each label.")

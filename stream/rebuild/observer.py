@@ -110,7 +110,7 @@ def placed(labelled: ObservedArticle, event: Event | None, language: str) -> Obs
 
 
 def _origin(event: Event) -> Origin:
-    return Origin(event.feed.id if event.feed else "", event.url or "", getattr(event, "categories", ()))
+    return Origin(event.feed.id if event.feed else "", event.url or "", event.categories)
 
 
 def evidence_time(*moments: datetime | None) -> float:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from classifier.corpus.document import Document
-from classifier.corpus.labelling import infer_taxonomy, label_key
+from classifier.corpus.labelling import infer_taxonomy
 from classifier.errors import InputError
 from classifier.formats.table import Row, read_table
+from classifier.spellings import spelling_key
 from classifier.taxonomy import Sector, Taxonomy
 
 DROP = "(drop)"
@@ -24,17 +25,17 @@ _FORMULA = r"'*[=+\-@]"
 
 @dataclass(frozen=True)
 class LabelMap:
-    """Keys are as `label_key` spells them. A label that the map does not list stays as it is."""
+    """Keys are as `spelling_key` spells them. A label that the map does not list stays as it is."""
 
     targets: Mapping[str, str]
     parents: Mapping[str, str]
 
     def labels(self, given: Iterable[str]) -> tuple[str, ...]:
-        mapped = (self.targets.get(label_key(label), label) for label in given)
+        mapped = (self.targets.get(spelling_key(label), label) for label in given)
         return tuple(dict.fromkeys(label for label in mapped if label != DROP))
 
     def apply(self, documents: Sequence[Document], notes: list[str]) -> list[Document]:
-        used = {label_key(label) for document in documents for label in document.labels or ()}
+        used = {spelling_key(label) for document in documents for label in document.labels or ()}
         if unused := sorted(self.targets.keys() - used):
             notes.append(f"No article has these labels of the map: {', '.join(unused[:20])}.")
         mapped = [replace(d, labels=self.labels(d.labels)) if d.labels else d for d in documents]
@@ -49,21 +50,23 @@ class LabelMap:
         if given:
             raise InputError("both the map and the taxonomy give parents; leave out the map's parent column")
         inferred = infer_taxonomy(documents)
-        spellings = {label_key(id): id for id in inferred.ids}
+        spellings = {spelling_key(id): id for id in inferred.ids}
         sectors = {sector.id: sector for sector in inferred.sectors}
         for sector in inferred.sectors:
-            if parent := self.parents.get(label_key(sector.id)):
-                parent = spellings.setdefault(label_key(parent), parent)
+            if parent := self.parents.get(spelling_key(sector.id)):
+                parent = spellings.setdefault(spelling_key(parent), parent)
                 sectors.setdefault(parent, Sector(parent, parent))
                 if parent != sector.id:
                     sectors[sector.id] = Sector(sector.id, sector.name, parent)
         above = {sector.parent for sector in sectors.values() if sector.parent}
-        used = {label_key(label) for document in documents for label in document.labels or ()}
+        used = {spelling_key(label) for document in documents for label in document.labels or ()}
         if deep := sorted(id for id in above if sectors[id].parent):
             raise InputError(
                 f"the map gives {deep[0]!r} both a parent and children; there are only two levels"
             )
-        return Taxonomy(tuple(sectors[id] for id in sorted(sectors) if id in above or label_key(id) in used))
+        return Taxonomy(
+            tuple(sectors[id] for id in sorted(sectors) if id in above or spelling_key(id) in used)
+        )
 
 
 def read_map(path: Path) -> LabelMap:
@@ -74,21 +77,21 @@ def read_map(path: Path) -> LabelMap:
             raise InputError(f"{path} needs a column 'merge into' or 'parent' beside 'label'")
         if not row.get("label"):
             raise row.error("the label is empty")
-        earlier = rows.setdefault(label_key(_cell(row, "label")), row)
-        if any(label_key(earlier.get(column)) != label_key(row.get(column)) for column in _COLUMNS):
+        earlier = rows.setdefault(spelling_key(_cell(row, "label")), row)
+        if any(spelling_key(earlier.get(column)) != spelling_key(row.get(column)) for column in _COLUMNS):
             raise row.error(f"{row.get('label')!r} is mapped differently on line {earlier.line}")
     steps = {key: target for key, row in rows.items() if (target := _cell(row, "merge into"))}
     targets = {}
     for key, target in steps.items():
         passed = {key}
-        while (next_key := label_key(target)) in steps and label_key(steps[next_key]) != next_key:
+        while (next_key := spelling_key(target)) in steps and spelling_key(steps[next_key]) != next_key:
             if next_key in passed:
                 raise rows[key].error(f"the merges from {rows[key].get('label')!r} go round in a circle")
             passed.add(next_key)
             target = steps[next_key]
-        targets[key] = DROP if label_key(target) == DROP else steps.get(next_key, target)
+        targets[key] = DROP if target.casefold() == DROP else steps.get(next_key, target)
     parents = {key: parent for key, row in rows.items() if (parent := _cell(row, "parent"))}
-    inherited = {label_key(targets[key]): parents[key] for key in parents if key in targets}
+    inherited = {spelling_key(targets[key]): parents[key] for key in parents if key in targets}
     return LabelMap(targets, {key: parent for key, parent in inherited.items() if key not in rows} | parents)
 
 

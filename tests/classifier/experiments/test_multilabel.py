@@ -1,15 +1,17 @@
+import io
 import json
 from dataclasses import replace as changed
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
 import skops.io
 from msgspec.structs import replace
+from numpy.lib.recfunctions import append_fields
 
 from classifier.errors import InputError
 from classifier.evaluation.systems import model_outcome
-from classifier.experiments.catalogue import TRUSTED
 from classifier.experiments.recipe import read_recipe
 from classifier.experiments.running import run_recipe
 from classifier.model.file import Model
@@ -58,11 +60,32 @@ def test_every_method_is_saved_and_then_tags_as_in_the_experiment(run, estimator
 @pytest.mark.parametrize("learner", ["tree", "knn"])
 def test_a_saved_estimator_that_points_outside_its_arrays_is_refused(run, learner):
     _, model = run(DATA + method("ranking", f'learner = "{learner}"'), with_model=True)
-    estimator = skops.io.loads(model.stages["ranking"].packed, trusted=list(TRUSTED))
+    packed = model.stages["ranking"].packed
+    estimator = skops.io.loads(packed, trusted=skops.io.get_untrusted_types(data=packed))
     (estimator.model_.tree_.feature if learner == "tree" else estimator.model_._fit_X.indices)[0] = 10**6
     damaged = replace(model.stages["ranking"], packed=skops.io.dumps(estimator))
     with pytest.raises(InputError, match="damaged"):
-        Tagger(replace(model, stages={"ranking": damaged})).tag("Bread", "")
+        Model.from_bytes(replace(model, stages={"ranking": damaged}).to_bytes())
+
+
+def test_a_tree_opens_whatever_layout_scikit_learn_stored_it_in(run):
+    """Each release may add arguments to a tree and fields to its nodes."""
+    _, model = run(DATA + method("ranking", 'learner = "bagging"'), with_model=True)
+    stage = model.stages["ranking"]
+    with ZipFile(io.BytesIO(stage.packed)) as stored, ZipFile(other := io.BytesIO(), "w") as copy:
+        for name in stored.namelist():
+            content = stored.read(name)
+            if name.endswith(".npy") and (array := np.load(io.BytesIO(content))).dtype.names:
+                np.save(
+                    buffer := io.BytesIO(), append_fields(array, "later", np.zeros(len(array)), usemask=False)
+                )
+                content = buffer.getvalue()
+            copy.writestr(name, content)
+    later = Model.from_bytes(
+        replace(model, stages={"ranking": replace(stage, packed=other.getvalue())}).to_bytes()
+    )
+    texts = [(article.title, article.text) for article in articles(20, seed=1)]
+    assert Tagger(later).tag_many(texts) == Tagger(model).tag_many(texts)
 
 
 def test_the_report_has_curves_a_scatter_and_published_figures(run, tmp_path):

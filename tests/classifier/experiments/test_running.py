@@ -14,7 +14,6 @@ from classifier.experiments.datasets import load_dataset
 from classifier.experiments.recipe import Data, read_recipe
 from classifier.experiments.running import run_recipe
 from classifier.model.file import Model
-from classifier.tagger import Tagger
 from classifier.training.parallel import workers
 from classifier.training.scorecard import score
 from tests.support.corpora import articles, save_csv
@@ -66,8 +65,8 @@ def test_a_saved_method_scores_as_it_did_in_the_experiment(run, name):
 def test_an_estimator_of_an_unlisted_type_is_not_loaded(run):
     _, model = run(RECIPE, "logistic", with_model=True)
     foreign = replace(model.stages["logistic"], packed=skops.io.dumps(FunctionTransformer(articles)))
-    with pytest.raises(InputError, match="does not trust"):
-        Tagger(replace(model, stages={"logistic": foreign})).tag("Bread", "")
+    with pytest.raises(InputError, match="Untrusted types"):
+        Model.from_bytes(replace(model, stages={"logistic": foreign}).to_bytes())
 
 
 def test_a_dask_cluster_gives_the_same_model(run):

@@ -1,6 +1,7 @@
 """One label's linear SVM, on terms scaled by how well they separate that label."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,13 +13,19 @@ from sklearn.svm import LinearSVC
 
 from classifier.features.selection import separation
 from classifier.stages.calibration import Floats
-from classifier.training.sampling import Rows
+
+_Numbers = NDArray[np.intp]
 
 MAX_POSITIVES = 20_000
 MAX_TERMS_A_LABEL = 20_000
 _SMALLEST_WEIGHT = 0.02
 _BASE_SCALE = 0.1
 _POSITIVE_EMPHASIS = 0.25
+
+
+def new_svm(cost: float = 1.0) -> LinearSVC:
+    """The set-up of every SVM in the project. A rough solution classifies as well as an exact one."""
+    return LinearSVC(C=cost, dual=True, tol=0.1, intercept_scaling=0.5, max_iter=100, random_state=0)
 
 
 @dataclass(frozen=True)
@@ -38,12 +45,19 @@ class Examples:
 
 @dataclass(frozen=True)
 class Hyperplane:
-    terms: Rows
+    terms: _Numbers
     weights: Floats
     intercept: float
 
 
-def fit_hyperplane(examples: Examples, positives: Rows, negatives: Rows, cost: float) -> Hyperplane:
+def weight_matrix(planes: Sequence[Hyperplane], terms: int) -> sparse.csr_matrix:
+    starts = np.cumsum([0, *(len(plane.terms) for plane in planes)])
+    values = np.concatenate([plane.weights for plane in planes]).astype(np.float32)
+    rows = np.concatenate([plane.terms for plane in planes])
+    return sparse.csc_matrix((values, rows, starts), shape=(terms, len(planes))).tocsr()
+
+
+def fit_hyperplane(examples: Examples, positives: _Numbers, negatives: _Numbers, cost: float) -> Hyperplane:
     return Pool(examples, positives, negatives).fit(examples, cost)
 
 
@@ -60,8 +74,8 @@ class Pool:
     def __init__(
         self,
         examples: Examples,
-        positives: Rows,
-        negatives: Rows,
+        positives: _Numbers,
+        negatives: _Numbers,
         name: sparse.csr_matrix | None = None,
         hard_negatives: int = 8000,
         least_separation: float = 0.0,
@@ -113,7 +127,7 @@ class Pool:
         return Hyperplane(self._terms[kept], folded[kept].astype(np.float32), intercept)
 
 
-def _telling_negatives(x: sparse.csr_matrix, negatives: Rows, centroid: Floats, hard: int) -> Rows:
+def _telling_negatives(x: sparse.csr_matrix, negatives: _Numbers, centroid: Floats, hard: int) -> _Numbers:
     """Only rows near the boundary shape an SVM: so the `hard` most like the positives, and some others."""
     if len(negatives) <= hard:
         return negatives
@@ -122,7 +136,7 @@ def _telling_negatives(x: sparse.csr_matrix, negatives: Rows, centroid: Floats, 
     return np.sort(np.concatenate([negatives[order[:hard]], others]))
 
 
-def _sample(rows: Rows, limit: int) -> Rows:
+def _sample(rows: _Numbers, limit: int) -> _Numbers:
     return (
         rows if len(rows) <= limit else np.sort(np.random.default_rng(0).choice(rows, limit, replace=False))
     )
@@ -141,14 +155,14 @@ def _scales(own: sparse.csr_matrix, separations: Floats) -> Floats:
 
 
 def _solve(x: sparse.csr_matrix, y: NDArray[np.bool_], weights: Floats, cost: float) -> tuple[Floats, float]:
-    svm = LinearSVC(C=cost, dual=True, tol=0.1, intercept_scaling=0.5, max_iter=100, random_state=0)
+    svm = new_svm(cost)
     with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
         warnings.simplefilter("ignore", ConvergenceWarning)
         svm.fit(x, y, sample_weight=weights)
     return svm.coef_[0], float(svm.intercept_[0])
 
 
-def _heaviest(weights: Floats) -> Rows:
+def _heaviest(weights: Floats) -> _Numbers:
     terms = np.flatnonzero(np.abs(weights) > _SMALLEST_WEIGHT)
     if len(terms) <= MAX_TERMS_A_LABEL:
         return terms
