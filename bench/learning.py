@@ -21,7 +21,7 @@ from stream.models.store import load_model
 from stream.rebuild.job import rebuild
 from stream.rebuild.labelled_corpus import learn
 from stream.records.article import Article
-from stream.settings import Settings
+from stream.settings import Settings, load_settings
 from stream.topics import Message, open_topics
 from stream.worker.events import Content, tag_contents
 
@@ -146,7 +146,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=["dev", "test"], default="test")
     parser.add_argument("--rounds", type=int, default=ROUNDS)
-    parser.add_argument("--spacy", default=Settings().rebuild_spacy, help="a pipeline, or none")
+    parser.add_argument("--spacy", default=load_settings().rebuild_spacy, help="a pipeline, or none")
     parser.add_argument("--only-stream", action="store_true")
     parser.add_argument("--no-split", action="store_true", help="stream and score all dates; teach no labels")
     parser.add_argument("--plot", type=Path, metavar="FILE.png")

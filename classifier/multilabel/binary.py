@@ -23,6 +23,8 @@ from classifier.training.measures import Flags
 from classifier.training.parallel import run_tasks
 
 _WORTH_PROCESSES = 2e7
+#: Labels' margins on their own terms are less alike than the default learner's, so each borrows less.
+_OWN_WEIGHT = 10.0
 _Columns = NDArray[np.intp] | None
 
 
@@ -55,7 +57,7 @@ class BinaryRelevance(Transformation):
         if self.platt:
             alone = np.arange(y.shape[1])
             self.calibration_ = fit_calibration(
-                np.column_stack(margins), y, np.ones(y.shape), y.sum(axis=0), alone
+                np.column_stack(margins), y, np.full(y.shape, _OWN_WEIGHT), y.sum(axis=0), alone
             )
 
     def _update(self, x: Matrix, y: Flags, first: bool) -> None:

@@ -1,6 +1,5 @@
 """Bringing the evidence up to date with the archive, at a cost that follows what is new."""
 
-import time
 import zlib
 from collections import Counter
 from dataclasses import dataclass
@@ -11,7 +10,6 @@ from msgspec.structs import replace
 
 from classifier.learning.evidence import MOST_CHARACTERS, Observation
 from classifier.learning.material import ObservedArticle
-from classifier.learning.sources import Sourced
 from classifier.model.file import Model
 from stream.archive import Archive, StoredLabel
 from stream.database import transaction
@@ -33,6 +31,8 @@ class Collector:
     archive: Archive
     observer: Observer
     base: Model
+    #: The home's time, by which what is read now will expire.
+    arrived: float
 
     def collect(self) -> dict[str, int]:
         """The numbers of labels and articles that it read."""
@@ -112,7 +112,6 @@ class Collector:
         while taken < MOST_ARTICLES and (stretch := db.execute(sql).fetchone()):
             start = max(stretch[0], stretch[1] - _CHUNK)
             events = [e for _, e in takewhile(lambda row: row[0] <= stretch[1], self.archive.articles(start))]
-            arrivals = {event.id: evidence_time(event.first_seen) for event in events}
             articles = [
                 article for event in reversed(events) if (article := streamed(event, self.base.language))
             ]
@@ -121,10 +120,9 @@ class Collector:
             with transaction(db):
                 for seen in reversed(observations):
                     if seen.sightings or seen.batch:
-                        evidence.add(seen, arrivals[seen.id])
+                        evidence.add(seen, self.arrived)
                 for article, sectors in observed:
-                    id, publisher = article.seen.id, article.seen.publisher
-                    evidence.add_origin(Sourced(id, article.origin, sectors), publisher, arrivals[id])
+                    evidence.add_origin(article, sectors, self.arrived)
                 self._note_missed_spacy(start)
                 evidence.thin(sorted({s.company for seen in observations for s in seen.sightings}))
                 db.execute("UPDATE unread SET last = ? WHERE after = ?", (start, stretch[0]))
@@ -163,7 +161,7 @@ class Collector:
         if held_out is None:
             drawn = zlib.crc32(seen.fingerprint.to_bytes(8, signed=True)) % HOLD_ONE_IN == 0
             held_out = drawn and batch_size >= SMALLEST_TO_HOLD_FROM
-        document = self.evidence.add(seen, time.time())
+        document = self.evidence.add(seen, self.arrived)
         db.execute(
             "INSERT INTO labelled VALUES (?, ?, ?, ?)", (document, held_out, article.title, article.text)
         )

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from classifier.knowledge import Company
+from classifier.knowledge import Company, Distribution
 from classifier.learning.bare_names import stem_of
 from classifier.learning.evidence import CONFIRMING, Observation, Sighting
 from classifier.learning.material import ObservedArticle
@@ -137,15 +137,17 @@ class Evidence(Closing):
             replace(seen, descriptors=tuple(d for (d,) in descriptors)), title, text, bool(held_out)
         )
 
-    def add_origin(self, sourced: Sourced, publisher: str, arrived: float) -> None:
-        row = sourced.id, sourced.origin.feed, publisher, arrived, msgspec.json.encode(sourced)
-        self.db.execute("REPLACE INTO origins VALUES (?, ?, ?, ?, ?)", row)
+    def add_origin(self, article: ObservedArticle, sectors: Distribution, arrived: float) -> None:
+        seen, origin = article.seen, article.origin
+        record = msgspec.json.encode(Sourced(seen.id, origin, sectors))
+        row = seen.id, origin.feed, seen.publisher, seen.time, arrived, record
+        self.db.execute("REPLACE INTO origins VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def origins(self) -> list[Sourced]:
         """Newest first."""
         decode = msgspec.json.Decoder(Sourced).decode
         return [
-            decode(row) for (row,) in self.db.execute("SELECT record FROM origins ORDER BY arrived DESC, id")
+            decode(row) for (row,) in self.db.execute("SELECT record FROM origins ORDER BY time DESC, id")
         ]
 
     def watched(self) -> list[Company]:
@@ -176,7 +178,7 @@ class Evidence(Closing):
             self.db.execute(f"DELETE FROM documents WHERE {_STREAMED} AND arrived < ?", (now - longest,))
             self.db.execute("DELETE FROM origins WHERE arrived < ?", (now - longest,))
             for group, most in ("PARTITION BY feed, publisher", MOST_ORIGINS_A_FEED), ("", MOST_ORIGINS):
-                ranked = f"SELECT id, row_number() OVER ({group} ORDER BY arrived DESC) AS n FROM origins"
+                ranked = f"SELECT id, row_number() OVER ({group} ORDER BY time DESC) AS n FROM origins"
                 self.db.execute(
                     f"DELETE FROM origins WHERE id IN (SELECT id FROM ({ranked}) WHERE n > {most})"
                 )

@@ -27,8 +27,10 @@ from classifier.model.file import Model
 from classifier.stages.batch import Item
 from classifier.text.names import bare_key
 from stream.archive import Archive, catch_up, open_archive
-from stream.archive.removal import expire_all, remembered
+from stream.archive.removal import expire_all
 from stream.database import transaction
+from stream.home.clock import HomeClock
+from stream.home.memory import read_memory
 from stream.models.store import Entry, ModelStore, Pointer
 from stream.rebuild import promotion
 from stream.rebuild.batches import LabelBatch, batches, mark
@@ -67,18 +69,15 @@ def _rebuild(settings: "Settings", started: datetime) -> Outcome:
     with open_archive(settings.home) as archive, Evidence(settings.home) as evidence:
         with open_topics(settings) as topics:
             catch_up(archive, topics)
-        kept = {
-            name: remembered(archive, settings, name) for name in ("archive_retention", "evidence_half_life")
-        }
-        settings, store = settings.model_copy(update=kept), ModelStore(settings.model_store_url)
+        store, clock = ModelStore(settings.model_store_url), HomeClock(settings.home)
         job = _Rebuild(settings, archive, evidence, store, store.pointer(), started)
-        job.take_in()
+        job.take_in(clock.stamp())
         try:
             outcome = job.learn()
         finally:
             # Only once the backlog has been read, but then even on failure, or the disk would fill.
             expire_all(archive, settings.archive_retention)
-            evidence.expire(time.time(), _HALF_LIVES_KEPT * settings.evidence_half_life.total_seconds())
+            evidence.expire(clock.now(), _HALF_LIVES_KEPT * settings.evidence_half_life.total_seconds())
         evidence.set_state("finished", time.time())
     return outcome
 
@@ -107,17 +106,16 @@ class _Rebuild:
     pointer: Pointer
     started: datetime
 
-    def take_in(self) -> None:
+    def take_in(self, arrived: float) -> None:
         self.base = self.store.load(self.pointer.base)
         observer = Observer(self.base, self.settings)
-        self.counts = Collector(self.evidence, self.archive, observer, self.base).collect()
+        self.counts = Collector(self.evidence, self.archive, observer, self.base, arrived).collect()
         self.counts["read_by_spacy"] = observer.read_by_spacy
 
     def learn(self) -> Outcome:
         settings, evidence = self.settings, self.evidence
         self.live_name, self.live = self.store.load_live(self.pointer)
-        path = settings.companies_file
-        self.listings: list[Listing] = read_companies(path, self.base.taxonomy) if path else []
+        self.listings = self._read_table()
         self._watched = evidence.watched()
         if evidence.state("recipe") == self._recipe(self.live_name):
             return self._outcome("unchanged", "there is no new evidence")
@@ -143,6 +141,18 @@ class _Rebuild:
         self._settle(selection, held, outcome)
         self.store.prune(settings.models_kept)
         return outcome
+
+    def _read_table(self) -> list[Listing]:
+        if path := self.settings.companies_file:
+            return read_companies(path, self.base.taxonomy)
+        # Homes of the first release did not keep the setting.
+        entry, kept = self.store.entry(self.live_name), read_memory(self.settings.home).settings
+        if entry and entry.counts.get("operator_companies") and "companies_file" not in kept:
+            raise InputError(
+                "the live model holds your table of companies, and this home does not know where that is. "
+                "Give companies_file once, or drop the table with `sectorwire home unset companies_file`"
+            )
+        return []
 
     def _report_rows(self) -> int:
         """Warn of the rows of the operator's table that mean no company or several, and count them."""

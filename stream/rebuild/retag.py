@@ -53,7 +53,14 @@ def _is_abridged(old: Event, new: Event) -> bool:
 def _tag_again(tagger: Tagger, events: list[Event]) -> list[Event]:
     contents = [
         (
-            Article(id=e.id, url=e.url, first_seen=e.first_seen, feed=e.feed, backfill=e.backfill),
+            Article(
+                id=e.id,
+                url=e.url,
+                first_seen=e.first_seen,
+                feed=e.feed,
+                backfill=e.backfill,
+                categories=e.categories,
+            ),
             Content(e.title, e.text, e.text_source, e.language, e.published, e.canonical),
         )
         for e in events

@@ -83,6 +83,7 @@ MIGRATIONS = (
         id TEXT PRIMARY KEY,
         feed TEXT NOT NULL,
         publisher TEXT NOT NULL,
+        time REAL NOT NULL,
         arrived REAL NOT NULL,
         record TEXT NOT NULL
     ) WITHOUT ROWID;

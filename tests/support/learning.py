@@ -6,10 +6,12 @@ import random
 from classifier import Tagger
 from classifier.starter.sources import starter_briefs
 from stream.archive import catch_up, open_archive
+from stream.kept_settings import change_settings
 from stream.models.store import ModelStore, load_model
 from stream.rebuild.job import rebuild
 from stream.rebuild.labelled_corpus import learn
 from stream.records.article import Article
+from stream.settings import KEPT
 from stream.topics import open_topics
 from stream.worker.events import Content, tag_contents
 from tests.support.events import publish
@@ -53,6 +55,7 @@ class Home:
         self._made = 0
 
     def change(self, **changes):
+        change_settings(self.settings.home, {name: value for name, value in changes.items() if name in KEPT})
         self.settings = self.settings.model_copy(update=changes)
 
     def model(self):

@@ -107,9 +107,9 @@ def test_a_killed_rebuild_does_no_harm(home, step):
     script = f"""if True:
         import os
         from stream.rebuild.job import *
-        from stream.settings import Settings
+        from stream.settings import load_settings
         {step} = lambda *_, **__: os.kill(os.getpid(), 9)
-        rebuild(Settings())"""
+        rebuild(load_settings())"""
     assert subprocess.run([sys.executable, "-c", script]).returncode == -9
     assert (home.store.pointer().version == "starter") == (step == "ModelStore.point_at")
     home.rebuild()
@@ -188,3 +188,12 @@ def test_learn_reads_a_sectors_name_with_its_comma(home, tmp_path):
 def test_a_mistyped_home_is_said_to_be_new(tmp_path, command):
     assert "is a new home" in sectorwire(*command, "--home", tmp_path / "hmoe").stderr
     assert "is a new home" not in sectorwire(*command, "--home", tmp_path / "hmoe").stderr
+
+
+def test_retag_brings_in_an_identifier_that_was_added_to_the_table(home, tmp_path):
+    (event,) = home.stream([("Tesco opens more supermarkets", "Tesco said that it would open ten.")])
+    (table := tmp_path / "ours.csv").write_text("name,identifiers\nTesco,crm=7\n")
+    home.change(companies_file=table)
+    home.rebuild()
+    (revised,) = json_lines("retag", "--since", "1d")
+    assert (revised["id"], revised["companies"][0]["identifiers"]["crm"]) == (event.id, "7")

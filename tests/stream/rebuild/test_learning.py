@@ -13,6 +13,8 @@ from classifier.starter.sources import starter_briefs
 from stream.archive import correct, open_archive
 from stream.archive.removal import purge
 from stream.demo import PATH as DEMO_PATH
+from stream.home.clock import HomeClock
+from stream.home.memory import changing_memory
 from stream.models.pipelines import fetch_pipeline
 from stream.rebuild import collecting, job, promotion
 from stream.rebuild.batches import review
@@ -20,6 +22,7 @@ from stream.rebuild.evidence import MOST_FROM_A_PUBLISHER, UNCONFIRMED_SECONDS, 
 from stream.rebuild.outcome import history
 from stream.records.event import FeedRef
 from stream.records.label import withdrawal_message
+from stream.settings import load_settings
 from stream.topics import open_topics
 from tests.support import corpora
 from tests.support.learning import FIVE, NAME_ONLY, THREE, Home, about, scrambled
@@ -207,16 +210,26 @@ def test_evidence_outlives_the_archives_retention(home):
     assert home.rebuild().result == "unchanged"
 
 
-def test_a_rebuild_without_the_daemons_retention_keeps_what_they_do(home):
-    plain = home.settings
-    home.change(archive_retention=timedelta(days=9000), evidence_half_life=timedelta(days=9000))
-    home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=5000))
+def test_a_rebuild_by_hand_keeps_the_operators_table(home, tmp_path):
+    (table := tmp_path / "ours.csv").write_text("name,sector\nQuillon,media\n")
+    home.change(companies_file=table)
     home.rebuild()
-    home.settings = plain
-    assert home.rebuild().result == "unchanged"
+    home.settings = load_settings(home=home.settings.home, rebuild_spacy="none")
+    assert (home.rebuild().result, home.sectors_by_name("Quillon")) == ("unchanged", {"media"})
+
+    with changing_memory(home.settings.home) as memory:  # As the first release left it.
+        del memory.settings["companies_file"]
+    home.settings = load_settings(home=home.settings.home)
+    with pytest.raises(InputError, match="Give companies_file once"):
+        home.rebuild()
+
+
+def test_a_clock_years_ahead_expires_no_evidence(home, monkeypatch):
+    home.stream(about("Tatravia", THREE))
+    home.rebuild()
+    monkeypatch.setattr(job, "HomeClock", lambda folder: HomeClock(folder, lambda: time.time() + 2e8))
+    home.rebuild()
     assert names_in_evidence(home).count("tatravia") == 3
-    with open_archive(plain.home) as archive:
-        assert archive.count() == 3
 
 
 def test_a_rebuild_that_cannot_read_articles_expires_none(home):
