@@ -13,9 +13,9 @@ from classifier.learning.material import ObservedArticle
 from classifier.model.file import Model
 from stream.archive import Archive, StoredLabel
 from stream.database import transaction
-from stream.demo import is_fiction
 from stream.rebuild.evidence import Evidence
 from stream.rebuild.observer import Observer, evidence_time, placed, streamed
+from stream.records.fiction import is_fiction
 
 #: One rebuild reads no more. The older articles and the later labels wait for the next.
 MOST_ARTICLES, MOST_LABELS = 50_000, 30_000

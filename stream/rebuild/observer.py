@@ -21,10 +21,10 @@ from classifier.model.file import Model
 from classifier.reading import Reading
 from classifier.stages.batch import Origin
 from classifier.text.language import detect_language
-from stream.demo import is_fiction
 from stream.models.pipelines import fetch_pipeline
 from stream.rebuild.batches import feed_batch
 from stream.records.event import Event
+from stream.records.fiction import is_fiction
 
 if TYPE_CHECKING:
     from stream.settings import Settings
