@@ -12,7 +12,7 @@ import pytest
 from classifier import Tagger
 from classifier.errors import InputError
 from classifier.results import Ticker
-from classifier.training.stored_articles import carried_corpus
+from classifier.training.stored_articles import stored_corpus
 from stream.archive import catch_up, open_archive
 from stream.archive.filters import read_filter
 from stream.archive.removal import purge
@@ -103,7 +103,7 @@ def test_the_feeds_and_what_the_poller_knows(settings):
 
 def test_a_pending_page_is_taken_up_and_tagged(sample, tmp_path):
     settings = load_settings(home=shutil.copytree(sample / "pending-page", tmp_path / "home"))
-    promotion.use(ModelStore(settings.model_store_url), str(sample / "starter.model"), None)
+    promotion.put_live(settings, str(sample / "starter.model"))
     title, text = CAR_NEWS
     with open_topics(settings) as log:
         ledger = Ledger(log, patient=False)
@@ -173,7 +173,7 @@ def test_the_model_store(settings):
     rebuilt, trained = store.entries()
     assert (store.pointer().version, store.pointer().base) == (rebuilt.version, trained.version)
     assert (rebuilt.verdict.passed, rebuilt.counts["labels"], trained.origin) == (True, 6, "file")
-    assert len(carried_corpus(store.load(trained.version))) == 40
+    assert len(stored_corpus(store.load(trained.version))) == 40
     for entry, by_name in (rebuilt, {"Food"}), (trained, set()):
         tagger = Tagger(store.load(entry.version))
         assert tagger.version == entry.version
@@ -215,9 +215,10 @@ def test_an_experiments_stages(sample, combination, by_both):
 
 
 def test_a_model_file_keeps_its_version_in_the_store(sample, tmp_path):
-    store = ModelStore(str(tmp_path))
+    settings = load_settings(home=tmp_path)
+    store = ModelStore(settings.model_store_url)
     for path in sample.rglob("*.model"):
-        version = promotion.use(store, str(path), None).version
+        version = promotion.put_live(settings, str(path)).version
         assert version == store.load(version).version == Tagger.load(path).version
 
 
