@@ -43,6 +43,3 @@ def _unpack(model: Model, name: str) -> list[Document]:
         return msgspec.msgpack.decode(zstandard.decompress(model.attachments[name]), type=list[Document])
     except (msgspec.DecodeError, zstandard.ZstdError) as error:
         raise InputError(f"the {name} in the model {model.version} cannot be read: {error}") from error
-
-
-carried_corpus = stored_corpus

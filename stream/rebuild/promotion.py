@@ -109,8 +109,3 @@ def _latest(store: ModelStore) -> str:
     except InputError:
         base = entries[0].base if entries else STARTER
     return next((entry.version for entry in entries if entry.base == base), base)
-
-
-def use(store: ModelStore, choice: str, pin: bool | None) -> Pointer:
-    content = model_file(choice)
-    return store.point_at(store.bring(content, choice).version if content else choice, pinned=bool(pin))

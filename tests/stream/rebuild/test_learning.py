@@ -12,7 +12,6 @@ from classifier.learning.listings import parse_companies
 from classifier.starter.sources import starter_briefs
 from stream.archive import correct, open_archive
 from stream.archive.removal import purge
-from stream.demo import PATH as DEMO_PATH
 from stream.home.clock import HomeClock
 from stream.home.memory import changing_memory
 from stream.models.pipelines import fetch_pipeline
@@ -21,6 +20,7 @@ from stream.rebuild.batches import review
 from stream.rebuild.evidence import MOST_FROM_A_PUBLISHER, UNCONFIRMED_SECONDS, Evidence
 from stream.rebuild.outcome import history
 from stream.records.event import FeedRef
+from stream.records.fiction import DEMO_PATH
 from stream.records.label import withdrawal_message
 from stream.settings import load_settings
 from stream.topics import open_topics

@@ -1,0 +1,135 @@
+"""Fitting the learned combination: a few dozen weights that all sectors share, and two thresholds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+from sklearn.linear_model import LogisticRegression
+
+from classifier.corpus.labelling import known_cells
+from classifier.model.file import Model
+from classifier.stages.batch import Batch, Item, Scores
+from classifier.stages.learned import Inputs, Learned
+from classifier.training.measures import Flags, f1
+
+#: What each factor weighs. `stages/learned.py` explains the names.
+INPUTS = {
+    "industry": """bias length gate lexicon.business lexicon.economy lexicon.none lexicon.density/best
+        rote.companies/best rote.descriptors/best rote.subject/best""",
+    "level_one": """bias length bystander svm.margin svm.margin*length svm.margin/rival rote.companies
+        rote.descriptors rote.share lexicon.density lexicon.density/rival lexicon.density*rote.companies
+        lexicon.economy""",
+    "level_two": """bias svm.margin svm.margin/lead rote.companies rote.descriptors rote.share/lead
+        lexicon.density lexicon.density/lead""",
+}
+#: Of the articles that have no sector, so many may get one. It is below the target, as other data will differ.
+MOST_NOISE = 0.025
+_NO_SECTOR_WEIGHT = 2.0
+_FEWEST_QUIET = 200
+_COST = 30.0
+_THRESHOLDS = np.arange(0.2, 0.75, 0.01).round(2).tolist()
+
+
+class Example(NamedTuple):
+    """An article with labels that may be vague, as a publisher's sections are."""
+
+    item: Item
+    #: Of each group, at least one sector holds. With no group, the article has no sector.
+    groups: Sequence[Sequence[str]]
+    #: Level-I sectors of which the labels say nothing.
+    unjudged: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Part:
+    """One publisher's articles of one length, as the model reads them."""
+
+    batch: Batch
+    truth: Flags
+    known: Flags
+    #: Of the whole part, however many articles it has.
+    weight: float
+
+    @classmethod
+    def of(cls, model: Model, examples: Sequence[Example], weight: float) -> "Part":
+        """A group's label goes to its likeliest sector, and the others stay unknown."""
+        taxonomy, reader = model.taxonomy, model.reader()
+        batch = model.batch([reader.read(example.item.title, example.item.text) for example in examples])
+        likelihoods = np.sum([stage.scores(batch) for stage in model.stages.values()], axis=0)
+        labels = [
+            [max(group, key=lambda id: row[taxonomy.columns[id]]) for group in example.groups]
+            for example, row in zip(examples, likelihoods, strict=True)
+        ]
+        truth = taxonomy.indicators(labels)
+        vague = taxonomy.indicators([chain(e.unjudged, *e.groups) if e.groups else () for e in examples])
+        return cls(batch, truth, known_cells(truth, taxonomy) & (truth | ~vague)[:, taxonomy.roots], weight)
+
+    @property
+    def has_sector(self) -> Flags:
+        return np.asarray(self.truth.any(axis=1, keepdims=True))
+
+
+def fit_combination(model: Model, learned: Learned, parts: Sequence[Part]) -> Learned:
+    """New weights and thresholds for `learned`, over the model's stages."""
+    taxonomy, first = model.taxonomy, model.taxonomy.is_level_one
+    signals = [learned.signals(model.stages, part.batch) for part in parts]
+
+    def fit(factor: str, columns: Flags, cells: Callable[[Part], tuple[Flags, Scores]]) -> dict[str, float]:
+        """`cells` gives a part's truth, and the weight of each cell."""
+        names, x, y, weights = INPUTS[factor].split(), [], [], []
+        for part, own in zip(parts, signals, strict=True):
+            (truth, weight), inputs = cells(part), Inputs(own, taxonomy, columns)
+            x.append(np.column_stack([np.broadcast_to(inputs[n], truth.shape)[weight > 0] for n in names]))
+            y.append(truth[weight > 0])
+            weights.append(weight[weight > 0] * part.weight * 1000 / len(truth))
+        fitted = LogisticRegression(C=_COST, fit_intercept=False, solver="newton-cholesky")
+        fitted.fit(np.vstack(x), np.hstack(y), np.hstack(weights))
+        return dict(zip(names, fitted.coef_[0].round(2).tolist(), strict=True))
+
+    def of_level(columns: Flags, given: Callable[[Part], Flags]) -> Callable[[Part], tuple[Flags, Scores]]:
+        return lambda part: (part.truth[:, columns], (part.known & given(part))[:, columns].astype(float))
+
+    learned = replace(
+        learned,
+        industry=fit(
+            "industry", first, lambda p: (p.has_sector, np.where(p.has_sector, 1, _NO_SECTOR_WEIGHT))
+        ),
+        level_one=fit("level_one", first, of_level(first, lambda part: part.has_sector)),
+        level_two=fit("level_two", ~first, of_level(~first, lambda part: part.truth[:, taxonomy.roots])),
+    )
+    scores = [learned.decide(model.stages, part.batch).scores for part in parts]
+    return replace(learned, thresholds=_thresholds(parts, scores))
+
+
+def _thresholds(parts: Sequence[Part], scores: Sequence[Scores]) -> tuple[float, float]:
+    """Those with the best weighted mean of the parts' F1, within `MOST_NOISE` on every part."""
+    taxonomy, pairs = parts[0].batch.taxonomy, list(zip(parts, scores, strict=True))
+    first = taxonomy.is_level_one
+
+    def quality(columns: Flags, upper: float, lower: float) -> float:
+        total = 0.0
+        for part, own in pairs:
+            if (truth := part.truth & columns).any():
+                chosen = (own >= lower) & (own >= upper)[:, taxonomy.roots] & part.known & columns
+                total += part.weight * f1(
+                    (chosen & truth).sum(), (chosen > truth).sum(), (truth > chosen).sum()
+                )
+        return total
+
+    bests = [own.max(axis=1)[~part.has_sector[:, 0]] for part, own in pairs]
+    least = max(
+        (np.quantile(best, 1 - MOST_NOISE) for best in bests if len(best) >= _FEWEST_QUIET), default=0
+    )
+    upper = max(
+        [t for t in _THRESHOLDS if t >= least] or _THRESHOLDS[-1:], key=lambda t: quality(first, t, t)
+    )
+    return upper, max(_THRESHOLDS, key=lambda lower: quality(~first, upper, lower))
+
+
+def fit_platt(margins: Scores, truth: Flags) -> tuple[float, float]:
+    """The slope and intercept of one sigmoid for all these sectors' margins."""
+    fitted = LogisticRegression(C=100).fit(margins.reshape(-1, 1), truth.ravel())
+    return round(float(fitted.coef_[0, 0]), 2), round(float(fitted.intercept_[0]), 2)
