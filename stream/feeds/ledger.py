@@ -150,7 +150,7 @@ class Ledger:
             if (current := self.pending(id)) is None or current.face != pending.face:
                 return "superseded"
             outcome = self._send(id, draft, packed_page, landing, now)
-            if look_again and self._sent(id):
+            if look_again and self.sent(id):
                 update = "UPDATE feed_pages SET attempts = ?, due = ?, late = 1 WHERE id = ?"
                 self.db.execute(update, (*look_again, id))
             else:
@@ -190,7 +190,7 @@ class Ledger:
         id = candidate.article.id
         if candidate.change == "new" and self.see(id, day):
             return candidate
-        if sent := self._sent(id):
+        if sent := self.sent(id):
             return candidate if versions.deserves_a_look(sent, feed, candidate.face) else None
         # With nothing to compare its text with, the entry alone has to show that the link was reused.
         if candidate.change == "reissued" and self.pending(id) is None:
@@ -202,7 +202,7 @@ class Ledger:
 
     def _send(self, id: str, draft: Draft, page: bytes, landing: Landing | None, now: float) -> Outcome:
         """`id` is the link's, which the article loses if the link is redirected or reused."""
-        article, day, sent = draft.article, int(now / DAY), self._sent(id)
+        article, day, sent = draft.article, int(now / DAY), self.sent(id)
         is_new_address = landing is None or self._land(landing, day)
         if sent is None or versions.is_another(sent.gist, draft.gist):
             if sent and article.id in (id, sent.id):
@@ -243,14 +243,14 @@ class Ledger:
             return True
         others = [self._marked(draft.article.id)]
         if draft.canonical and draft.canonical not in (id, draft.article.id):
-            others += self._sent(draft.canonical), self._marked(draft.canonical)
+            others += self.sent(draft.canonical), self._marked(draft.canonical)
         return any(versions.is_same_page(sent, draft) for sent in others if sent)
 
     def _marked(self, mark: str) -> Sent | None:
         row = self.db.execute("SELECT id FROM feed_marks WHERE mark = ?", (mark,)).fetchone()
-        return self._sent(row[0]) if row else None
+        return self.sent(row[0]) if row else None
 
-    def _sent(self, id: str) -> Sent | None:
+    def sent(self, id: str) -> Sent | None:
         row = self.db.execute("SELECT sent FROM feed_seen WHERE id = ?", (id,)).fetchone()
         return _decode_sent(row[0]) if row and row[0] else None
 

@@ -17,6 +17,7 @@ from stream.records.event import FeedRef
 SCHEMA = 1
 MAX_PAGE_BYTES = 20 * 2**20
 MAX_PAGES = 20
+MAX_ID_LENGTH = 256
 
 TextPolicy = Literal["full", "snippet", "none"]
 
@@ -36,7 +37,7 @@ class Article(Struct, frozen=True, kw_only=True):
     """What a poller knows about an article, apart from its page."""
 
     schema: int = SCHEMA
-    id: Annotated[str, Meta(min_length=1, max_length=256)]
+    id: Annotated[str, Meta(min_length=1, max_length=MAX_ID_LENGTH)]
     url: str | None = None
     feed: FeedRef | None = None
     title: str = ""

@@ -1,0 +1,1 @@
+"""Bringing in articles from before the feeds were followed."""
