@@ -22,7 +22,8 @@ app = typer.Typer()
 def import_(
     settings: "Settings",
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Corpora, saved pages, WARC files, or folders of them.")
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Corpora, saved pages, WARC files, or folders of them."),
     ],
     json: Json = False,
 ) -> None:
@@ -37,7 +38,9 @@ def import_(
     if json:
         print_json(counts)
     else:
-        typer.echo(f"New articles: {counts.new:,}, already here: {counts.known:,}, problems: {counts.problems:,}.")
+        typer.echo(
+            f"New articles: {counts.new:,}, already here: {counts.known:,}, problems: {counts.problems:,}."
+        )
         if counts.renamed:
             typer.echo(f"Articles that were given new ids, because others had theirs: {counts.renamed:,}.")
         if counts.new:

@@ -24,6 +24,7 @@ from stream.feeds.headers import retry_after
 from stream.feeds.pacing import Host, Slots
 from stream.feeds.schedule import HOUR
 from stream.settings import Settings
+from stream.tls import client_context
 
 AGENT = "Sectorwire"
 MAX_REDIRECTS = 10
@@ -79,6 +80,7 @@ class Client:
         contact = f"; +{' '.join(settings.contact.split())}" if settings.contact else ""
         agent = f"{AGENT}/{version('sectorwire')} (news feed reader{contact})"
         self._headers = {"User-Agent": agent, "Accept-Encoding": ACCEPTED}
+        tls = client_context()
         # Two pools, so that a link never borrows a connection that was opened for the operator's address.
         self._trusting, self._guarded = (
             aiohttp.TCPConnector(
@@ -87,6 +89,7 @@ class Client:
                 ttl_dns_cache=60,
                 resolver=self._resolver,
                 socket_factory=sockets,
+                ssl=tls,
             )
             for sockets in (None, guarded_sockets(allowed))
         )

@@ -82,7 +82,7 @@ async def _sweep(daemon: Daemon, shard: Shard, clock: Callable[[], float]) -> Sw
         polled = lanes.unfinished
         while lanes.unfinished or poller.downloads.unfinished:  # noqa: ASYNC110
             await asyncio.sleep(0.02)
-        await poller.ledger.forget(clock())
+        await poller.ledger.forget()
         waiting = count_pages(poller.ledger.db)
     failed = [feed.listing(clock()) for feed in feeds.values() if feed.state.failures]
     return Sweep(polled, poller.downloads.published, failed, poller.cut_short, waiting)
@@ -164,7 +164,7 @@ async def _keep_house(poller: Poller, shard: Shard) -> None:
         poller.metrics.overdue.set(count_pages(poller.ledger.db, late=True))
         poller.client.forget_idle_hosts()
         prefix = f"{random.randrange(256):02x}"
-        await poller.ledger.forget(now, prefix, prefix + "g")
+        await poller.ledger.forget(prefix, prefix + "g")
         # Few feeds are cheap to count, and their owner is probably watching.
         await asyncio.sleep(min(1 + counts.total() / 200, _SURVEY_EVERY))
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -21,6 +22,7 @@ from stream.feeds.subscriptions import read_feed
 from stream.feeds.tables import MIGRATIONS
 from stream.feeds.update import MEMORY, Candidate
 from stream.feeds.versions import Draft, Sent
+from stream.home.clock import HomeClock
 from stream.records.article import Article, encode_article
 from stream.topics.embedded.log import EmbeddedLog
 from stream.topics.interface import Message
@@ -63,10 +65,12 @@ def _id_under_reused_link(id: str, face: Face) -> str:
 
 
 class Ledger:
-    def __init__(self, topics: EmbeddedLog, *, patient: bool) -> None:
+    def __init__(self, topics: EmbeddedLog, *, patient: bool, clock: Callable[[], float] = time.time) -> None:
         """A `patient` ledger waits out a full or locked disk; another raises."""
         self._topics = topics
         self.db = topics.db
+        #: What is forgotten goes by this clock, which does not follow a jump of the machine's.
+        self.clock = HomeClock(topics.settings.home, clock)
         migrate(self.db, "feeds", MIGRATIONS)
         self._patient = patient
         self._waiting: list[tuple[Callable[[], Any], asyncio.Future[Any]]] = []
@@ -75,6 +79,9 @@ class Ledger:
     def window(self, feed_id: str) -> Window:
         row = self.db.execute("SELECT entries FROM feed_windows WHERE feed = ?", (feed_id,)).fetchone()
         return msgspec.json.decode(zlib.decompress(row[0]), type=Window) if row else Window()
+
+    def today(self) -> int:
+        return int(self.clock.stamp() / DAY)
 
     def is_seen(self, id: str) -> bool:
         return self.db.execute("SELECT 1 FROM feed_seen WHERE id = ?", (id,)).fetchone() is not None
@@ -101,7 +108,7 @@ class Ledger:
 
         Returns the entries whose pages are to be downloaded, and what became of those with no page.
         """
-        state, day, host = _json(feed.state), int(now / DAY), host_of(feed.given)
+        state, day, host = _json(feed.state), self.today(), host_of(feed.given)
         packed = windows and zlib.compress(_json(windows[1]), 1)
 
         def write() -> tuple[list[Candidate], list[Outcome]]:
@@ -170,13 +177,13 @@ class Ledger:
         )
         return await self._commit(lambda: self.db.execute(delete, (feed.id, feed.url)).rowcount > 0)
 
-    async def forget(self, now: float, first: str = "", last: str = "g") -> None:
+    async def forget(self, first: str = "", last: str = "g") -> None:
         """Drop the old ids in a range. Ids are random, so a range is a fair slice and needs no index."""
 
         def write() -> None:
             for table, key, memory in ("feed_seen", "id", MEMORY), ("feed_marks", "mark", _MARKS_MEMORY):
                 delete = f"DELETE FROM {table} WHERE {key} >= ? AND {key} < ? AND day < ?"
-                self.db.execute(delete, (first, last, (now - memory) / DAY - 2))
+                self.db.execute(delete, (first, last, (self.clock.now() - memory) / DAY - 2))
 
         await self._commit(write)
 
@@ -202,7 +209,7 @@ class Ledger:
 
     def _send(self, id: str, draft: Draft, page: bytes, landing: Landing | None, now: float) -> Outcome:
         """`id` is the link's, which the article loses if the link is redirected or reused."""
-        article, day, sent = draft.article, int(now / DAY), self.sent(id)
+        article, day, sent = draft.article, self.today(), self.sent(id)
         is_new_address = landing is None or self._land(landing, day)
         if sent is None or versions.is_another(sent.gist, draft.gist):
             if sent and article.id in (id, sent.id):

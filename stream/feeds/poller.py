@@ -59,7 +59,7 @@ class Poller:
         clock: Callable[[], float] = time.time,
     ) -> None:
         """With `once`, retries are prompt, and jobs that find no room are left for the next run."""
-        self.ledger = Ledger(topics, patient=not once)
+        self.ledger = Ledger(topics, patient=not once, clock=clock)
         self.client, self.metrics, self.clock = client, metrics, clock
         self._topics, self._once = topics, once
         self._usual = topics.settings.poll_interval.total_seconds()
@@ -96,7 +96,7 @@ class Poller:
             windows = None
             if answer.document is not None:
                 last = self.ledger.window(id)
-                found, window = update.candidates(feed, answer.document, last, now)
+                found, window = update.candidates(feed, answer.document, last, now, self.ledger.clock.now())
                 windows = (last, window) if window != last else None
             has_found_its_feed = answer.asked != feed.url
             feed = update.succeeded(feed, answer, found, self._usual, now, random.random())

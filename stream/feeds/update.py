@@ -33,8 +33,11 @@ class Candidate(Struct, frozen=True):
     change: Change
 
 
-def candidates(feed: Feed, document: Document, window: Window, now: float) -> tuple[list[Candidate], Window]:
-    """Oldest first."""
+def candidates(
+    feed: Feed, document: Document, window: Window, now: float, expiry_time: float | None = None
+) -> tuple[list[Candidate], Window]:
+    """Oldest first. `expiry_time` is the time that forgetting goes by, if it is not `now`."""
+    forgotten_before = (expiry_time or now) - MEMORY
     secrets, signed = feed.secrets, {}
     entries = []
     for entry in document.entries:
@@ -47,7 +50,7 @@ def candidates(feed: Feed, document: Document, window: Window, now: float) -> tu
     source = FeedRef(feed.id, name, feed.options.sector)
     found, credits = [], Credits(document, feed.url)
     for item in fresh:
-        if _is_wanted(feed, item.entry, now):
+        if _is_wanted(feed, item.entry, now, forgotten_before):
             link = item.entry.link
             download = link and item.has_page and feed.options.pages and not is_opaque_wrapper(link)
             article = _article(feed, source, item, credits, secrets, now)
@@ -57,13 +60,13 @@ def candidates(feed: Feed, document: Document, window: Window, now: float) -> tu
     return found, window
 
 
-def _is_wanted(feed: Feed, entry: Entry, now: float) -> bool:
+def _is_wanted(feed: Feed, entry: Entry, now: float, forgotten_before: float) -> bool:
     since = feed.options.since
     if entry.published is None or entry.published.timestamp() > now:
         return feed.state.last_success is not None or since is None or since < feed.added - 60
     published = entry.published.timestamp()
     # So old an entry may have been published and forgotten, unless all the feed's dates are that wrong.
-    forgotten = feed.added < now - MEMORY and published < min(now - MEMORY, feed.state.newest_date)
+    forgotten = feed.added < forgotten_before and published < min(forgotten_before, feed.state.newest_date)
     return not forgotten and (since is None or published >= int(since))
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from classifier.errors import InputError, SectorwireError
 from stream.daemon import Daemon
 from stream.database import migrate, transaction
-from stream.feeds.addresses import article_id, digest, split
+from stream.feeds.addresses import article_id, digest, normalise, split
 from stream.feeds.ledger import Ledger
 from stream.feeds.schedule import DAY
 from stream.history.sources import read_history
@@ -46,7 +46,10 @@ class Imported:
 
 
 def import_history(
-    settings: Settings, paths: Iterable[Path], on_problem: Callable[[str], None], on_progress: Callable[[Imported], None]
+    settings: Settings,
+    paths: Iterable[Path],
+    on_problem: Callable[[str], None],
+    on_progress: Callable[[Imported], None],
 ) -> Imported:
     """Safe to run again, also after a kill. With Kafka, it returns when Kafka has every article."""
     with relaying(Daemon("poll", settings)), EmbeddedLog(settings) as log:
@@ -70,7 +73,7 @@ class _Importer:
         self._on_problem, self._on_progress = on_problem, on_progress
         self._batch: list[tuple[Article, str, bytes]] = []
         self._batch_bytes = 0
-        self._day = int(time.time() / DAY)
+        self._day = self._ledger.today()
         self.counts = Imported()
 
     def refuse(self, problem: str) -> None:
@@ -78,7 +81,7 @@ class _Importer:
         self._on_problem(problem)
 
     def add(self, article: Article, page: bytes) -> None:
-        identity = digest(article.url or page.decode("latin-1"), article.title)[:12]
+        identity = digest(normalise(article.url) if article.url else page.decode("latin-1"), article.title)[:12]
         if self._free_id(article, identity) is None:
             self.counts.known += 1
             self._on_progress(self.counts)
@@ -96,7 +99,7 @@ class _Importer:
     def finish(self) -> None:
         self._write()
         # Once the archive has let an article go, importing it again is no doubling.
-        oldest = self._day - self._log.settings.archive_retention.days - 2
+        oldest = self._ledger.clock.now() / DAY - self._log.settings.archive_retention.days - 2
         with transaction(self._log.db) as db:
             db.execute("DELETE FROM history_imported WHERE day < ?", (oldest,))
 

@@ -53,14 +53,21 @@ def _pages(stream: IO[bytes] | gzip.GzipFile, path: Path) -> Iterator[tuple[Arti
             continue
         if page.strip():
             seen = _crawled(record.rec_headers.get_header("WARC-Date") or "")
-            yield Article(id=article_id(url), url=public_link(url), first_seen=seen, content_type=content_type), page
+            yield (
+                Article(id=article_id(url), url=public_link(url), first_seen=seen, content_type=content_type),
+                page,
+            )
     # warcio takes the error at a cut for the end of the file.
     stream.read(1)
 
 
 def _page_type(record: Any) -> str | None:
     """None for requests, redirects, errors, pictures and scripts."""
-    if record.rec_type == "response" and record.http_headers and record.http_headers.get_statuscode() == "200":
+    if (
+        record.rec_type == "response"
+        and record.http_headers
+        and record.http_headers.get_statuscode() == "200"
+    ):
         stated = record.http_headers.get_header("Content-Type") or ""
     else:
         stated = record.content_type or "" if record.rec_type == "resource" else ""
@@ -69,7 +76,7 @@ def _page_type(record: Any) -> str | None:
 
 def _body(record: Any) -> bytes:
     def header(name: str) -> str:
-        return record.http_headers and record.http_headers.get_header(name) or ""
+        return (record.http_headers and record.http_headers.get_header(name)) or ""
 
     stream = record.raw_stream
     is_chunked = "chunked" in header("Transfer-Encoding").lower()

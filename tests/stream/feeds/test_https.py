@@ -37,7 +37,7 @@ def keys(tmp_path_factory):
     folder = tmp_path_factory.mktemp("keys")
     server = "-addext basicConstraints=CA:FALSE -addext subjectAltName="
     for name, options in {
-        "ca": "-addext keyUsage=keyCertSign",
+        "ca": "",
         "trusted": f"-CA ca.pem -CAkey ca.key {server}IP:127.0.0.1",
         "misnamed": f"-CA ca.pem -CAkey ca.key {server}DNS:elsewhere.test",
         "untrusted": f"{server}IP:127.0.0.1",

@@ -16,6 +16,7 @@ from stream.feeds.poller import Shard
 from stream.feeds.schedule import DAY, HOUR
 from stream.feeds.subscriptions import Subscriptions, new_feed
 from stream.feeds.update import candidates
+from stream.home.clock import HomeClock
 from tests.support.farm import Farm
 from tests.support.polling import Home, story
 from tests.support.web import Reply, redirect, rss
@@ -285,12 +286,34 @@ def test_state_is_bounded_and_old_entries_do_not_come_back(home, site):
     for items in ([recent, pinned], []):
         site.serve("/feed", rss(items))
         home.poll()
+    for day in range(100):
+        HomeClock(home.path, lambda day=day: time.time() + day * DAY).now()
     home.ahead = 100 * DAY
     home.poll()
     with Subscriptions(home.path) as store:
         assert store.db.execute("SELECT count(*) FROM feed_seen").fetchone() == (0,)
     site.serve("/feed", rss([story(site, "fresh"), recent, pinned, *old]))
     assert home.titles() == ["fresh"]
+
+
+@pytest.mark.parametrize("jump", [400 * DAY, -400 * DAY])
+def test_a_run_with_a_wrong_clock_forgets_nothing_and_skips_nothing(home, site, jump):
+    first, late = story(site, "first", pubDate=ago(HOUR)), story(site, "late", pubDate=ago(DAY))
+    titles = []
+    for ahead, items in (0, [first]), (0, [{"title": "other"}]), (jump, [late]), (0, [{"title": "other"}]):
+        home.add(site.serve("/feed", rss(items)))
+        home.ahead = ahead
+        titles += home.titles()
+    site.serve("/feed", rss([first, late]))
+    assert titles + home.titles() == ["first", "other", "late"]
+
+
+def test_a_wait_asked_for_under_a_wrong_clock_does_not_last(home, site):
+    home.add(site.serve("/feed", in_turn(Reply(status=429, headers={"Retry-After": "60"}), rss([{"title": "A"}]))))
+    home.ahead = 400 * DAY
+    home.poll()
+    home.ahead = 0
+    assert home.titles() == ["A"]
 
 
 def test_secrets_reach_their_server_and_nothing_else(home, site, caplog):

@@ -59,7 +59,9 @@ def test_what_was_polled_is_not_imported_nor_the_other_way_round(home, tmp_path)
         polled, old = story(site, "Polled"), story(site, "Old")
         home.add(site.serve("/feed", rss([polled])))
         home.poll()
-        rows = ({"id": n, "url": item["link"], "title": item["title"]} for n, item in enumerate([polled, old]))
+        rows = (
+            {"id": n, "url": item["link"], "title": item["title"]} for n, item in enumerate([polled, old])
+        )
         records, _ = imported(home, saved(tmp_path / "news.jsonl", *rows))
         site.serve("/feed", rss([polled, old]))
         assert ([article.title for article, _ in records], home.titles()) == (["Old"], [])
@@ -101,10 +103,14 @@ RECORDS = [
     warc_record("https://paper.test/", PAGE),
     warc_record(f"<{URL}>", PAGE),
     warc_record(f"{URL}?utm_source=again", PAGE),
-    warc_record(f"{URL}1", brotli.compress(PAGE.encode()), headers=["content-type: text/html", "content-encoding: br"]),
+    warc_record(
+        f"{URL}1", brotli.compress(PAGE.encode()), headers=["content-type: text/html", "content-encoding: br"]
+    ),
     warc_record(f"{URL}2", PAGE, headers=["Content-Type: text/html", "Content-Encoding: gzip"]),
     warc_record(
-        f"{URL}3", f"{len(PAGE):x}\r\n{PAGE}\r\n0\r\n\r\n", headers=["Content-Type: text/html", "Transfer-Encoding: chunked"]
+        f"{URL}3",
+        f"{len(PAGE):x}\r\n{PAGE}\r\n0\r\n\r\n",
+        headers=["Content-Type: text/html", "Transfer-Encoding: chunked"],
     ),
 ]
 PACKINGS = {
