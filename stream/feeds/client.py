@@ -6,9 +6,10 @@ import string
 import time
 import urllib.request
 from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from importlib.metadata import version
-from typing import Self
+from typing import Self, TypeVar
 from urllib.parse import quote
 
 import aiohttp
@@ -26,6 +27,7 @@ from stream.feeds.schedule import HOUR
 from stream.settings import Settings
 from stream.tls import client_context
 
+T = TypeVar("T")
 AGENT = "Sectorwire"
 MAX_REDIRECTS = 10
 _MOST_HEADERS = 1024
@@ -77,6 +79,8 @@ class Client:
         self._allowed = allowed
         self._proxies = urllib.request.getproxies_environment()
         self._large_bytes = 0
+        # One thread, because each would keep the memory of the largest document that it ever parsed.
+        self._parser = ThreadPoolExecutor(1)
         contact = f"; +{' '.join(settings.contact.split())}" if settings.contact else ""
         agent = f"{AGENT}/{version('sectorwire')} (news feed reader{contact})"
         self._headers = {"User-Agent": agent, "Accept-Encoding": ACCEPTED}
@@ -98,8 +102,13 @@ class Client:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self._parser.shutdown(wait=False, cancel_futures=True)
         await self._trusting.close()
         await self._guarded.close()
+
+    async def aside(self, parse: Callable[[], T]) -> T:
+        """Parse a large response in a thread, so that other requests go on."""
+        return await asyncio.get_running_loop().run_in_executor(self._parser, parse)
 
     def host(self, url: str) -> Host:
         name = host_of(url)

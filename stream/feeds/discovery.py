@@ -1,6 +1,5 @@
 """Finds the feed behind a site's page."""
 
-import asyncio
 import re
 import warnings
 from collections.abc import AsyncIterator, Mapping
@@ -50,19 +49,18 @@ async def get_feed(client: Client, url: str, access: Access, validators: Mapping
         raise FetchError("http", f"{error}; {advice}", status=403) from None
 
 
-async def parse_response(response: Response) -> Document:
-    """A large body is parsed in a thread, so that other requests go on."""
+async def parse_response(client: Client, response: Response) -> Document:
     arguments = response.body, response.url, response.content_type
     if len(response.body) <= _PARSED_IN_PLACE and not response.body.startswith(GZIP):
         return parse_feed(*arguments)
-    return await asyncio.to_thread(parse_feed, *arguments)
+    return await client.aside(lambda: parse_feed(*arguments))
 
 
 async def discover(client: Client, access: Access) -> tuple[str, Document]:
     """The address and document of the feed at the given address, or of the first that its page leads to."""
     page = await get_feed(client, access.url, access)
     with suppress(NotAFeedError):
-        return access.url, await parse_response(page)
+        return access.url, await parse_response(client, page)
     url, _, document = await feed_behind(client, page, access, guess=True)
     return url, document
 
@@ -79,12 +77,12 @@ async def feed_behind(
         raise NoFeedFoundError(
             "redirected to a login page; give the feed's credentials with --user or --header"
         )
-    advertised = (await asyncio.to_thread(advertised_feeds, page))[:_MOST_LINKS_TRIED]
+    advertised = (await client.aside(lambda: advertised_feeds(page)))[:_MOST_LINKS_TRIED]
     failure: InputError | None = None
     async for url in _places(client, page, access, advertised, guess):
         try:
             response = await get_feed(client, url, access)
-            return url, response, await parse_response(response)
+            return url, response, await parse_response(client, response)
         except InputError as error:
             if url in advertised:
                 if isinstance(error, FetchError) and error.temporary:
@@ -102,7 +100,7 @@ async def _places(
         yield url
     if not guess:
         return
-    linked = (await asyncio.to_thread(linked_feeds, page))[:_MOST_LINKS_TRIED]
+    linked = (await client.aside(lambda: linked_feeds(page)))[:_MOST_LINKS_TRIED]
     for place in dict.fromkeys([*linked, *(resolve(page.url, path) for path in _USUAL_PLACES)]):
         if place and place not in advertised:
             yield place

@@ -38,7 +38,7 @@ async def read(client: Client, feed: Feed, now: float) -> Answer:
     if (response.status == 304 and validators) or _digest(response) == feed.state.body_digest:
         return Answer(response, None, feed.state.body_digest, url)
     try:
-        document = await parse_response(response)
+        document = await parse_response(client, response)
     except NotAFeedError:
         if feed.state.last_success is None:
             # A site's page was listed in place of its feed, or was down when it was added. But a feed's own

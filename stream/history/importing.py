@@ -81,7 +81,9 @@ class _Importer:
         self._on_problem(problem)
 
     def add(self, article: Article, page: bytes) -> None:
-        identity = digest(normalise(article.url) if article.url else page.decode("latin-1"), article.title)[:12]
+        identity = digest(normalise(article.url) if article.url else page.decode("latin-1"), article.title)[
+            :12
+        ]
         if self._free_id(article, identity) is None:
             self.counts.known += 1
             self._on_progress(self.counts)

@@ -17,6 +17,7 @@ from stream.feeds.schedule import DAY, HOUR
 from stream.feeds.subscriptions import Subscriptions, new_feed
 from stream.feeds.update import candidates
 from stream.home.clock import HomeClock
+from stream.kept_settings import change_settings
 from tests.support.farm import Farm
 from tests.support.polling import Home, story
 from tests.support.web import Reply, redirect, rss
@@ -309,7 +310,9 @@ def test_a_run_with_a_wrong_clock_forgets_nothing_and_skips_nothing(home, site, 
 
 
 def test_a_wait_asked_for_under_a_wrong_clock_does_not_last(home, site):
-    home.add(site.serve("/feed", in_turn(Reply(status=429, headers={"Retry-After": "60"}), rss([{"title": "A"}]))))
+    home.add(
+        site.serve("/feed", in_turn(Reply(status=429, headers={"Retry-After": "60"}), rss([{"title": "A"}])))
+    )
     home.ahead = 400 * DAY
     home.poll()
     home.ahead = 0
@@ -343,6 +346,7 @@ def test_a_full_log_stops_the_sweep_and_loses_nothing(tmp_path, site):
     home.add(*site.newsroom(pages))
     first = home.poll()
     assert "cap" in home.sweep.cut_short and len(first) < 40
+    change_settings(tmp_path, {"log_max_size": 2**30})
     home.settings = home.settings.model_copy(update={"log_max_size": 2**30})
     assert sorted(page for _, page in first + home.poll()) == sorted(pages)
 
