@@ -72,7 +72,7 @@ def infer_taxonomy(documents: Iterable[Document], base: Taxonomy | None = None) 
         raise InputError(f"{len(new):,} distinct labels are more than the {MAX_LABELS:,} allowed")
     prefixes = Counter(spelling_key(match[1]) for label in new if (match := _DOTTED.fullmatch(label)))
     mostly_dotted = 2 * prefixes.total() > len(new)
-    plain = set(map(label_key, new))
+    plain = set(map(spelling_key, new))
     for label in new:
         if spelling_key(label) in spellings:
             continue
@@ -114,7 +114,3 @@ def known_cells(y: NDArray[np.bool_], taxonomy: Taxonomy) -> NDArray[np.bool_]:
         children = np.flatnonzero((taxonomy.roots == root) & ~taxonomy.is_level_one)
         known[np.ix_(y[:, root] & ~y[:, children].any(axis=1), children)] = False
     return known
-
-
-def label_key(label: str) -> str:
-    return re.sub(r"\s*>\s*", ">", label.casefold())

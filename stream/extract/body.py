@@ -1,38 +1,22 @@
 """The article's lines: those of its element, less what publishers put between and around them."""
 
-import re
-
 from turbohtml import Element
 
-from stream.extract.blocks import HEADINGS, Block, read_blocks
-from stream.extract.hints import FURNITURE, HIDDEN, NONE, Hint, hint_of
-from stream.extract.locate import locate
+from classifier.english import notices
+from stream.extract.blocks import HEADINGS, Block, one_line, read_blocks
+from stream.extract.hints import FURNITURE, HIDDEN, LAYOUT, NONE, Hint, hint_of
+from stream.extract.locate import Location
 
 MAX_LINKED_SHARE = 0.8
-
-_POINTER = re.compile(
-    r"\W{0,9}(?:(?:read (?:more|also|next)|also read|see also|related(?: \w+)?|more|watch|recommended"
-    r"|(?:photo|image|picture)(?: credit| source)?s?) ?(?:[:|»]| [–—-] )"
-    r"|(?:advertisement|sponsored|(?:story|article) continues (?:below|after).{0,20})\W*$)",
-    re.IGNORECASE,
-)
-_CALL = (
-    r"(?:please )?(?:(?:sign up|subscribe) (?:for|to|here|now|today)|click here"
-    r"|(?:follow|like|join|find|email|contact) us\b"
-    r"|follow .{0,40}(?:@\w| on (?:twitter|x|facebook|instagram)\b)"
-    r"|share (?:it|this)\b|download (?:our|the) .{0,30}app\b)"
-)
-_RIGHTS = "all rights reserved"
-_OPENING_APPEAL = re.compile(rf"\W{{0,9}}{_CALL}|{_RIGHTS}|(?:copyright )?©", re.IGNORECASE)
-_LATER_APPEAL = re.compile(rf"[.?!] {_CALL}", re.IGNORECASE)
 _APPEAL_LENGTH = 300
 _EDGE_LINES = 4
+_INSET_LENGTH = 500
+_INSET_PARTS = ("img", "picture", "input")
+_NEWS_PARTS = ("blockquote", "table", "h2")
 _FLOWING = frozenset({"p", "li", "blockquote", "pre", "tr", "h2", "h3", "h4"})
 
 
-def article_lines(body: Element, headline: Element | None, title: str) -> list[str]:
-    place = locate(body, headline)
-
+def article_lines(place: Location, headline: Element | None, title: str) -> list[str]:
     def judge(element: Element) -> Hint:
         if element in place.spine:
             return NONE
@@ -41,10 +25,22 @@ def article_lines(body: Element, headline: Element | None, title: str) -> list[s
             return HIDDEN if element == headline else NONE
         if tag in ("form", "header"):
             return FURNITURE
-        return hint_of(element)
+        hint = hint_of(element)
+        if hint == LAYOUT and element.find("blockquote"):  # A quoted post may be named for its video.
+            return NONE
+        return FURNITURE if hint == NONE and tag == "div" and _is_inset(element, place) else hint
 
     blocks = _without_pointers(read_blocks(place.root, judge), title)
     return [block.text for block in _trim(blocks, place.core)]
+
+
+def _is_inset(element: Element, place: Location) -> bool:
+    """A picture or a form with a few words, set between the article's paragraphs."""
+    if not place.core or next(element.iter_elements(_INSET_PARTS), None) is None:
+        return False
+    return len(one_line(element.text)) < _INSET_LENGTH and not any(
+        inner in place.core or inner.tag in _NEWS_PARTS for inner in element.iter_elements(include_self=True)
+    )
 
 
 def without_appeals(lines: list[str]) -> list[str]:
@@ -54,19 +50,19 @@ def without_appeals(lines: list[str]) -> list[str]:
         line
         for at, line in enumerate(lines)
         if len(line) > _APPEAL_LENGTH
-        or not (_OPENING_APPEAL.match(line) or (not 0 < at < last and _holds_appeal(line)))
+        or not (notices.OPENING_APPEAL.match(line) or (not 0 < at < last and _holds_appeal(line)))
     ]
 
 
 def _holds_appeal(line: str) -> bool:
-    return _RIGHTS in line.lower() or _LATER_APPEAL.search(line) is not None
+    return notices.RIGHTS in line.lower() or notices.LATER_APPEAL.search(line) is not None
 
 
 def _without_pointers(blocks: list[Block], title: str) -> list[Block]:
     """Drop the lines that lead elsewhere, and the heading of a list of them."""
     kept: list[Block] = []
     for at, block in enumerate(blocks):
-        if block.text == title or (block.linked and _is_link(block)) or _POINTER.match(block.text):
+        if block.text == title or (block.linked and _is_link(block)) or notices.POINTER.match(block.text):
             continue
         if block.element.tag not in HEADINGS or sum(map(_is_link, blocks[at + 1 : at + 3])) < 2:
             kept.append(block)

@@ -29,6 +29,8 @@ class Box(Struct, eq=False, gc=False):
     in_body: bool = False
     in_layout: bool = False
     hint: Hint = NONE
+    above: bool = False
+    """It comes before the headline."""
     apart: bool = False
     """Furniture or another article: its prose does not count for the elements above."""
     own: int = 0
@@ -56,8 +58,11 @@ class Box(Struct, eq=False, gc=False):
         return sum([paragraph.own for paragraph in self.paragraphs()]) if self.children else self.own
 
 
-def weigh(body: Element, headline: Element | None) -> dict[Node, Box]:
-    """The boxes by element, parents first. Menus, footers and asides are taken out of `body` on the way."""
+def weigh(body: Element, headline: Element | None, titled: set[Node]) -> dict[Node, Box]:
+    """The boxes by element, in the page's order. Menus, footers and asides are taken out of `body`.
+
+    `titled` are the elements that hold another headline.
+    """
     around: set[Node] = {headline, *headline.ancestors} if headline else set()
     above = {sibling for element in around for sibling in element.previous_siblings}
     for element in list(body.iter_elements(("nav", "footer", "aside") if headline else ("nav", "footer"))):
@@ -68,7 +73,9 @@ def weigh(body: Element, headline: Element | None) -> dict[Node, Box]:
     def add(element: Element, parent: Box) -> Box:
         tag = element.tag
         hint = FURNITURE if tag == "a" else hint_of(element)
-        box = boxes[element] = Box(element, parent.trust, parent.in_body, parent.in_layout, hint)
+        box = boxes[element] = Box(
+            element, parent.trust, parent.in_body, parent.in_layout, hint, parent.above
+        )
         parent.children.append(box)
         if element in around:
             box.trust *= AROUND_HEADLINE_TRUST
@@ -78,11 +85,12 @@ def weigh(body: Element, headline: Element | None) -> dict[Node, Box]:
         elif hint == LAYOUT:
             box.trust *= 1 if box.in_layout else LAYOUT_TRUST
             box.apart = box.in_layout = True
-        elif tag == "article" and hint != BODY:
-            box.trust *= TEASER_TRUST if headline and _has_linked_heading(element) else 1
+        elif (tag == "article" and hint != BODY) or element in titled:
+            box.trust *= TEASER_TRUST if headline and has_linked_heading(element) else 1
             box.apart = True
         if element in above:
             box.trust *= ABOVE_HEADLINE_TRUST
+            box.above = True
         if hint == BODY and not box.in_body:
             box.trust *= BODY_TRUST
             box.in_body = True
@@ -99,9 +107,11 @@ def weigh(body: Element, headline: Element | None) -> dict[Node, Box]:
     return boxes
 
 
-def _has_linked_heading(article: Element) -> bool:
+def has_linked_heading(article: Element) -> bool:
+    """A link to a place in the page, as the posts of a live report have, does not count."""
     heading = next(article.iter_elements(HEADINGS), None)
-    return heading is not None and bool(heading.find("a") or heading.closest("a"))
+    link = heading and (heading.find("a") or heading.closest("a"))
+    return link is not None and "#" not in (link.attr("href") or "")
 
 
 def _prose(body: Element) -> Iterator[tuple[Element, int]]:

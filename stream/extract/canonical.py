@@ -10,6 +10,7 @@ _EDITION = re.compile(r"^(?:www\d?|m|mobile|amp)\.")
 _FRONT = re.compile(
     r"(?:/[a-z]{2}[-_][a-z]{2})?(?:/[a-z]+){0,2}(?:/(?:index|default|home)\.\w+)?/*", re.IGNORECASE
 )
+_AMP_PART = re.compile(r"/(?:amp|amp=\w*|output(?:type)?=amp)(?=/|$)", re.IGNORECASE)
 _UNPRINTABLE = re.compile(r"[\x00-\x20\x7f-\x9f\\]")
 _MAX_LENGTH = 2048
 
@@ -35,7 +36,10 @@ def _is_front(claimed: SplitResult, fetched: SplitResult) -> bool:
     if any(map(str.isdigit, claimed.query)):  # As in /?p=123.
         return False
     path = claimed.path.rstrip("/")
-    is_the_page = path and path == fetched.path.rstrip("/") and not fetched.query
+    own_path, own_query = (
+        _AMP_PART.sub("", part).rstrip("/") for part in (fetched.path, f"/{fetched.query}")
+    )
+    is_the_page = path and path == own_path and not own_query
     return not is_the_page and _FRONT.fullmatch(path) is not None
 
 

@@ -21,13 +21,13 @@ _NEVER_TEXT = re.findall(
 
 
 def parse_page(html: bytes, content_type: str | None) -> Document:
-    _check_size(html)
+    check_size(html)
     return _parse(to_text(html, content_type or ""))
 
 
 def parse_fragment(html: str) -> Document:
     encoded = html.encode(errors="replace")
-    _check_size(encoded)
+    check_size(encoded)
     return _parse(encoded.decode())
 
 
@@ -43,7 +43,7 @@ def _parse(markup: str) -> Document:
     return parse(markup, scripting=True, positions=False, allow_declarative_shadow_roots=False)
 
 
-def _check_size(html: bytes) -> None:
+def check_size(html: bytes) -> None:
     if len(html) > MAX_BYTES:
         raise InputError(f"the HTML has {len(html):,} bytes, and the limit is {MAX_BYTES:,}")
     if len(html) <= len("<p>") * MAX_TAGS:

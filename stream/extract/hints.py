@@ -29,7 +29,7 @@ _FURNITURE_WORDS = frozenset(
         related recommended recommendations recirc recirculation trending popular readmore
         promo promos promotion cta signup login register donate caption captions credit credits
         byline bio breadcrumb breadcrumbs footer navbar menu cookie cookies consent gdpr modal popup
-        disclaimer copyright
+        disclaimer disclosure copyright pullquote biography feedback
         """,
     )
 )
@@ -40,7 +40,8 @@ _LAYOUT_WORDS = frozenset(
         sidebar rail gallery slideshow carousel slider lightbox player ticker
         ad ads advert advertisement advertising sponsor banner newsletter newsletters subscribe
         share shares sharing sharedaddy follow toolbar tools author authors meta timestamp date tags
-        nav navigation pagination pager
+        nav navigation pagination pager video audio podcast poll quiz affiliate subscription
+        contributor topics cutline teasers readnext mostread
         """,
     )
 )

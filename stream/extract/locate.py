@@ -1,14 +1,19 @@
 """Choose the element that holds the article: the one with most trusted prose, widened to its other parts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from stream.extract.boxes import Box, weigh
 from stream.extract.hints import BODY, LAYOUT
+from stream.extract.metadata import Headline
+from stream.extract.neighbours import choose, other_stories
 
 BESIDE_SHARE = 0.25
 SCATTERED_FACTOR = 3
+FEWEST_POSTS = 3
+LONGEST_INTRODUCTION = 300
 
 _MAX_LEVELS = 12
 _MAX_FORKS = 3
@@ -21,14 +26,18 @@ class Location:
     """The paragraphs that are surely the article's."""
     spine: frozenset[Element] = frozenset()
     """The elements around those, which stay whatever their names say."""
+    opening: tuple[Box, ...] = ()
+    """The prose between the headline and those paragraphs."""
 
 
-def locate(body: Element, headline: Element | None) -> Location:
-    boxes = weigh(body, headline)
-    # Innermost first, so that a tie goes to the tightest element.
-    best = max(reversed(boxes.values()), key=lambda box: box.held() * box.trust)
+def locate(body: Element, headline: Headline, is_live: bool) -> Location:
+    titled = other_stories(headline)
+    boxes = weigh(body, headline.element, titled)
+    best = choose(boxes, headline, titled)
     if not best.held():
         return Location(body)
+    if headline.element and (report := _live_report(body, boxes, best, headline.element, is_live)):
+        return report
     lineage = [best, *(boxes[element] for element in best.element.ancestors if element in boxes)]
     root, parts = _widen(lineage)
     core = {paragraph for part in parts for paragraph in part.paragraphs()}
@@ -39,9 +48,44 @@ def locate(body: Element, headline: Element | None) -> Location:
     scattered = {box for box in inside if box.own and box.element.tag == "p"}
     if whole and sum(box.own for box in scattered) > SCATTERED_FACTOR * sum(box.own for box in core):
         root, core, spine = whole, core | scattered, lineage + inside
-    return Location(
-        root.element, frozenset(box.element for box in core), frozenset(box.element for box in spine)
-    )
+    opening = []
+    for box in boxes.values():
+        if box in core:
+            break
+        if box.own and not box.above:
+            opening.append(box)
+    return Location(root.element, _elements(core), _elements(spine), tuple(opening))
+
+
+def _elements(boxes: Iterable[Box]) -> frozenset[Element]:
+    return frozenset([box.element for box in boxes])
+
+
+def _live_report(
+    body: Element, boxes: dict[Node, Box], best: Box, headline: Element, is_live: bool
+) -> Location | None:
+    """A run of posts under the headline, each an `article` with its time, that outweighs any one part."""
+    around = list(headline.ancestors)
+    posts = [
+        box
+        for element in body.iter_elements("article")
+        if (box := boxes.get(element)) and box.trust >= 1 and not box.above and element not in around
+        and (is_live or element.find("time")) and not element.find("h1")
+    ]  # fmt: skip
+    if len(posts) < FEWEST_POSTS:
+        return None
+    paths = {element for post in posts for element in post.element.ancestors if element in boxes}
+    shared = set(posts[0].element.ancestors).intersection(posts[-1].element.ancestors)
+    root = boxes[next(element for element in around if element in shared)]
+    in_posts = {box for post in posts for box in _inside(post)}
+    # Readers' comments and teasers look the same, but follow an article that stands by itself.
+    if not is_live and (best not in in_posts and best.held() > LONGEST_INTRODUCTION):
+        return None
+    if not is_live and root.element.closest("article") is None and best not in in_posts:
+        return None
+    kept = in_posts.union(box for box in _inside(root) if not box.above and not box.in_layout)
+    core = [box for box in kept if box.own]
+    return Location(root.element, _elements(core), _elements([*kept, *(boxes[element] for element in paths)]))
 
 
 def _widen(lineage: list[Box]) -> tuple[Box, list[Box]]:

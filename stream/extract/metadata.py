@@ -3,15 +3,17 @@
 import re
 from dataclasses import dataclass, field
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Node, Text
 
-from stream.extract.blocks import one_line
+from stream.extract.blocks import INLINE, one_line
 
 _TITLE_NAMES = ("og:title", "twitter:title")
 _SEPARATOR = re.compile(r" (?:[|–—·•»-]|::) ")
 _WORD = re.compile(r"\w+")
+_KICKER = re.compile(r"kicker|eyebrow|overline|label|badge|categor|section|topic|prefix|flag|sr-only", re.I)
 _MAX_TITLE = 500
 _MAX_HEADINGS = 20
+_MAX_PARTS = 100
 
 
 @dataclass(slots=True)
@@ -23,18 +25,25 @@ class Statements:
     canonical: str | None = None
     headings: list[Element] = field(default_factory=list)
     linked_data: list[str] = field(default_factory=list)
-    times: list[Element] = field(default_factory=list)
-    """The `time` elements that are marked as the publication's, or that follow a heading."""
+    language: str = ""
     noscript: list[Element] = field(default_factory=list)
 
 
+@dataclass(frozen=True, slots=True)
+class Headline:
+    text: str
+    element: Element | None = None
+    rivals: tuple[Element, ...] = ()
+    """The later `h1` elements that say something else."""
+
+
 def gather(document: Document) -> Statements:
-    found = Statements()
-    for element in document.iter_elements(("meta", "link", "script", "title", "h1", "time", "noscript")):
+    found = Statements(language=(document.root and document.root.attr("lang")) or "")
+    for element in document.iter_elements(("meta", "link", "script", "title", "h1", "noscript")):
         tag, attr = element.tag, element.attr
         if tag == "meta":
             if content := attr("content"):
-                for name in (attr("property"), attr("name"), attr("itemprop")):
+                for name in (attr("property"), attr("name")):
                     if name:
                         found.meta.setdefault(name.lower(), content)
         elif tag == "script":
@@ -43,9 +52,6 @@ def gather(document: Document) -> Statements:
         elif tag == "link":
             if not found.canonical and (attr("rel") or "").lower() == "canonical":
                 found.canonical = attr("href")
-        elif tag == "time":
-            if found.headings or "pubdate" in element.attrs or attr("itemprop") == "datePublished":
-                found.times.append(element)
         elif tag == "noscript":
             found.noscript.append(element)
         elif tag == "h1":
@@ -55,22 +61,59 @@ def gather(document: Document) -> Statements:
     return found
 
 
-def find_headline(found: Statements) -> tuple[str, Element | None]:
+def find_headline(found: Statements) -> Headline:
     """The title, and the heading that shows it: an `h1` may as well hold the site's name or a teaser."""
     stated = [_title_text(found.meta[name]) for name in _TITLE_NAMES if name in found.meta]
     stated = [title for title in (*stated, found.title) if title]
     site = _title_text(found.meta.get("og:site_name", ""))
     title = _without_site(stated[0], site) if stated else ""
-    words = set(_WORD.findall(" ".join(stated).lower()))
-    best: tuple[str, Element | None] = title, None
-    most = 0
-    for heading in found.headings[:_MAX_HEADINGS]:
-        text = _title_text(heading.text)
-        own = set(_WORD.findall(text.lower()))
+    words = set(_words(" ".join(stated)))
+    headings = [(_heading_text(heading, title, words), heading) for heading in found.headings[:_MAX_HEADINGS]]
+    best, most = -1, 0
+    for at, (text, _) in enumerate(headings):
+        own = set(_words(text))
         shared = len(own & words) if stated else len(own)
         if shared > most and text != site and shared >= 0.3 * len(own) and len(text) >= 0.4 * len(title):
-            best, most = (text, heading), shared
-    return best
+            best, most = at, shared
+    if best < 0:
+        return Headline(title)
+    title, element = headings[best]
+    return Headline(
+        title, element, tuple(other for text, other in headings[best:] if text not in ("", title))
+    )
+
+
+def _heading_text(heading: Element, title: str, stated_words: set[str]) -> str:
+    """Without a kicker: a part of its own at the start, which is named so or which the page's title lacks."""
+    while len(children := [n for n in heading if type(n) is Element or n.text.strip()]) == 1:
+        if type(children[0]) is not Element:
+            return _title_text(heading.text)
+        heading = children[0]
+    parts = [part for part in heading if type(part) in (Element, Text)][:_MAX_PARTS]
+    texts = [_spaced(part) for part in parts]
+    for at, part in enumerate(parts[:-1], 1):
+        kicker, rest = _words("".join(texts[:at])), _words("".join(texts[at:]))
+        if len(kicker) >= len(rest):
+            break
+        if type(part) is Element and kicker:
+            is_apart = part.tag not in INLINE and stated_words and stated_words.isdisjoint(kicker)
+            if is_apart or rest == _words(title) or _KICKER.search(part.attr("class") or ""):
+                return _title_text("".join(texts[at:])).lstrip("|:–—- ")
+    return _title_text("".join(texts))
+
+
+def _spaced(part: Node) -> str:
+    """A break or a block parts words, and so does a `span` that a style sheet puts on a line of its own."""
+    if type(part) is not Element:
+        return part.text
+    text = " ".join(part.strings) if part.find("br") else part.text
+    follows = part.next_sibling
+    is_glued = part.tag == "span" and len(text) > 1 and follows is not None and follows.text[:1].isupper()
+    return text if part.tag in INLINE and not is_glued else f" {text} "
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
 
 
 def _without_site(title: str, site: str) -> str:

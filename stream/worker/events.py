@@ -128,6 +128,7 @@ def tag_contents(tagger: Tagger, contents: Sequence[tuple[Article, Content]]) ->
                 fingerprint=tagging.fingerprint,
                 model=tagger.version,
                 canonical=content.canonical,
+                categories=article.categories,
                 descriptors=tagging.descriptors,
                 uncertainty=tagging.uncertainty,
             )

@@ -8,34 +8,7 @@ from hypothesis import strategies as st
 from classifier.errors import InputError
 from stream.extract import extract_page, fragment_text
 from stream.extract.document import MAX_BYTES, MAX_TAGS
-
-URL = "https://www.example.com/business/norvik-buys-mill"
-LINES = [
-    "Norvik Paper said on Monday that it would buy a pulp mill in Finland for 400 million euros.",
-    "The company expects the deal to close in the spring, once regulators have approved it.",
-    "Its shares rose four per cent, and analysts said that the price was lower than they had feared.",
-    "The mill employs 600 people and has been for sale since its owner’s collapse last year.",
-]
-TEXT = "\n".join(LINES)
-OTHER = "Quarry Bank and Helix Motors both reported results that disappointed their investors today."
-
-
-def paragraphs(lines):
-    return "".join(f"<p>{line}</p>" for line in lines)
-
-
-def page(*, head="", within="", before="", after="", story=None):
-    story = story or paragraphs(LINES[:2]) + within + paragraphs(LINES[2:])
-    return (
-        f"<!doctype html><html><head><title>Norvik buys a mill | The Example</title>{head}</head><body>"
-        f"<nav><a href=/>Home</a></nav>{before}<article><h1>Norvik buys a mill</h1>"
-        f"<div>{story}</div></article>"
-        f"{after}<footer><p>{OTHER}</p></footer></body></html>"
-    )
-
-
-def read(html, url=URL):
-    return extract_page(html.encode(), url=url)
+from tests.support.markup import LINES, OTHER, TEXT, TITLED, page, paragraphs, read
 
 
 def test_an_article_is_read():
@@ -55,6 +28,7 @@ def test_an_article_is_read():
         "<p>Advertisement</p>",
         f"<aside><p>{OTHER}</p></aside>",
         f"<p style='display:none'>{OTHER}</p>",
+        f"<div><div><img src=a.jpg></div><p>{OTHER}</p><p>A picture by our own photographer</p></div>",
         f"<script>let a = '<p>{OTHER}</p>'</script><svg><text>{OTHER}</text></svg>",
         "<table>" + "<tr><td>Helix Motors<td>12.5" * 200 + "</table>",
     ],
@@ -115,6 +89,15 @@ def test_an_article_drawn_by_script_comes_from_its_linked_data():
             "<meta property=og:title content='Norvik &amp; Sons sold'><title>News</title>",
             "Norvik & Sons sold",
         ),
+        (
+            f"{TITLED}<h1><div><a href=/b>Business | </a></div><b>Norvik buys a mill</b></h1>",
+            "Norvik buys a mill",
+        ),
+        (f"{TITLED}<h1><span>Paper chase</span><br>Norvik buys a big mill</h1>", "Norvik buys a big mill"),
+        (f"{TITLED}<h1><span>Exclusive</span><span>Norvik buys a mill</span></h1>", "Norvik buys a mill"),
+        ("<h1><span class=kicker>Deals</span> Norvik buys a mill</h1>", "Norvik buys a mill"),
+        (f"{TITLED}<h1>Norvik buys<br>a <em>mill</em></h1>", "Norvik buys a mill"),
+        (f"{TITLED}<h1><span>N</span>orvik buys a mill</h1>", "Norvik buys a mill"),
         ("<svg><title>Logo</title></svg><h1>Norvik\n buys a mill</h1>", "Norvik buys a mill"),
     ],
 )
@@ -149,7 +132,10 @@ def test_a_date_also_comes_from_linked_data_a_time_element_or_the_address():
     script = '<script type="application/ld+json">{"datePublished": "2026-05-04T02:00:00+02:00"}</script>'
     assert read(page(head=script)).published == day
     assert (
-        read(page(before="<time datetime=2020-01-01>", within="<time datetime=2026-05-04>")).published == day
+        read(
+            page(before="<time datetime=2020-01-01></time>", within="<time datetime=2026-05-04></time>")
+        ).published
+        == day
     )
     assert read(page(), url="https://example.com/2026/05/04/mill").published == day
 
@@ -244,3 +230,9 @@ def test_any_input_gives_clean_lines(html, url, content_type):
 )
 def test_a_fragment_is_html_or_plain(fragment, text):
     assert fragment_text(fragment) == text
+
+
+@pytest.mark.parametrize("fetched", ["/amp/news/mill", "/news/mill/amp/", "/news/mill?amp=1"])
+def test_an_amp_copy_may_claim_its_own_plain_address(fetched):
+    found = read(page(head="<link rel=canonical href=/news/mill>"), url=f"https://example.com{fetched}")
+    assert found.canonical == "https://example.com/news/mill"

@@ -19,6 +19,10 @@ NEWS = "<p>Norvik Paper said on Monday that it would buy a pulp mill in Finland 
         "<p>You can change your choices at any time in the privacy settings.</p></div>",
         f"<h1>Norvik buys a mill</h1><div>{NEWS}<p>Subscribe now to continue reading.</p></div>",
         f"<h1>Norvik buys a mill</h1><div>{NEWS}<div>This article is for subscribers only.</div></div>",
+        f"<h1>Norvik buys a mill</h1><div>{NEWS}<p>Choose your plan and read all of our reporting today.</p>"
+        "<p>Digital, £12 a month, with the app and every newsletter.</p><p>Print, £30/month.</p></div>",
+        "<p>You are being redirected to our partner's site.</p>",
+        "<div id=app>Loading…</div>",
         "<h1>Welcome back</h1><p>You must be logged in to see this page.</p>",
     ],
     ids=lambda html: html[-40:],
@@ -38,6 +42,8 @@ def test_a_wall_is_recognised(html):
         f"<title>404 jobs to go at Norvik</title>{NEWS}",
         "<p>The firm was fined because its cookie settings had no button to reject all tracking.</p>",
         "<p>Readers of the Courier must now subscribe to read more than five articles, its owner said.</p>",
+        "<p>The standard plan rises to $18 a month, and viewers can still cancel any time, Flixo said.</p>"
+        "<p>The plan with advertisements will cost $8 per month from January.</p>",
         "<p>The bakery said: “We use only butter in our cookies, and you can taste it.”</p>",
         "<p>The update will enable JavaScript developers to build phone apps, the company said.</p>",
     ],

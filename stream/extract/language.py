@@ -1,3 +1,0 @@
-from classifier.text.language import detect_language
-
-__all__ = ["detect_language"]
