@@ -26,6 +26,7 @@ COLLAPSE_SHARE, _FEWEST_OF_A_SECTOR, _FAIR_F1 = 0.6, 8, 0.4
 MOST_SWING, _FEWEST_CHANGED = 0.3, 5
 #: So many articles of a batch may not be moved to one sector, unless a good part come from one other.
 _FEWEST_LUMPED, _LUMPED_SHARE, _MOST_FROM_A_SECTOR = 8, 0.2, 0.45
+_READ_FOR_LUMPING = 300
 #: Labels are noise if a model gets less than this share of the way from chance to agreeing with them.
 _LEAST_SKILL, _MOST_CHANCE = 0.15, 0.5
 
@@ -113,7 +114,7 @@ class Gate:
 
     def _lumping(self, batch: Sequence[ObservedArticle]) -> str | None:
         """A house rule moves one kind of article. A slip gives one sector to articles of every kind."""
-        taxonomy = self._live.taxonomy
+        taxonomy, batch = self._live.taxonomy, batch[:: 1 + len(batch) // _READ_FOR_LUMPING]
         truth = taxonomy.indicators([article.seen.sectors for article in batch]) & taxonomy.is_level_one
         fewest = max(_FEWEST_LUMPED, _LUMPED_SHARE * len(batch))
         if truth.sum(axis=0).max() < fewest or not self._live.combination.is_learned():

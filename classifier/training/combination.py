@@ -25,7 +25,7 @@ INPUTS = {
     "level_two": """bias svm.margin svm.margin/lead rote.companies rote.descriptors rote.share/lead
         lexicon.density lexicon.density/lead""",
 }
-#: Of the articles that have no sector, so many may get one. It is below the target, as other data will differ.
+#: Of the articles that have no sector, so many may get one. Other data will differ, so it is strict.
 MOST_NOISE = 0.025
 _NO_SECTOR_WEIGHT = 2.0
 _FEWEST_QUIET = 200

@@ -17,6 +17,7 @@ from classifier.knowledge import Distribution
 from classifier.learning.discovery import UNUSED_COMPONENTS, Discoverer
 from classifier.learning.evidence import MOST_CHARACTERS, Observation, Sighting, lead_descriptors, sightings
 from classifier.learning.material import ObservedArticle
+from classifier.learning.passages import open_passages
 from classifier.model.file import Model
 from classifier.reading import Reading
 from classifier.stages.batch import Origin
@@ -52,12 +53,11 @@ class Observer:
         waiting, taxonomy = iter(articles), self._base.taxonomy
         for batch in self._base.batches((article.item for article in articles), self._reader):
             part = list(islice(waiting, len(batch.readings)))
-            found = [[] if a.is_foreign else sightings(r) for a, r in zip(part, batch.readings, strict=True)]
-            found = self._enriched(batch.readings, found)
+            found = self._enriched(batch.readings, [sightings(reading) for reading in batch.readings])
             scores = self._base.decide(batch).scores.round(2) * taxonomy.is_level_one
             for article, reading, companies, row in zip(part, batch.readings, found, scores, strict=True):
-                if article.is_foreign:
-                    companies = [sighting for sighting in sightings(reading) if sighting.known]
+                if article.is_foreign:  # The cues and the descriptors are English.
+                    companies = [replace(s, descriptors=(), aliases=()) for s in companies if s.known]
                 seen = replace(
                     article.seen,
                     fingerprint=_number(fingerprint(reading.words)),
@@ -71,7 +71,12 @@ class Observer:
         if self._seconds_left <= 0 or not self._discoverer:
             return found
         started = time.monotonic()
-        found = self._discoverer.enrich([(r.title, r.text, s) for r, s in zip(readings, found, strict=True)])
+        passages = {row: open_passages(*pair) for row, pair in enumerate(zip(readings, found, strict=True))}
+        rows = [row for row, text in passages.items() if text]
+        for row, more in zip(
+            rows, self._discoverer.enrich([("", passages[r], found[r]) for r in rows]), strict=True
+        ):
+            found[row] = more
         self._seconds_left -= time.monotonic() - started
         self.read_by_spacy += len(readings)
         return found
