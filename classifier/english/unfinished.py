@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 
-_LONGEST_STUB = 2000
+_LONGEST_STUB = 1500
 _MORE_TO_FOLLOW = re.compile(
     r"\bmore (?:(?:details|information|updates|on this story) )?"
     r"(?:to follow|to come|follows|soon|shortly|as we (?:get|have) it)\b"

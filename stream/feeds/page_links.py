@@ -1,17 +1,20 @@
 """Where a page says that its article really is, or goes on."""
 
 import re
+from itertools import islice
 from urllib.parse import urlsplit
 
 from stream.feeds.addresses import normalise, origin_of, resolve
 from stream.feeds.entries import unescape
 
 _LONGEST_REFRESH = 10
+_MOST_LINKS = 2000
 _REFRESH_TAG = re.compile(rb"<meta\b(?=[^<>]{0,2000}?http-equiv\s*=\s*[\"']?refresh)[^<>]{0,4000}", re.I)
 _REFRESH = re.compile(r"\s*(\d{0,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?[\"']?([^\"']+)", re.IGNORECASE)
 _ATTRIBUTE = rb"""=\s*(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))"""
 _CONTENT = re.compile(rb"content\s*" + _ATTRIBUTE, re.IGNORECASE)
 _HREF = re.compile(b"href" + _ATTRIBUTE)
+_RELATIVE_HREF = re.compile(rb"""href=(?!["']?(?:[/#]|https?:))""")
 _NEXT_TAG = re.compile(rb"<(?:a|link)\b(?=[^<>]{0,2000}?rel=[\"']?next\b)[^<>]{0,4000}")
 _PAGE_WORD = r"(?:page[-_]?(?:no|num|number)?|paged|pagina|seite|pg|p)"
 # A bare number is a page's only when it is added to the first page's address.
@@ -33,14 +36,9 @@ def refresh_target(page: bytes, header: str, url: str) -> str | None:
 def next_page(page: bytes, url: str, first_url: str, number: int) -> str | None:
     """The link to page `number`. `rel=next` alone is not enough: blogs use it for the next post."""
     first = _joined(_FIRST_PAGE.sub("", normalise(first_url)))
-    stem = urlsplit(first_url).path.rstrip("/").rpartition("/")[2].partition(".")[0][:12].encode()
-    numbered, digits = re.compile(_PAGE_NUMBER % number, re.IGNORECASE), b"%d" % number
-    for href in _HREF.finditer(page):
-        if (
-            digits in href[0]
-            and (stem in href[0] or len(href[0]) < 40)
-            and (link := resolve(url, _value(href)))
-        ):
+    numbered = re.compile(_PAGE_NUMBER % number, re.IGNORECASE)
+    for href in _links_near(page, first_url):
+        if numbered.search(href.replace("/", "?").partition("#")[0]) and (link := resolve(url, href)):
             key = normalise(link)
             if any(_joined(key[: m.start()] + key[m.end() :]) == first for m in numbered.finditer(key)):
                 return link
@@ -49,6 +47,16 @@ def next_page(page: bytes, url: str, first_url: str, number: int) -> str | None:
     named = _HREF.search(tag[0]) if tag else None
     link = resolve(url, _value(named)) if named else None
     return link if link and origin_of(link) == origin_of(url) else None
+
+
+def _links_near(page: bytes, url: str) -> list[str]:
+    """The links that are relative or repeat the address's last part. A page may have thousands of others."""
+    stem = urlsplit(url).path.rstrip("/").rpartition("/")[2].partition(".")[0]
+    repeats = re.escape(f"/{stem[:12]}".encode()) + (rb"(?![^\W_]{3})" if len(stem) <= 12 else b"")
+    places = (match.start() for match in re.finditer(repeats, page))
+    starts = {page.rfind(b"href=", max(place - 300, 0), place) for place in islice(places, _MOST_LINKS)}
+    starts |= {match.start() for match in islice(_RELATIVE_HREF.finditer(page), _MOST_LINKS)}
+    return [_value(href) for start in sorted(starts - {-1}) if (href := _HREF.match(page, start))]
 
 
 def _joined(key: str) -> str:
