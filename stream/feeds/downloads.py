@@ -109,7 +109,9 @@ class Downloads:
                 return
             log.info("the feed's entry stands in for the page: %s", failure, extra={"article": id})
             draft, page, landing = draft_of(pending.article, pending.face), b"", None
-            refused = schedule.FEW_LATER_LOOKS if failure.cause == "http" and not draft.is_sure else ()
+            refused = (
+                schedule.FEW_LATER_LOOKS if failure.cause in ("http", "tls") and not draft.is_sure else ()
+            )
             looks, not_before = schedule.LATER_LOOKS if failure.temporary else refused, failure.retry_after
         else:
             self._metrics.downloads.labels("ok").inc()

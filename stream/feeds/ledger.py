@@ -211,26 +211,20 @@ class Ledger:
         """`id` is the link's, which the article loses if the link is redirected or reused."""
         article, day, sent = draft.article, self.today(), self.sent(id)
         is_new_address = landing is None or self._land(landing, day)
-        if sent is None or versions.is_another(sent.gist, draft.gist):
+        if sent is None or versions.is_another(sent, draft):
             if sent and article.id in (id, sent.id):
                 article = replace(article, id=_id_under_reused_link(id, draft.gist.face))
                 is_new_address = self.see(article.id, day)
             if not is_new_address or self._is_copy(draft, id):
                 return "known"
-            feed = article.feed.id if article.feed else ""
-            sent = Sent(article.id, feed, article.first_seen, article.backfill, draft.gist)
+            sent = Sent(article.id, draft.feed, article.first_seen, article.backfill, draft.gist)
         elif versions.is_newer(sent, draft):
-            # A time, so that it still rises after the home has been restored from a backup.
-            version = max(sent.version + 1, int(now))
-            sent = replace(sent, gist=draft.gist, version=version, revisions=sent.revisions + 1, vain_looks=0)
+            sent = versions.revised(sent, draft, now)
             article = replace(
-                article, id=sent.id, version=version, first_seen=sent.first_seen, backfill=sent.backfill
+                article, id=sent.id, version=sent.version, first_seen=sent.first_seen, backfill=sent.backfill
             )
         else:
-            gist = replace(sent.gist, face=draft.gist.face)
-            self._remember(
-                id, replace(sent, gist=gist, vain_looks=sent.vain_looks + (gist != sent.gist)), day
-            )
+            self._remember(id, versions.unchanged(sent, draft), day)
             return "known"
         self._remember(id, sent, day)
         marks = {draft.mark, draft.canonical} - {"", None, id, sent.id}

@@ -9,6 +9,7 @@ from itertools import islice
 from urllib.parse import urlsplit
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classifier.english.unfinished import is_stub
 from classifier.sites import site_of
@@ -76,6 +77,10 @@ class Draft(Struct, frozen=True):
     #: The id of the address that its page claims, where that can be one article's.
     canonical: str | None
 
+    @property
+    def feed(self) -> str:
+        return self.article.feed.id if self.article.feed else ""
+
 
 def draft_of(article: Article, face: Face, page: PageText | None = None) -> Draft:
     """With no page, the feed's own text stands in."""
@@ -98,10 +103,10 @@ def draft_of(article: Article, face: Face, page: PageText | None = None) -> Draf
 def is_copy(sent: Sent, draft: Draft) -> bool:
     """Of an article with the same mark. A daily programme's page has one text, and only its entry is new."""
     old, new = sent.gist, draft.gist
-    if not draft.is_sure and draft.article.feed and sent.feed == draft.article.feed.id:
+    if not draft.is_sure and draft.feed == sent.feed:
         return False
     apart = is_later(old.face, new.face) or is_later(new.face, old.face)
-    return old.face.text == new.face.text if apart else _is_related(old, new)
+    return old.face.text == new.face.text != "" if apart else _is_related(old, new)
 
 
 def is_same_page(sent: Sent, draft: Draft) -> bool:
@@ -116,34 +121,48 @@ def is_same_page(sent: Sent, draft: Draft) -> bool:
 def deserves_a_look(sent: Sent, feed: str, face: Face) -> bool:
     """Whether an entry with a known link may stand for a newer version, or for another article."""
     old = sent.gist.face
-    if is_later(old, face):
-        return True
     may_revise = sent.revisions < MOST_REVISIONS and sent.vain_looks < _MOST_VAIN_LOOKS
-    return feed == sent.feed and (face.headline != old.headline or (may_revise and face.differs_from(old)))
+    if feed != sent.feed:
+        return may_revise and is_later(old, face)
+    return is_later(old, face) or face.headline != old.headline or (may_revise and face.differs_from(old))
 
 
-def is_another(old: Gist, new: Gist) -> bool:
+def is_another(sent: Sent, draft: Draft) -> bool:
     """Whether the link has been given to a new article."""
+    old, new = sent.gist, draft.gist
     later, retitled = is_later(old.face, new.face), old.face.headline != new.face.headline
     reissued = later or old.face.guid != new.face.guid
     unrelated = retitled and not _is_related(old, new)
+    kept = old.text == new.text or _overlap(old.paragraphs, new.paragraphs) > 0.5
+    if draft.feed != sent.feed:  # Each feed has its own headline, date and GUID for one article.
+        return unrelated and later and old.from_page and new.from_page and not kept
     if old.is_stub:
         return unrelated and reissued
     # With no GUID to say so, only the headline shows that it is meant as the same item.
     replaced = reissued or (unrelated and not new.face.guid)
     if old.from_page != new.from_page:
         return retitled and replaced
-    if old.text == new.text or _overlap(old.paragraphs, new.paragraphs) > 0.5:
-        return later and retitled and not new.from_page
-    return replaced
+    return later and retitled and not new.from_page if kept else replaced
 
 
 def is_newer(sent: Sent, draft: Draft) -> bool:
     """Whether the page has arrived or the text has changed. A summary never replaces a page."""
     old, new = sent.gist, draft.gist
-    if (draft.article.feed and draft.article.feed.id != sent.feed) or sent.revisions >= MOST_REVISIONS:
+    if draft.feed != sent.feed or sent.revisions >= MOST_REVISIONS:
         return False
     return new.from_page if old.from_page != new.from_page else old.text != new.text
+
+
+def unchanged(sent: Sent, draft: Draft) -> Sent:
+    """What to remember after a look that found nothing new."""
+    gist = replace(sent.gist, face=draft.gist.face) if draft.feed == sent.feed else sent.gist
+    return replace(sent, gist=gist, vain_looks=sent.vain_looks + (draft.gist.face != sent.gist.face))
+
+
+def revised(sent: Sent, draft: Draft, now: float) -> Sent:
+    # The version is a time, so that it still rises after the home has been restored from a backup.
+    version = max(sent.version + 1, int(now))
+    return replace(sent, gist=draft.gist, version=version, revisions=sent.revisions + 1, vain_looks=0)
 
 
 def _what_it_says(article: Article, words: list[str], body: str, entry_text: str) -> list[str]:

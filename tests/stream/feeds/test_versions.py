@@ -99,6 +99,14 @@ def test_a_new_article_under_a_reused_link_has_an_id_of_its_own(home, site, new)
     assert home.poll() == []
 
 
+@pytest.mark.parametrize("pages", ["yes", "no"])
+def test_another_feeds_later_listing_of_an_article_is_not_a_reuse(home, site, pages):
+    poll(home, site, item(site, "/a"))
+    listing = item(site, "/a", "Worth reading", None, DAY, description="A reader's comment", guid="7")
+    home.add(site.serve("/links", rss([listing])), pages=pages)
+    assert home.poll() == []
+
+
 def test_so_it_has_after_an_absence_and_without_pages(home, site):
     home.add(site.serve("/feed", rss([])), pages="no")
     (first,) = poll(home, site, item(site, "/latest", "Rates on 4 May"))
