@@ -1,14 +1,14 @@
-"""What rebuilds learn from the Guardian articles, through the real archive, gate and store.
+"""What rebuilds learn from labels on the Guardian articles, through the real archive, gate and store.
 
-Articles before the split are streamed or taught. The later labelled ones of one half are scored. Settings
-were chosen on `dev`, and `test` is reported.
+Articles before the split are taught. The later labelled ones of one half are scored. Settings were chosen on
+`dev`, and `test` is reported.
 """
 
 import argparse
 import json
 import random
-import shutil
 import tempfile
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,37 +16,33 @@ import msgspec
 import numpy as np
 
 from bench import guardian
-from classifier import Tagger
+from classifier.tagger import Item, Origin, Tagger
 from stream.models.store import load_model
 from stream.rebuild.job import rebuild
 from stream.rebuild.labelled_corpus import learn
 from stream.records.article import Article
+from stream.records.event import FeedRef
 from stream.settings import Settings, load_settings
 from stream.topics import Message, open_topics
 from stream.worker.events import Content, tag_contents
 
 SPLIT = "2025-07-01"
-ROUNDS = 10
 LABEL_COUNTS = (30, 100, 300, 700)
-SCRAMBLED = 2000
 
 
 class Home:
     def __init__(self, path: Path, later: list[dict], spacy: str) -> None:
         self.settings, self.later = Settings(home=path, rebuild_spacy=spacy), later
 
-    def copy(self, name: str) -> "Home":
-        path = shutil.copytree(self.settings.home, self.settings.home.with_name(name))
-        return Home(path, self.later, self.settings.rebuild_spacy)
-
     def tagger(self) -> Tagger:
         return Tagger(load_model(self.settings.model_store_url))
 
     def stream(self, articles: list[dict]) -> None:
+        """An article's `feed` names the feed that carried it."""
         contents = [
             (
-                Article(id=a["id"], url=f"https://theguardian.com/{a['id']}", first_seen=datetime.now(UTC)),
-                Content(a["title"], a["text"], "page", "en", datetime.fromisoformat(a["published"])),
+                Article(id=a["id"], feed=FeedRef(feed_of(a), ""), first_seen=datetime.now(UTC)),
+                Content(a["title"], a["text"], "page", "en", _time(a["published"])),
             )
             for a in articles
         ]
@@ -62,14 +58,10 @@ class Home:
             path.write_text("".join(json.dumps(article) + "\n" for article in articles))
             learn(self.settings, [path], self.tagger().model.taxonomy)
 
-    def predict(self) -> list[list[str]]:
-        taggings = self.tagger().tag_many((article["title"], article["text"]) for article in self.later)
-        return [[sector.id for sector in tagging.sectors] for tagging in taggings]
-
     def step(self, name: str) -> float:
         """Rebuild, and score whatever is live afterwards."""
         outcome = rebuild(self.settings)
-        score = guardian.score(self.later, self.predict())
+        score = guardian.score(self.later, predict(self.tagger(), self.later))
         figures = outcome.verdict.figures if outcome.verdict else None
         notes = (
             [f"anchors {figures.anchor_f1:.3f}, {len(outcome.changes.new_companies)} new companies"]
@@ -85,6 +77,19 @@ class Home:
         return score["micro_f1"]
 
 
+def feed_of(article: dict) -> str:
+    return article.get("feed", "general")
+
+
+def predict(tagger: Tagger, articles: list[dict]) -> list[list[str]]:
+    taggings = tagger.tag_many(Item(a["title"], a["text"], origin=Origin(feed_of(a))) for a in articles)
+    return [[sector.id for sector in tagging.sectors] for tagging in taggings]
+
+
+def _time(published: str) -> datetime:
+    return datetime.fromisoformat(published).astimezone(UTC)
+
+
 def in_sectors(articles: list[dict]) -> list[dict]:
     """A group becomes those of its sectors that the starter gives, or else its likeliest.
 
@@ -92,6 +97,7 @@ def in_sectors(articles: list[dict]) -> list[dict]:
     """
     tagger, groups = Tagger.starter(), guardian.load_groups()
     taxonomy = tagger.model.taxonomy
+    groups = {name: [id for id in ids if not taxonomy[id].parent] for name, ids in groups.items()}
     grouped = {sector for sectors in groups.values() for sector in sectors}
     decision = tagger.model.decide(
         tagger.model.batch(tagger.read([(a["title"], a["text"]) for a in articles]))
@@ -108,22 +114,35 @@ def in_sectors(articles: list[dict]) -> list[dict]:
     return converted
 
 
-def gain_interval(articles: list[dict], before: list[list[str]], after: list[list[str]]) -> np.ndarray:
-    """A paired bootstrap over the articles."""
-
-    def f1(predictions: list[list[str]], rows: np.ndarray) -> float:
-        return guardian.score([articles[row] for row in rows], [predictions[row] for row in rows])["micro_f1"]
-
-    draws = np.random.default_rng(0).integers(len(articles), size=(300, len(articles)))
-    return np.quantile([f1(after, rows) - f1(before, rows) for rows in draws], [0.025, 0.975])
-
-
-def label_curve(home: Home, labelled: list[dict], start: float) -> dict[int, float]:
-    curve = {0: start}
-    for count in (*LABEL_COUNTS, len(labelled)):
-        home.teach(f"first-{count}", labelled[max(curve) : count])
-        curve[count] = home.step(f"{count:,} labels")
+def label_curve(
+    home: Home, labelled: list[dict], choose: Callable[[Home, list[dict]], list[dict]]
+) -> dict[int, float]:
+    """`choose` orders the articles that have no label yet."""
+    curve, waiting = {0: home.step("starter")}, labelled
+    for count in LABEL_COUNTS:
+        waiting, more = choose(home, waiting), count - max(curve)
+        home.teach(f"first-{count}", waiting[:more])
+        curve[count], waiting = home.step(f"{count:,} labels"), waiting[more:]
     return curve
+
+
+def as_in_review(home: Home, articles: list[dict]) -> list[dict]:
+    taggings = home.tagger().tag_many((article["title"], article["text"]) for article in articles)
+    return [
+        article
+        for _, article in sorted(zip(taggings, articles, strict=True), key=lambda pair: -pair[0].uncertainty)
+    ]
+
+
+def report_harm(home: Home, labelled: list[dict]) -> None:
+    """Labels that are dealt at random, and then corrections that all say Fishing."""
+    chance = random.Random(0)
+    home.teach("scrambled", [a | {"labels": chance.choice(labelled)["labels"]} for a in labelled[300:]])
+    home.step(f"{len(labelled) - 300:,} scrambled labels")
+    home.teach("good", labelled[:300])
+    home.step("then 300 good labels")
+    home.teach("fishing", [a | {"labels": ["agriculture.fishing"]} for a in labelled[300:355]])
+    home.step("then 55 as Fishing")
 
 
 def plot(curves: dict[str, dict[int, float]], articles: int, path: Path) -> None:
@@ -145,48 +164,27 @@ def plot(curves: dict[str, dict[int, float]], articles: int, path: Path) -> None
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=["dev", "test"], default="test")
-    parser.add_argument("--rounds", type=int, default=ROUNDS)
+    parser.add_argument("--draws", type=int, default=3, help="random orders to average")
     parser.add_argument("--spacy", default=load_settings().rebuild_spacy, help="a pipeline, or none")
-    parser.add_argument("--only-stream", action="store_true")
-    parser.add_argument("--no-split", action="store_true", help="stream and score all dates; teach no labels")
     parser.add_argument("--plot", type=Path, metavar="FILE.png")
     options = parser.parse_args()
 
-    later = [a for a in guardian.load_articles(options.part) if options.no_split or a["published"] >= SPLIT]
-    stream = [
-        a for a in guardian.load_articles("all", "unlabelled") if options.no_split or a["published"] < SPLIT
-    ]
-    stream.sort(key=lambda article: article["published"])
-    print(f"{len(stream):,} unlabelled articles are streamed, and {len(later):,} labelled ones scored")
+    later = [a for a in guardian.load_articles(options.part) if a["published"] >= SPLIT]
+    labelled = in_sectors([a for a in guardian.load_articles("all") if a["published"] < SPLIT])
     with tempfile.TemporaryDirectory() as folder:
-        home = Home(Path(folder) / "streamed", later, options.spacy)
-        rounds = [home.step("starter")]
-        fresh = home.copy("fresh")
-        for number, part in enumerate(np.array_split(np.array(stream), options.rounds), 1):
-            home.stream(list(part))
-            rounds.append(home.step(f"stream, round {number}"))
-        low, high = gain_interval(later, fresh.predict(), home.predict())
-        print(f"gain {rounds[-1] - rounds[0]:+.4f} (95% from {low:+.4f} to {high:+.4f})", end="; ")
-        print(f"lowest round {min(rounds[1:]) - rounds[0]:+.4f}")
-        if options.only_stream or options.no_split:
-            return
 
-        shuffler = random.Random(0)
-        labelled = in_sectors([a for a in guardian.load_articles("all") if a["published"] < SPLIT])
-        shuffler.shuffle(labelled)
-        poisoned = home.copy("poisoned")
-        wrong = [
-            {**article, "labels": shuffler.choice(labelled)["labels"]} for article in stream[-SCRAMBLED:]
-        ]
-        poisoned.teach("scrambled", wrong)
-        poisoned.step(f"{len(wrong):,} scrambled labels")
-        poisoned.teach("good", labelled[:300])
-        poisoned.step("then 300 good labels")
+        def new_home(name: str) -> Home:
+            print(name)
+            return Home(Path(folder, name), later, options.spacy)
 
-        print("Labels alone")
-        curves = {"labels alone": label_curve(fresh, labelled, rounds[0])}
-        print("Labels after the stream")
-        curves[f"after {len(stream):,} unlabelled articles"] = label_curve(home, labelled, rounds[-1])
+        curves = {"in Review's order": label_curve(new_home("Review's order"), labelled, as_in_review)}
+        draws = []
+        for seed in range(options.draws):
+            random.Random(seed).shuffle(labelled)
+            draws.append(label_curve(new_home(f"Random order {seed}"), labelled, lambda _, own: own))
+        curves["in random order"] = {n: float(np.mean([draw[n] for draw in draws])) for n in draws[0]}
+        print({name: {n: round(f1, 3) for n, f1 in curve.items()} for name, curve in curves.items()})
+        report_harm(new_home("Harmful labels"), labelled)
     if options.plot:
         plot(curves, len(later), options.plot)
 
