@@ -47,8 +47,8 @@ def unpack(content: bytes, kind: type[T], source: str = "the model", check: Call
         )
         check(record)
     except Exception as error:  # NumPy, SciPy and skops each have many errors for bad data.
-        if type(error) is SectorwireError:  # The model is whole, but its spaCy pipeline is missing.
-            raise
+        if isinstance(error, SectorwireError) and not isinstance(error, InputError):
+            raise  # The model is whole, but its spaCy pipeline is missing.
         cause = str(error) if isinstance(error, ValueError) else repr(error)
         raise InputError(f"{source} cannot be read by this release: {cause}") from error
     return record

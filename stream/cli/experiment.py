@@ -33,11 +33,14 @@ def experiment(
     from classifier.experiments.running import run_recipe
     from classifier.training.parallel import workers
     from classifier.training.saving import check_destination, save_model
+    from stream.models.pipelines import fetch_pipeline
 
     parsed = read_recipe(recipe)
     page = report_page(page, settings.home, recipe.stem)
     if out:
         check_destination(out)
+    for pipeline in {m.features.spacy for m in parsed.methods if m.features.terms == "lemmas"}:
+        fetch_pipeline(pipeline)
     with workers(jobs, dask) as n_jobs, progress_bars() as progress:
         report, model = run_recipe(
             parsed, recipe.parent, only or (), with_model=out is not None, n_jobs=n_jobs, progress=progress
