@@ -17,8 +17,21 @@ if TYPE_CHECKING:
 MOST_CHARACTERS = 20_000
 
 
+class MissingPipelineError(SectorwireError):
+    """It can be fetched by this name."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.name = name
+
+    def __str__(self) -> str:
+        return f"the spaCy pipeline {self.name} is not installed; install it, or give the path of its folder"
+
+
 def load_pipeline(name: str, exclude: Iterable[str] = ()) -> "Language":
     """By path, by package name, or from the user's cache."""
+    if missing_folder(name):
+        raise MissingPipelineError(name)
     import spacy
 
     try:

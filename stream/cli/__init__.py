@@ -21,6 +21,7 @@ _MODULES = {
     "tail": ["tail"],
     "classify": ["classify"],
     "feeds": ["feeds"],
+    "history": ["import"],
     "learn": ["learn"],
     "train": ["train"],
     "evaluate": ["evaluate"],

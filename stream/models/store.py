@@ -12,6 +12,7 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from classifier.companies.spacy_pipeline import MissingPipelineError
 from classifier.errors import InputError, SectorwireError
 from classifier.learning.verdict import Changes, ModelName, SetAside, Verdict
 from classifier.model.file import Model
@@ -109,7 +110,7 @@ class ModelStore:
         content = self.files.read(f"{version}.model")
         if content is None:
             raise InputError(f"model {version} is missing from the store")
-        return Model.from_bytes(content, f"model {version}")
+        return _opened(content, f"model {version}")
 
     def load_live(self, pointer: Pointer) -> tuple[str, Model]:
         """The live model and its name in the store, or else the latest sound one that was live before it."""
@@ -147,7 +148,7 @@ class ModelStore:
 
     def bring(self, content: bytes, source: str = "the model") -> Entry:
         """Store a model file as a base for rebuilds. Encoded anew, it might get another version."""
-        version = Model.from_bytes(content, source).version
+        version = _opened(content, source).version
         entry = self.entry(version) or Entry(
             version=version, created=datetime.now(UTC), origin="file", base=version, parent=""
         )
@@ -204,9 +205,18 @@ def model_file(choice: str) -> bytes | None:
 def load_model(url: str, choice: str | None = None) -> Model:
     """A model file, a stored version, `starter`, or with None the live model."""
     if choice and (content := model_file(choice)) is not None:
-        return Model.from_bytes(content, choice)
+        return _opened(content, choice)
     store = ModelStore(url)
     return store.load(store.resolve(choice)) if choice else store.load_live(store.pointer())[1]
+
+
+def _opened(content: bytes, source: str) -> Model:
+    """A model of lemmas needs spaCy's pipeline."""
+    try:
+        return Model.from_bytes(content, source)
+    except MissingPipelineError as error:
+        fetch_pipeline(error.name)
+        return Model.from_bytes(content, source)
 
 
 def tagger_of(model: Model, spacy: str | None = None) -> Tagger:

@@ -184,7 +184,8 @@ def test_the_model_store(settings):
 def test_a_rebuild_goes_on_from_the_stored_evidence(settings):
     drain(settings)
     outcome = rebuild(settings)
-    assert [outcome.counts[name] for name in ("new_articles", "new_labels", "labels")] == [1, 0, 6]
+    # The two that were read before are read again, for what they say of their feed.
+    assert [outcome.counts[name] for name in ("new_articles", "new_labels", "labels")] == [3, 0, 6]
     assert load_model(settings.model_store_url).knowledge.require("Tarnwick").source == "learned"
 
 
