@@ -8,14 +8,10 @@ from pathlib import Path
 from classifier.errors import InputError
 from stream.home.clock import HomeClock
 from stream.home.memory import MEMORY_FILE, Memory, changing_memory, has_records, has_used_log, read_memory
-from stream.settings import KEPT, Settings, checked, spelt
+from stream.settings import KEPT, Settings, checked, own_settings, spelt
 
 #: Changing one of these is a move, which must carry the topics' records along.
 PLACE = ("kafka", "topic_prefix")
-
-
-class OtherPlaceError(InputError):
-    """The command names other topics than the home's."""
 
 
 def keep_settings(settings: Settings) -> None:
@@ -46,6 +42,12 @@ def keep_cluster(settings: Settings, cluster: str) -> None:
         memory.cluster, memory.settings["kafka"] = cluster, settings.kafka
 
 
+def kept_values(home: Path) -> dict[str, str | None]:
+    """To be shown. A setting that the home has never been given has its default."""
+    own = own_settings(read_memory(home))
+    return {name: _shown(value) if (value := _kept_form(own, name)) else None for name in KEPT}
+
+
 def change_settings(home: Path, values: Mapping[str, object]) -> None:
     """Change what the home keeps, on purpose. None gives a setting its default."""
     given = checked({name: value for name, value in values.items() if value is not None})
@@ -58,13 +60,13 @@ def change_settings(home: Path, values: Mapping[str, object]) -> None:
 
 
 def _take_in(memory: Memory, settings: Settings) -> None:
-    kept = checked({name: value for name, value in memory.settings.items() if value is not None})
+    kept = own_settings(memory)
     _take_in_place(memory, settings)
     for name in (name for name in KEPT if name in settings.model_fields_set and name not in PLACE):
         given, own = _kept_form(settings, name), _kept_form(kept, name)
-        if given != own and (name in memory.settings or _would_expire_articles(memory, settings, name)):
+        if given != own and (memory.settings.get(name) or _would_expire_articles(memory, settings, name)):
             raise InputError(
-                f"{settings.home} is run with {name} {shown(own)}, not {shown(given)}."
+                f"{settings.home} is run with {name} {_shown(own)}, not {_shown(given)}."
                 f" Leave the setting out, or change it with `sectorwire home set {name} VALUE`"
             )
         memory.settings[name] = given
@@ -94,9 +96,9 @@ def _would_expire_articles(memory: Memory, settings: Settings, name: str) -> boo
     return name == "archive_retention" and settings.archive_retention.total_seconds() < age
 
 
-def _other_place(settings: Settings, place: str) -> OtherPlaceError:
-    return OtherPlaceError(
-        f"{settings.home} keeps its topics {place}. Leave out the settings kafka and topic_prefix,"
+def _other_place(settings: Settings, place: str) -> InputError:
+    return InputError(
+        f"{settings.home} keeps its topics {place}. Leave out the setting that says otherwise,"
         " or carry everything over with `sectorwire home move`"
     )
 
@@ -110,6 +112,6 @@ def _kept_form(settings: Settings, name: str) -> str | None:
     return spelt(value)
 
 
-def shown(value: str | None) -> str:
+def _shown(value: str | None) -> str:
     """A model store's address may hold a password."""
     return "unset" if value is None else re.sub("//[^/]*@", "//", value)

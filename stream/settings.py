@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ByteSize, Field, SecretStr, ValidationError
 
 from classifier.errors import InputError
 from stream.durations import parse_duration, spell_duration
-from stream.home.memory import read_memory
+from stream.home.memory import Memory, read_memory
 
 #: A home keeps these, because a command that went by another value would lose or mix up what it stores.
 KEPT = (
@@ -63,9 +62,7 @@ def _setting(default: Any, description: str, **limits: Any) -> Any:
     return Field(default, description=description, validate_default=True, **limits)
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="SECTORWIRE_", env_ignore_empty=True, frozen=True)
-
+class Settings(BaseModel, frozen=True, extra="forbid"):
     home: Annotated[UserPath, AfterValidator(_folder)] = _setting(
         platformdirs.user_data_path("sectorwire"), "Folder of all local state."
     )
@@ -146,14 +143,21 @@ class Settings(BaseSettings):
 
 def load_settings(config: Path | None = None, **overrides: object) -> Settings:
     """Merge the command line's values, the environment and the file. The home fills in what they omit."""
-    _refuse_misspelt_variables()
     values = _read_file(config) if config else {}
-    values |= EnvSettingsSource(Settings)()
+    values |= _read_variables()
     values |= {name: value for name, value in overrides.items() if value is not None}
-    memory = read_memory(checked(values).home)
-    kept = {name: value for name, value in (memory.assumed | memory.settings).items() if name in KEPT}
-    settings = checked({name: value for name, value in kept.items() if value is not None} | values)
-    return Settings.model_construct(set(values), **dict(settings))
+    own = own_settings(read_memory(checked(values).home))
+    return Settings.model_construct(set(values), **dict(checked(given_values(own) | values)))
+
+
+def own_settings(memory: Memory) -> Settings:
+    """What a home keeps, and the defaults."""
+    kept = memory.assumed | memory.settings
+    return checked({name: kept[name] for name in KEPT if kept.get(name) is not None})
+
+
+def setting_name(typed: str) -> str:
+    return re.sub("^sectorwire_", "", typed.lower().replace("-", "_"))
 
 
 def given_values(settings: Settings) -> dict[str, Any]:
@@ -165,27 +169,33 @@ def spelt(value: object) -> str:
     """A setting's value as it is written in a variable."""
     if isinstance(value, timedelta):
         return spell_duration(value)
+    if isinstance(value, ByteSize):
+        return f"{value // 2**30}GiB" if not value % 2**30 else str(int(value))
     return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
 
 
 def checked(values: Mapping[str, Any]) -> Settings:
     """These values and the defaults."""
     try:
-        return Settings(_env_prefix="-", **values)  # type: ignore[call-arg]
+        return Settings(**values)
     except ValidationError as error:
         # Pydantic's own text repeats the value, which may be a password.
         causes = (f"setting {e['loc'][0]}: {e['msg'].removeprefix('Value error, ')}" for e in error.errors())
         raise InputError("; ".join(causes)) from None
 
 
-def _refuse_misspelt_variables() -> None:
-    """Only near misses, since Kubernetes and scripts set variables of their own with this prefix."""
-    for variable in os.environ:
+def _read_variables() -> dict[str, str]:
+    values = {}
+    for variable, value in os.environ.items():
         before, _, name = variable.lower().partition("sectorwire_")
-        if before or name in Settings.model_fields:
+        if before:
             continue
-        for near in difflib.get_close_matches(name, Settings.model_fields, 1, 0.8):
-            raise InputError(f"there is no setting {variable}; did you mean SECTORWIRE_{near.upper()}?")
+        if name in Settings.model_fields:
+            values[name] = value
+        # Only near misses, since Kubernetes and scripts set variables of their own with this prefix.
+        elif near := difflib.get_close_matches(name, Settings.model_fields, 1, 0.8):
+            raise InputError(f"there is no setting {variable}; did you mean SECTORWIRE_{near[0].upper()}?")
+    return {name: value for name, value in values.items() if value}
 
 
 def _read_file(path: Path) -> dict[str, Any]:
@@ -193,7 +203,7 @@ def _read_file(path: Path) -> dict[str, Any]:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
-    values = {re.sub("^sectorwire_", "", key.lower().replace("-", "_")): v for key, v in table.items()}
+    values = {setting_name(key): v for key, v in table.items()}
     for name in values.keys() - Settings.model_fields.keys():
         near = difflib.get_close_matches(name, Settings.model_fields, 1)
         raise InputError(

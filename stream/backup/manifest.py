@@ -13,15 +13,18 @@ import msgspec
 from msgspec import Meta, Struct
 
 from classifier.errors import InputError
+from stream.models.store import STARTER, ModelStore
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "sectorwire-backup.json"
 MODELS = "models"
 _MOST_BYTES = 2**24
 _BAD_PACKING = tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError
 
-#: A database at the top of the home, or a file of the model store. Nothing else is ever written.
-MemberName = Annotated[str, Meta(pattern=rf"\A(\w[\w-]*\.db|{MODELS}/\w+\.(json|model))\Z", max_length=60)]
+#: A database or a JSON file at the top of the home, or a file of the model store. Nothing else is written.
+MemberName = Annotated[
+    str, Meta(pattern=rf"\A(\w[\w-]*\.(db|json)|{MODELS}/\w+\.(json|model))\Z", max_length=60)
+]
 
 
 class Member(Struct, frozen=True):
@@ -56,3 +59,11 @@ def open_backup(path: Path) -> Iterator[tuple[Manifest, tarfile.TarFile]]:
     except (*_BAD_PACKING, msgspec.DecodeError, UnicodeError, RecursionError) as error:
         cause = str(error).partition(":\n")[0]
         raise InputError(f"{path} is damaged, cut short or not a backup: {cause}") from None
+
+
+def check_models(folder: Path) -> None:
+    """A checksum says only that a copy is true. The live model, and the base of rebuilds, must also load."""
+    store = ModelStore(str(folder))
+    pointer = store.pointer()
+    for version in {pointer.version, pointer.base} - {STARTER}:
+        store.load(version)

@@ -10,9 +10,13 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from classifier.errors import InputError
-from stream.backup.manifest import MODELS, Manifest, Member, open_backup
+from stream.backup.manifest import MODELS, Manifest, Member, check_models, open_backup
+from stream.home.files import make_home
+from stream.home.memory import read_memory
+from stream.kept_settings import change_settings
 from stream.models.files import open_files
 from stream.models.store import POINTER
+from stream.settings import own_settings
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -26,29 +30,53 @@ def restore_backup(settings: "Settings", path: Path) -> Manifest:
     """Nothing reaches the home until the whole file has been checked."""
     home = settings.home
     _refuse_used(home)
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".restoring-", dir=home) as scratch:
-        manifest = check_backup(path, unpacked := Path(scratch))
+    with tempfile.TemporaryDirectory(prefix=".restoring-", dir=make_home(home)) as scratch:
+        manifest = _unpack(path, unpacked := Path(scratch), "")
         _refuse_used(home)
-        _restore_models(unpacked / MODELS, settings.model_store_url)
-        for database in unpacked.glob("*.db"):
-            database.rename(home / database.name)
+        try:
+            check_models(unpacked / MODELS)
+        except InputError as error:
+            # The articles and labels matter more, and a worker falls back to an earlier model.
+            log.warning("%s; choose another with `sectorwire model use`", error)
+        _restore_models(unpacked / MODELS, _model_store(settings, unpacked))
+        # The databases come last, since they mark the home as used.
+        for file in [*unpacked.glob("*.json"), *unpacked.glob("*.db")]:
+            file.rename(home / file.name)
     return manifest
 
 
-def check_backup(path: Path, unpack_into: Path | None = None) -> Manifest:
+def check_backup(path: Path) -> Manifest:
+    with tempfile.TemporaryDirectory() as scratch:
+        manifest = _unpack(path, Path(scratch), f"{MODELS}/")
+        try:
+            check_models(Path(scratch, MODELS))
+        except InputError as error:
+            raise InputError(f"{path} is not whole: {error}. The rest of it can be restored") from None
+    return manifest
+
+
+def _model_store(settings: "Settings", unpacked: Path) -> str:
+    """The one that the backup's home kept, unless the command gives another."""
+    if settings.model_store:
+        change_settings(unpacked, {"model_store": settings.model_store})
+    return own_settings(read_memory(unpacked)).model_store or settings.model_store_url
+
+
+def _unpack(path: Path, folder: Path, starting: str) -> Manifest:
+    """Check every member, and write those whose names start like this."""
     with open_backup(path) as (manifest, tar):
-        needed = sum(member.size for member in manifest.members.values())
-        if unpack_into and needed > (free := shutil.disk_usage(unpack_into).free):
+        needed = sum(member.size for name, member in manifest.members.items() if name.startswith(starting))
+        if needed > (free := shutil.disk_usage(folder).free):
             raise InputError(
-                f"{path} needs {needed >> 20:,} MiB, and the home's disk has {free >> 20:,} free"
+                f"{path} needs {needed >> 20:,} MiB, and {folder.parent} has {free >> 20:,} free"
             )
         missing = dict(manifest.members)
         while info := tar.next():
             expected = missing.pop(info.name, None)
             if not (expected and info.isreg() and info.size == expected.size):
                 raise InputError(f"{path} has been altered: {info.name!r} is not as its manifest says")
-            if _read(tar.extractfile(info), unpack_into and unpack_into / info.name) != expected:
+            target = folder / info.name if info.name.startswith(starting) else None
+            if _read(tar.extractfile(info), target) != expected:
                 raise InputError(f"{path} is damaged: {info.name} does not match its checksum")
         if missing:
             raise InputError(f"{path} is cut short: it lacks {', '.join(missing)}")

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import sqlite3
 import tarfile
 import tempfile
@@ -14,9 +15,12 @@ import msgspec
 
 from classifier.errors import InputError
 from stream.archive.store import archive_path
-from stream.backup.manifest import MANIFEST, MODELS, Manifest, Member, open_backup
+from stream.backup.manifest import MANIFEST, MODELS, Manifest, Member, check_models, open_backup
 from stream.database import BUSY_SECONDS, transaction
-from stream.models.store import POINTER, STARTER, ModelStore
+from stream.home.clock import CLOCK_FILE
+from stream.home.files import write_json
+from stream.home.memory import MEMORY_FILE, read_memory
+from stream.models.store import POINTER, ModelStore
 from stream.topics.embedded.log import log_path
 
 if TYPE_CHECKING:
@@ -28,6 +32,9 @@ def back_up(settings: "Settings", target: Path) -> tuple[Path, Manifest]:
     taken = datetime.now(UTC)
     if not _databases(settings.home):
         raise InputError(f"there is nothing to back up in {settings.home}; is --home right?")
+    # SQLite would take it for a new database.
+    for path in (path for path in _databases(settings.home) if not path.stat().st_size):
+        raise InputError(f"{path} is damaged, so no backup was made: it is empty")
     if target.is_dir():
         target /= f"sectorwire-{taken:%Y%m%d-%H%M%S}.tar.gz"
     _refuse_to_replace_other_file(target)
@@ -38,6 +45,9 @@ def back_up(settings: "Settings", target: Path) -> tuple[Path, Manifest]:
         _copy_models(ModelStore(settings.model_store_url), copies / MODELS)
         for copy in copies.glob("*.db"):
             _refuse_damaged(copy, settings.home)
+        write_json(copies / MEMORY_FILE, read_memory(settings.home))
+        if (clock := settings.home / CLOCK_FILE).exists():
+            shutil.copy(clock, copies)
         paths = sorted(path for path in copies.rglob("*") if path.is_file())
         manifest = Manifest(taken=taken, members={str(p.relative_to(copies)): describe(p) for p in paths})
         (copies / MANIFEST).write_bytes(msgspec.json.encode(manifest))
@@ -60,8 +70,9 @@ def _refuse_to_replace_other_file(target: Path) -> None:
 
 
 def _databases(home: Path) -> list[Path]:
-    """Each is filled from the next. Other files in the home, such as a copy of one, are not ours."""
-    return [path for path in (home / "evidence.db", archive_path(home), log_path(home)) if path.exists()]
+    """Each is filled from a later one. Other files in the home, such as a copy of one, are not ours."""
+    paths = home / "evidence.db", home / "watches.db", archive_path(home), log_path(home)
+    return [path for path in paths if path.exists()]
 
 
 def _copy_databases(home: Path, copies: Path) -> None:
@@ -108,9 +119,11 @@ def _copy_models(store: ModelStore, copies: Path) -> None:
         if None not in (contents := [store.files.read(name) for name in names]):
             for name, content in zip(names, contents, strict=True):
                 (copies / name).write_bytes(content or b"")
-    if pointer.version != STARTER and not (copies / f"{pointer.version}.model").exists():
-        raise InputError(f"the live model, {pointer.version}, is missing from the store; see `model use`")
     (copies / POINTER).write_bytes(msgspec.json.encode(pointer))
+    try:
+        check_models(copies)
+    except InputError as error:
+        raise InputError(f"{error}, so no backup was made; see `sectorwire model use`") from None
 
 
 def _pack(copies: Path, names: list[str]) -> Path:

@@ -33,6 +33,7 @@ _MODULES = {
     "retag": ["retag"],
     "archive": ["export", "purge"],
     "backup": ["backup", "restore"],
+    "home": ["home"],
 }
 
 

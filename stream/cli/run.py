@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stream.cli.options import Json, with_settings
-from stream.records.line import print_event_line
-from stream.terminal import print_json, printable
+from stream.cli.tail import event_printer
+from stream.terminal import printable
 
 if TYPE_CHECKING:
-    from stream.records.event import Event
     from stream.settings import Settings
 
 app = typer.Typer()
@@ -54,14 +53,29 @@ def run(
             _say(settings, stage.description)
         else:
             clear_fiction(settings)
+            settings = _settled(settings)
         feeds = _subscribe(settings, sources or [])
         if once:
-            _run_once(settings, json)
+            _run_once(settings, json, feeds)
         else:
             from stream.supervisor.together import run_together
 
-            _say(settings, f"Following {_count(feeds, 'feed')}. Ctrl-C stops.")
-            run_together(settings, _print_record if json else _print_line, learns=learns)
+            doing = f"Following {_count(feeds, 'feed')}" if feeds else "No feeds yet: add one in the console"
+            _say(settings, f"{doing}. Ctrl-C stops.")
+            run_together(settings, event_printer(json), learns=learns)
+
+
+def _settled(settings: "Settings") -> "Settings":
+    """Without what a demo left in the home, and moved to Kafka if this is its first run there."""
+    from stream.kept_settings import keep_settings
+    from stream.moving import is_first_run_on_kafka, move_home
+    from stream.settings import given_values, load_settings
+
+    settings = load_settings(**given_values(settings))
+    if is_first_run_on_kafka(settings):
+        _say(settings, str(move_home(settings, settings.kafka, settings.topic_prefix)))
+    keep_settings(settings)
+    return settings
 
 
 def _subscribe(settings: "Settings", sources: list[str]) -> int:
@@ -75,39 +89,37 @@ def _subscribe(settings: "Settings", sources: list[str]) -> int:
     for problem in subscribed.problems:
         _say(settings, problem, "warning")
     with Subscriptions(settings.home) as subscriptions:
-        if not (count := subscriptions.count()):
-            raise InputError(_NO_FEEDS)
-    return count
+        return subscriptions.count()
 
 
-def _run_once(settings: "Settings", json: bool) -> None:
+def _run_once(settings: "Settings", json: bool, feeds: int) -> None:
+    from classifier.errors import InputError
+    from stream.archive import open_archive
     from stream.supervisor.once import run_once
 
-    sweep, events = run_once(settings, _print_record if json else _print_line)
+    sweep, events = run_once(settings, event_printer(json))
     if sweep is None:
+        return
+    if not feeds:
+        # Imported history, or another producer, may be all that a home has.
+        with open_archive(settings.home) as archive:
+            if not archive.count():
+                raise InputError(_NO_FEEDS)
+        _say(settings, f"{_count(events, 'new event')}.")
         return
     for feed in sweep.failed:
         _say(settings, f"{feed.name} ({feed.id}) failed: {feed.last_error}", "warning")
     failed = f", {len(sweep.failed)} failed" if sweep.failed else ""
-    _say(settings, f"Polled {_count(sweep.polled, 'feed')}{failed}. {_count(events, 'new event')}.")
+    waiting = f" Left for the next run: {_count(sweep.waiting, 'page')}." if sweep.waiting else ""
+    _say(settings, f"Polled {_count(sweep.polled, 'feed')}{failed}. {_count(events, 'new event')}.{waiting}")
     sweep.raise_if_unsuccessful()
 
 
 def _say(settings: "Settings", text: str, level: str = "info") -> None:
-    from stream.supervisor.messages import Voice
+    from stream.supervisor.messages import Messages
 
-    Voice(settings).say(text, level)
+    Messages(settings).say(text, level)
 
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _print_line(event: "Event", record: bytes) -> None:
-    print_event_line(event)
-
-
-def _print_record(event: "Event", record: bytes) -> None:
-    import msgspec
-
-    print_json(msgspec.Raw(record.replace(b"\n", b" ")))

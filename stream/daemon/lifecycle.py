@@ -69,6 +69,11 @@ class Daemon:
     def stop(self) -> None:
         self.stopping = True
 
+    def stop_on_signals(self, exits: ExitStack) -> None:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGTERM, signal.SIGINT):
+                exits.callback(signal.signal, number, signal.signal(number, lambda *_: self.stop()))
+
     def wait(self, seconds: float) -> bool:
         """Sleep without seeming stalled. True, and early, if the daemon is stopping."""
         deadline = time.monotonic() + seconds
@@ -87,9 +92,7 @@ class Daemon:
     def __enter__(self) -> Self:
         configure_logging(self.settings, self.name)
         with ExitStack() as exits:
-            if threading.current_thread() is threading.main_thread():
-                for number in (signal.SIGTERM, signal.SIGINT):
-                    exits.callback(signal.signal, number, signal.signal(number, lambda *_: self.stop()))
+            self.stop_on_signals(exits)
             self.port = exits.enter_context(serve_endpoints(self, USUAL_PORTS.get(self.name, 0)))
             exits.enter_context(present(self.settings.home, self.name, self.why_not_ready))
             self._exits = exits.pop_all()

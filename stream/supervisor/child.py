@@ -35,12 +35,12 @@ class Child:
         name: str,
         arguments: Callable[[], Sequence[str]],
         environment: Mapping[str, str],
-        hear: Callable[[LogRecord], None],
+        on_log: Callable[[LogRecord], None],
         probe_every: float = 10,
     ) -> None:
         self.name = name
         self.has_been_ready = False
-        self._arguments, self._environment, self._hear = arguments, environment, hear
+        self._arguments, self._environment, self._on_log = arguments, environment, on_log
         self._probe_every = probe_every
         self._process: subprocess.Popen[bytes] | None = None
         self._listener = threading.Thread()
@@ -49,13 +49,13 @@ class Child:
         self._failures = 0
         self._started = self._start_due = -math.inf
 
-    def tend(self) -> None:
+    def keep_running(self) -> None:
         """Start it if that is due, and notice its end. Raises the cause of a wrong set-up."""
         if self._process is None:
             if time.monotonic() >= self._start_due:
                 self._start()
         elif (status := self._process.poll()) is not None:
-            self._bury()
+            self._clean_up()
             self._plan_restart(status)
 
     def signal(self, number: int) -> None:
@@ -64,7 +64,7 @@ class Child:
 
     def has_ended(self) -> bool:
         if self._process and self._process.poll() is not None:
-            self._bury()
+            self._clean_up()
         return self._process is None
 
     def _start(self) -> None:
@@ -79,12 +79,12 @@ class Child:
             # The terminal's Ctrl-C goes to the supervisor alone.
             start_new_session=True,
         )
-        self._hear(log_record(self.name, "started", "info") | {"pid": process.pid})
+        self._on_log(log_record(self.name, "started", "info") | {"pid": process.pid})
         self._listener = threading.Thread(target=self._listen, args=(process.stdout,), daemon=True)
         self._listener.start()
         threading.Thread(target=self._probe, args=(process,), daemon=True).start()
 
-    def _bury(self) -> None:
+    def _clean_up(self) -> None:
         process, self._process = self._process, None
         if process and process.stdin:
             process.stdin.close()
@@ -103,7 +103,7 @@ class Child:
                 raise SectorwireError(f"{self.name} cannot start: {how}")
         wait = backoff(self._failures)
         self._start_due = time.monotonic() + wait
-        self._hear(
+        self._on_log(
             log_record("run", f"{self.name} ended ({how}); starting it again in {wait:g} s", "warning")
         )
 
@@ -121,7 +121,7 @@ class Child:
             self.has_been_ready = True
         elif record["message"] == "serving metrics and health":
             self._endpoints = record["host"], record["port"]
-        self._hear(record)
+        self._on_log(record)
 
     def _probe(self, process: subprocess.Popen[bytes]) -> None:
         """Kill a daemon that stays stalled or frozen."""
@@ -132,7 +132,7 @@ class Child:
                 return
             stalled = self._endpoints and not _is_live(*self._endpoints, self._probe_every)
             failed = failed + 1 if stalled else 0
-        self._hear(log_record("run", f"{self.name} has stalled", "error"))
+        self._on_log(log_record("run", f"{self.name} has stalled", "error"))
         process.kill()
 
 

@@ -24,7 +24,7 @@ def log_record(daemon: str, message: str, level: str) -> LogRecord:
     return {"time": time, "level": level, "daemon": daemon, "message": message}
 
 
-class Voice:
+class Messages:
     def __init__(self, settings: "Settings") -> None:
         self._least = _LEVELS[settings.log_level.lower()]
         form = settings.log_format

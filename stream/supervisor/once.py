@@ -1,59 +1,61 @@
 """`run --once`: one sweep of the feeds, tagged as it goes."""
 
-import signal
+from concurrent.futures import Future, wait
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
+from classifier.errors import SectorwireError
 from stream.archive.upkeep import keep_up
 from stream.background import in_background
 from stream.daemon import Daemon
 from stream.feeds.daemon import Sweep, poll_once
+from stream.home.files import make_home
 from stream.models.store import load_model
-from stream.supervisor.printing import Printer, Show
-from stream.topics import TopicsError
 from stream.worker.loop import Worker
+from stream.worker.tail import EventFollower, Show
 
 if TYPE_CHECKING:
     from stream.settings import Settings
 
 _WAIT_SECONDS = 0.1
-_TRIES = 3
 
 
 def run_once(settings: "Settings", show: Show) -> tuple[Sweep | None, int]:
     """The sweep, or None if a signal ended it, and the number of new events."""
+    daemon = Daemon("tag", settings)
+    sweep: Future[Sweep] | None = None
     # Runs that overlap, as from cron, take turns: each event is printed by one of them.
-    with FileLock(settings.home / "once.lock"), Printer(settings, show, "once") as printer:
-        daemon = Daemon("tag", settings)
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: daemon.stop())
-        with Worker(daemon) as worker:
-            while sweep := _sweep_and_tag(daemon, worker, printer):
+    with FileLock(make_home(settings.home) / "once.lock"), ExitStack() as exits:
+        daemon.stop_on_signals(exits)
+        try:
+            worker = exits.enter_context(Worker(daemon))
+            printer = exits.enter_context(EventFollower(worker.topics, show, settings.home / "once.position"))
+            printer.start()
+            while True:
+                sweep = in_background(lambda: poll_once(settings))
+                if not (swept := _tag_during(sweep, daemon, worker, printer)):
+                    break
                 keep_up(settings, load_model(settings.model_store_url).taxonomy)
                 # Tagging and archiving have made room in a log that was full.
-                if not (sweep.cut_short and sweep.published):
+                if not (swept.cut_short and swept.published):
                     break
+        except SectorwireError as error:
+            # Entries leave their feeds, so they are collected even when nothing can be tagged.
+            sweep = sweep or in_background(lambda: poll_once(settings))
+            while not (sweep.done() or daemon.wait(_WAIT_SECONDS)):
+                pass
+            raise (sweep.done() and sweep.exception()) or error from None
         printer.finish()
-    return sweep, printer.printed
+    return swept, printer.shown
 
 
-def _sweep_and_tag(daemon: Daemon, worker: Worker, printer: Printer) -> Sweep | None:
-    sweep = in_background(lambda: poll_once(daemon.settings))
-    failures = 0
+def _tag_during(sweep: Future[Sweep], daemon: Daemon, worker: Worker, printer: EventFollower) -> Sweep | None:
     while not daemon.stopping:
         swept = sweep.done()
-        try:
-            if worker.topics.lag():
-                worker.step(_WAIT_SECONDS)
-                printer.print_waiting()
-            elif swept:
-                return sweep.result()
-            else:
-                daemon.wait(_WAIT_SECONDS)
-            failures = 0
-        except TopicsError:
-            # Another worker that joins or leaves can cost a batch.
-            if (failures := failures + 1) == _TRIES:
-                raise
+        worker.drain(printer.show_waiting)
+        if swept and not daemon.stopping:
+            return sweep.result()
+        wait([sweep], _WAIT_SECONDS)
     return None

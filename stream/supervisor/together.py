@@ -14,14 +14,15 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
-from classifier.errors import InputError, SectorwireError
+from classifier.errors import InputError
 from stream.background import in_background
 from stream.daemon.lifecycle import USUAL_PORTS
+from stream.home.files import make_home
 from stream.settings import given_values, spelt
 from stream.supervisor.child import Child
-from stream.supervisor.messages import LogRecord, Voice
-from stream.supervisor.printing import Printer, Show
-from stream.topics import TopicsError
+from stream.supervisor.messages import LogRecord, Messages
+from stream.topics import Topics, TopicsError, open_topics
+from stream.worker.tail import EventFollower, Show
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -35,16 +36,20 @@ _SLOW_MODEL_SECONDS = 4
 def run_together(settings: "Settings", show: Show, learns: bool = True) -> None:
     """Until SIGTERM or SIGINT. A wrong set-up raises its cause."""
     try:
-        turn = FileLock(settings.home / "run.lock").acquire(timeout=2)
+        turn = FileLock(make_home(settings.home) / "run.lock").acquire(timeout=2)
     except Timeout:
         raise InputError(
             f"another `sectorwire run` is using {settings.home}, and follows any feed just added."
             " `sectorwire tail` prints its events"
         ) from None
     with turn:
-        printer, stopped = Printer(settings, show, "run"), threading.Event()
+        topics, stopped = open_topics(settings), threading.Event()
+        printer = EventFollower(topics, show, settings.home / "run.position")
+        # In an outage of Kafka the poller must start all the same.
+        with suppress(TopicsError):
+            printer.start()
         supervisor = Supervisor(settings, learns)
-        printing = in_background(lambda: _print_until(stopped, printer))
+        printing = in_background(lambda: _print_until(stopped, topics, printer))
         try:
             supervisor.supervise(printing)
         finally:
@@ -58,7 +63,7 @@ def run_together(settings: "Settings", show: Show, learns: bool = True) -> None:
 
 class Supervisor:
     def __init__(self, settings: "Settings", learns: bool) -> None:
-        self._settings, self._voice = settings, Voice(settings)
+        self._settings, self._messages = settings, Messages(settings)
         self._signals = 0
         self._model: str | None = None
         arguments: dict[str, Callable[[], list[str]]] = {"poll": list, "tag": list}
@@ -66,7 +71,7 @@ class Supervisor:
         if learns:
             arguments["rebuild"] = lambda: ["--every", spelt(settings.rebuild_every), "--wait"]
         self._children = [
-            Child(name, given, environment_of(settings, name), self._hear)
+            Child(name, given, environment_of(settings, name), self._on_log)
             for name, given in arguments.items()
         ]
 
@@ -79,14 +84,14 @@ class Supervisor:
         while not self._signals:
             # The others wait for the worker's model, so that only one process compiles the starter.
             for child in self._children if self._model else self._children[:2]:
-                child.tend()
+                child.keep_running()
             if not self._model and slow_at and time.monotonic() > slow_at:
-                self._voice.say("Preparing the model, which takes longest the first time.")
+                self._messages.say("Preparing the model, which takes longest the first time.")
                 slow_at = None
             if printing.done():
                 printing.result()
             time.sleep(_TICK_SECONDS)
-        self._voice.say("Stopping after the work in hand.")
+        self._messages.say("Stopping after the work in hand.")
 
     def stop(self) -> None:
         """A second signal does not wait for the batches; what they held is done at the next start."""
@@ -102,13 +107,13 @@ class Supervisor:
     def _count_signal(self, *_: object) -> None:
         self._signals += 1
 
-    def _hear(self, record: LogRecord) -> None:
-        self._voice.pass_on(record)
+    def _on_log(self, record: LogRecord) -> None:
+        self._messages.pass_on(record)
         if record["message"] == "console is open":
-            self._voice.say(f"The console is at {record['url']}")
+            self._messages.say(f"The console is at {record['url']}")
         elif record["message"] == "using a model":
             if self._model and record["model"] != self._model:
-                self._voice.say(f"Now tagging with model {record['model']}.")
+                self._messages.say(f"Now tagging with model {record['model']}.")
             self._model = record["model"]
 
     def _console_arguments(self) -> list[str]:
@@ -118,19 +123,14 @@ class Supervisor:
             socket.create_server((host, port), family=family).close()
         except OSError as error:
             if error.errno == errno.EADDRINUSE:
-                self._voice.say(f"port {port} is taken, so the console takes another", "warning")
+                self._messages.say(f"port {port} is taken, so the console takes another", "warning")
                 return ["--port", "0"]
         return []
 
 
-def _print_until(stopped: threading.Event, printer: Printer) -> None:
-    with printer:
-        while not stopped.is_set():
-            try:
-                printer.print_waiting(0.5)
-            except SectorwireError:
-                # The daemons have the same trouble, and say so.
-                stopped.wait(1)
+def _print_until(stopped: threading.Event, topics: Topics, printer: EventFollower) -> None:
+    with topics, printer:
+        printer.follow(stopped.wait)
         with suppress(TopicsError):
             printer.finish()
 

@@ -33,6 +33,7 @@ class Relay:
     def __init__(self, settings: "Settings", registry: CollectorRegistry) -> None:
         #: Why articles are not reaching Kafka just now.
         self.problem: str | None = None
+        self.waiting: int = 0
         self._settings = settings
         self._log = EmbeddedLog(settings)
         # Two relays on one home would only fence each other in turn.
@@ -40,7 +41,7 @@ class Relay:
         self._outbox: Outbox | None = None
         self._sent = Counter("sectorwire_relayed_articles", "Articles sent to Kafka.", registry=registry)
         self._failures = Counter("sectorwire_relay_failures", "Failed tries to send them.", registry=registry)
-        self._waiting = Gauge("sectorwire_outbox_articles", "Articles waiting for Kafka.", registry=registry)
+        self._gauge = Gauge("sectorwire_outbox_articles", "Articles waiting for Kafka.", registry=registry)
         self._dead = count_dead_letters(registry)
 
     def step(self) -> int:
@@ -58,9 +59,9 @@ class Relay:
         finally:
             with passing_faults():
                 query = "SELECT count(*) FROM log_records WHERE topic = ?"
-                waiting: int = self._log.db.execute(query, (self._log.names.articles,)).fetchone()[0]
-            self._waiting.set(waiting)
-        return waiting
+                self.waiting = int(self._log.db.execute(query, (self._log.names.articles,)).fetchone()[0])
+            self._gauge.set(self.waiting)
+        return self.waiting
 
     def run(self, stop: threading.Event) -> None:
         while True:
@@ -129,5 +130,8 @@ def drain_outbox(settings: "Settings") -> None:
     """Return when Kafka has every article."""
     if settings.kafka:
         with closing(Relay(settings, CollectorRegistry())) as relay:
-            while relay.step():
-                pass
+            try:
+                while relay.step():
+                    pass
+            except TopicsError as error:
+                raise TopicsError(f"{error}. Articles that wait in the outbox: {relay.waiting:,}") from None

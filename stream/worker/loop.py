@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -45,26 +46,14 @@ def run_worker(daemon: Daemon) -> None:
                 daemon.wait(_RETRY_SECONDS)
 
 
-def drain(settings: "Settings", daemon: Daemon | None = None) -> int:
-    """Work until no article waits, and give the number that this worker did."""
-    daemon = daemon or Daemon("tag", settings)
-    done = failures = 0
-    with Worker(daemon) as worker:
-        while not daemon.stopping:
-            try:
-                if not worker.topics.lag():
-                    break
-                while not daemon.stopping and (count := worker.step(0.05)):
-                    done, failures = done + count, 0
-            except TopicsError:
-                # Another worker that joins or leaves can cost a batch.
-                if (failures := failures + 1) == _DRAIN_TRIES:
-                    raise
-    return done
+def drain(settings: "Settings") -> int:
+    with Worker(Daemon("tag", settings)) as worker:
+        return worker.drain()
 
 
 class Worker(Closing):
     def __init__(self, daemon: Daemon) -> None:
+        self._daemon = daemon
         self._batch_size = daemon.settings.batch_size
         self.metrics = WorkerMetrics(daemon.registry)
         with ExitStack() as exits:
@@ -75,6 +64,22 @@ class Worker(Closing):
             self._exits = exits.pop_all()
         self._model: ModelState | None = None
         self._model_due = self._lag_due = 0.0
+
+    def drain(self, after_batch: Callable[[], None] = lambda: None) -> int:
+        """Work until no article waits, and give the number that this worker did."""
+        done = failures = 0
+        while not self._daemon.stopping:
+            try:
+                if not self.topics.lag():
+                    break
+                while not self._daemon.stopping and (count := self.step(0.05)):
+                    done, failures = done + count, 0
+                    after_batch()
+            except TopicsError:
+                # Another worker that joins or leaves can cost a batch.
+                if (failures := failures + 1) == _DRAIN_TRIES:
+                    raise
+        return done
 
     def step(self, wait: float) -> int:
         """One batch. Gives the number of records committed."""

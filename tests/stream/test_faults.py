@@ -52,8 +52,9 @@ def test_events_of_a_worker_that_dies_before_its_commit_are_never_seen(kafka, tm
 def test_the_audit_notices_each_kind_of_breach(tmp_path):
     settings = own_settings(tmp_path)
     with open_topics(settings) as topics:
-        topics.publish([article_message(topics.names, number) for number in (1, 2, 2)])
+        topics.publish([article_message(topics.names, number) for number in (1, 2)])
         drain(settings)
+        topics.publish([Message(topics.names.tagged, b"article-2", b'{"sectors": []}')])
         topics.publish([Message(topics.names.sector("media"), b"article-1", b"{}")])
     breaches = Outside(settings).audit(["article-1", "article-2", "article-3"], [("article-4", "crash")])
     kinds = ["lost event", "doubled or stray event", "doubled or stray sector event", "lost dead letter"]

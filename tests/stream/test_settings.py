@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier.errors import InputError
-from stream.durations import parse_duration
+from stream.durations import parse_duration, spell_duration
 from stream.settings import load_settings
 
 
@@ -60,3 +60,8 @@ def test_any_text_is_a_duration_or_a_clear_error(text):
         assert parse_duration(text) >= timedelta()
     except InputError as error:
         assert repr(text) in str(error)
+
+
+@given(st.timedeltas(timedelta(), timedelta(days=99_999)))
+def test_a_duration_is_spelt_exactly(time):
+    assert parse_duration(spell_duration(time)) == time

@@ -112,5 +112,10 @@ class EmbeddedLog(Topics):
         with passing_faults():
             return list(filter(self.names.has, topics_in(self.db)))
 
+    def empty(self, topics: Sequence[str]) -> None:
+        """For records that have been moved elsewhere, which no reader will miss."""
+        with transaction(self.db):
+            self.db.executemany("DELETE FROM log_records WHERE topic = ?", [(topic,) for topic in topics])
+
     def close(self) -> None:
         self.db.close()

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import msgspec
 import pytest
 
-from stream.archive import Archive
+from stream.archive import open_archive
 from stream.topics import open_topics
 from tests.support.command import sectorwire
 from tests.support.faults_process import Running
@@ -21,11 +21,13 @@ def subscribed(settings):
 
 
 def archived(settings):
-    with Archive(settings.home) as archive:
+    with open_archive(settings.home) as archive:
         return numbers({"url": event.url} for _, event in archive.articles())
 
 
-def test_after_a_restore_later_articles_still_in_their_feeds_come_again(backend, tmp_path):
+def test_after_a_restore_later_articles_still_in_their_feeds_come_again_only_where_the_topics_went_back(
+    backend, tmp_path
+):
     env = environment(backend)
     with Site() as site:
         events_of(backend, "run", "--once", serve_feed(site, [1]))
@@ -38,9 +40,9 @@ def test_after_a_restore_later_articles_still_in_their_feeds_come_again(backend,
         serve_feed(site, [1, 3, 4])
         second = events_of(backend, "run", "--once")
 
-    assert numbers(second) == [3, 4]
+    assert numbers(second) == ([4] if backend.kafka else [3, 4])
     assert len({event["id"] for event in first + second}) == 3
-    assert numbers(subscribed(backend)) == ([1, 2, 3, 3, 4] if backend.kafka else [1, 3, 4])
+    assert numbers(subscribed(backend)) == ([1, 2, 3, 4] if backend.kafka else [1, 3, 4])
     assert archived(backend) == ([1, 2, 3, 4] if backend.kafka else [1, 3, 4])
 
 
@@ -65,16 +67,15 @@ def test_a_running_home_that_has_learned_is_restored_with_nothing_to_do_again(tm
     assert made["file"].startswith(f"{tmp_path}/new/folder/sectorwire-")
 
 
-def test_after_a_lost_disk_the_feeds_entries_come_again_as_backfill(tmp_path, kafka):
+def test_after_a_lost_disk_no_entry_of_the_feeds_has_a_second_event(tmp_path, kafka):
     settings = own_settings(tmp_path / "home", kafka)
     with Site() as site:
         first = events_of(settings, "run", "--once", serve_feed(site, [1, 2]))
         shutil.rmtree(settings.home)
         second = events_of(settings, "run", "--once", serve_feed(site, [2, 3]))
 
-    assert numbers(subscribed(settings)) == [1, 2, 2, 3]
-    assert len({event["id"] for event in first + second}) == 3
-    assert all(event["backfill"] for event in second)
+    assert numbers(subscribed(settings)) == [1, 2, 3]
+    assert (numbers(first), numbers(second)) == ([1, 2], [3])
     assert archived(settings) == [1, 2, 3]
 
 

@@ -8,7 +8,8 @@ from prometheus_client import Counter
 
 from classifier.errors import InputError
 from stream.daemon import Daemon, lifecycle
-from tests.support.faults_process import get
+from stream.daemon.presence import Presence, running_daemons
+from tests.support.faults_process import Running, get
 from tests.support.kafka import eventually, own_settings
 
 
@@ -28,6 +29,20 @@ def test_readiness_follows_the_work_and_liveness_the_loop(tmp_path):
         eventually(lambda: get(daemon.port, "/healthz")[0] == 503)
         assert 'sectorwire_live{daemon="tag"} 0.0' in get(daemon.port, "/metrics")[1]
         assert get(daemon.port, "/other")[0] == 404
+
+
+def test_the_home_shows_who_runs_and_forgets_who_was_killed(tmp_path):
+    with (
+        Running(own_settings(tmp_path), tmp_path / "log", "poll") as poller,
+        Daemon("tag", own_settings(tmp_path)) as daemon,
+    ):
+        daemon.not_ready("no broker")
+        eventually(
+            lambda: running_daemons(tmp_path) == [Presence("poll", None), Presence("tag", "no broker")]
+        )
+        poller.stop(signal.SIGKILL)
+        assert [found.name for found in running_daemons(tmp_path)] == ["tag"]
+    assert running_daemons(tmp_path) == []
 
 
 def test_a_counter_is_one_series(tmp_path):

@@ -14,7 +14,7 @@ def test_a_frozen_daemon_is_replaced(tmp_path):
     child = Child("poll", list, environment(own_settings(tmp_path)), heard.append, probe_every=0.5)
 
     def told(message):
-        child.tend()
+        child.keep_running()
         return [record for record in heard if record["message"] == message]
 
     try:

@@ -1,9 +1,10 @@
 import json
 import threading
 
-from stream.archive import Archive
+from stream.archive import open_archive
+from stream.topics import open_topics
 from tests.support.command import sectorwire
-from tests.support.faults_pages import small_page
+from tests.support.faults_pages import article_message, small_page
 from tests.support.kafka import environment, own_settings
 from tests.support.supervised import Supervised, events_of, numbers, serve_feed
 from tests.support.web import Site, rss
@@ -14,7 +15,7 @@ def test_it_prints_only_new_events_and_fills_the_archive(backend):
         assert numbers(events_of(backend, "run", "--once", serve_feed(site, [1, 2]))) == [1, 2]
         serve_feed(site, [1, 2, 3])
         assert numbers(events_of(backend, "run", "--once")) == [3]
-    with Archive(backend.home) as archive:
+    with open_archive(backend.home) as archive:
         assert archive.count() == 3
 
 
@@ -55,3 +56,13 @@ def test_a_signal_ends_it_cleanly_and_the_next_run_does_the_rest(tmp_path):
         let_go.set()
         assert numbers(run.events()) == [1]
         assert numbers(events_of(settings, "run", "--once")) == [2]
+
+
+def test_with_no_feeds_it_tags_what_waits_or_else_says_what_to_do(tmp_path):
+    settings = own_settings(tmp_path / "home")
+    done = sectorwire("run", "--once", env=environment(settings), check=False)
+    assert done.returncode == 1
+    assert "sectorwire run --demo" in done.stderr
+    with open_topics(settings) as topics:
+        topics.publish([article_message(topics.names, 1)])
+    assert numbers(events_of(settings, "run", "--once")) == [1]

@@ -90,8 +90,7 @@ def test_a_daemon_gets_the_longest_and_the_shortest_times(monkeypatch):
     assert load_settings().model_dump() == settings.model_dump() | {"log_format": "json"}
 
 
-def test_with_no_feeds_it_says_what_to_do():
-    for options in [], ["--once"]:
-        done = sectorwire("run", *options, check=False)
-        assert done.returncode == 1
-        assert "sectorwire run --demo" in done.stderr
+def test_with_no_feeds_it_opens_the_console(tmp_path):
+    with Supervised(own_settings(tmp_path / "home", log_format="text"), tmp_path) as run:
+        run.until(lambda: "The console is at" in run.said())
+    assert "add one in the console" in run.said()

@@ -5,9 +5,11 @@ import threading
 from collections import Counter
 
 import pytest
+from kafka import KafkaAdminClient
 
 from classifier.errors import InputError
-from stream.topics import Message, TopicsError, open_topics
+from stream.topics import Message, Published, TopicsError, open_topics
+from stream.topics.embedded.tables import delete_through
 from tests.support.kafka import eventually
 
 
@@ -79,6 +81,54 @@ def test_a_reader_at_the_end_sees_only_what_follows(topics):
         assert reader.read(end).records == []
         topics.publish(numbered(topics.names.tagged, 2, 3))
         assert keys(reader.until_end(end)) == [3, 4]
+
+
+def expire_all(topics, topic):
+    if topics.backend == "log":
+        delete_through(topics.db, topic, everything(topics, topic)[-1].offset)
+        return
+    with KafkaAdminClient(bootstrap_servers=topics.cluster.settings.kafka) as admin:
+        admin.delete_records(topics.cluster.ends(topics.cluster.partitions([topic])))
+
+
+def test_a_reader_is_told_of_what_expired_before_it_was_read_and_of_nothing_else(topics):
+    topic = topics.names.tagged
+
+    def read(position):
+        with topics.reader([topic]) as reader:
+            batches = [reader.read(position)]
+            while batches[-1].records:
+                batches.append(reader.read(batches[-1].position))
+        found = keys(record for batch in batches for record in batch.records)
+        return found, any(batch.missed for batch in batches), batches[-1].position
+
+    topics.publish(numbered(topic, 4))
+    *_, position = read({})
+    expire_all(topics, topic)
+    assert read(position)[:2] == ([], False)
+    topics.publish(numbered(topic, 4, 4))
+    expire_all(topics, topic)
+    topics.publish(numbered(topic, 1, 8))
+    assert read(position)[:2] == ([8], True)
+    assert read(read(position)[2])[:2] == ([], False)
+    assert read({})[:2] == ([8], False)
+
+
+def test_what_is_remembered_is_committed_with_the_batch_and_known_to_the_next_worker(
+    backend, topics, tmp_path
+):
+    topics.publish(numbered(topics.names.articles, 1))
+    with topics.consumer() as consumer:
+        with pytest.raises(InputError):
+            oversized = Message(topics.names.tagged, b"99", bytes(9 * 2**20))
+            consumer.commit(next_batch(consumer), [oversized], {"lost": Published()})
+        consumer.commit(next_batch(consumer), [], {"kept": Published(1, 2, False, 3)})
+    topics.publish(numbered(topics.names.articles, 1))
+    elsewhere = backend.model_copy(update={"home": tmp_path / "elsewhere"}) if backend.kafka else backend
+    with open_topics(elsewhere) as other, other.consumer() as successor:
+        next_batch(successor)
+        assert successor.recall(["kept", "lost"]) == {"kept": Published(1, 2, False, 3)}
+        assert other.backlog().workers == (1 if backend.kafka else None)
 
 
 def test_one_oversized_record_stops_all_that_are_published_with_it(topics):

@@ -1,3 +1,4 @@
+import functools
 import time
 
 import pytest
@@ -5,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stream.database import transaction
-from stream.topics import Message, TopicsError
+from stream.home.clock import HomeClock
+from stream.topics import Message, Published, TopicsError
 from stream.topics.embedded.log import EmbeddedLog
 from tests.support.kafka import own_settings
 
@@ -142,3 +144,43 @@ def test_any_interleaving_of_workers_commits_each_record_once(tmp_path_factory, 
                 commit(worker, batch)
             worker.close()
         assert sorted(kept(log, "news.tagged")) == list(range(written))
+
+
+def test_of_two_workers_with_copies_of_an_article_only_one_publishes_it(tmp_path):
+    with open_log(tmp_path) as log, log.consumer() as first, log.consumer() as second:
+        log.publish(numbered("news.articles", 1) * 2)
+        batches = [worker.read(1) for worker in (first, second)]
+        assert first.recall(["0"]) == second.recall(["0"]) == {}
+        first.commit(batches[0], [], {"0": Published()})
+        with pytest.raises(TopicsError):
+            second.commit(batches[1], [], {"0": Published()})
+        assert second.read(1) == batches[1]
+        assert second.recall(["0"]) == {"0": Published()}
+
+
+@pytest.fixture
+def on_day(tmp_path, monkeypatch):
+    """With the clock so many days on, publishes that number and trims. Gives the events and memory left."""
+
+    def on_day(day, start=time.time()):  # noqa: B008
+        clock = functools.partial(HomeClock, machine=lambda: start + day * 86_400)
+        for module in "topics.embedded.log", "topics.published", "kept_settings":
+            monkeypatch.setattr(f"stream.{module}.HomeClock", clock)
+        with open_log(tmp_path) as log:
+            log.publish([Message("news.tagged", b"%d" % day, b"")])
+            log.remember({str(day): Published()})
+            log.space.trim()
+            return kept(log, "news.tagged"), sorted(int(id) for part in log.memory() for id in part)
+
+    return on_day
+
+
+@pytest.mark.parametrize("wrong", [400, -400])
+def test_a_run_with_a_wrong_clock_expires_nothing_and_does_not_stop_expiry(on_day, wrong):
+    on_day(0)
+    assert on_day(wrong)[0] == [0, wrong]
+    assert on_day(1) == ([0, wrong, 1], sorted([0, wrong, 1]))
+    for day in range(2, 40):
+        events, remembered = on_day(day)
+    assert events == list(range(32, 40))
+    assert set(remembered) - {400} == set(range(9, 40))

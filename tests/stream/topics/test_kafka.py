@@ -1,5 +1,6 @@
 """The relay, topics that others made, and subscribers, on the real broker."""
 
+import copy
 import json
 import os
 import shutil
@@ -23,6 +24,7 @@ from stream.topics.relay import drain_outbox, relaying
 from stream.worker.dead import replay, waiting_letters
 from stream.worker.loop import drain
 from tests.support.command import sectorwire
+from tests.support.faults_audit import Outside
 from tests.support.faults_pages import article_message
 from tests.support.kafka import eventually, own_settings, require
 
@@ -100,16 +102,34 @@ def test_a_home_that_moves_to_kafka_sends_only_what_it_has_not_tagged(settings):
 def test_created_topics_follow_the_settings(kafka, admin, tmp_path):
     with open_topics(own_settings(tmp_path, kafka, kafka_partitions=3, topic_retention="2d")) as topics:
         tagged, labels = topics.names.tagged, topics.names.labels
-        topics.ensure([tagged, labels])
+        topics.ensure([tagged, labels, watch := topics.names.watch("mine")])
     configs = admin.describe_configs([ConfigResource("TOPIC", name) for name in (tagged, labels)])["topic"]
     assert configs[tagged]["retention.ms"]["value"] == str(2 * 86_400_000)
     assert configs[labels]["cleanup.policy"]["value"] == "compact"
-    assert len(admin.describe_topics([tagged])[0]["partitions"]) == 3
+    assert configs[tagged]["max.message.bytes"]["value"] == "8388608"
+    assert "segment.ms" not in configs[tagged]
+    assert [len(admin.describe_topics([name])[0]["partitions"]) for name in (tagged, watch)] == [3, 1]
     with (
         open_topics(own_settings(tmp_path / "other", kafka, kafka_replication=2)) as topics,
         pytest.raises(InputError, match=r"(?i)replication"),
     ):
         topics.ensure([topics.names.tagged])
+
+
+def test_topics_are_made_with_fewer_settings_where_the_brokers_refuse_some(settings, admin, monkeypatch):
+    def refusing_a_size(admin, wanted, create=KafkaAdminClient.create_topics, **options):
+        """The broker refuses this value as a provider's policy refuses one that is too large."""
+        wanted = copy.deepcopy(wanted)
+        for shape in wanted.values():
+            shape["configs"] |= {key: "-7" for key in shape["configs"] if key == "max.message.bytes"}
+        return create(admin, wanted, **options)
+
+    monkeypatch.setattr(KafkaAdminClient, "create_topics", refusing_a_size)
+    with open_topics(settings) as topics:
+        labels = topics.names.labels
+        assert 10**6 < topics.max_bytes(labels) < 2**20
+    config = admin.describe_configs([ConfigResource("TOPIC", labels)])["topic"][labels]
+    assert config["cleanup.policy"]["value"] == "compact"
 
 
 def test_records_too_large_for_topics_made_by_others_become_dead_letters(settings, admin):
@@ -171,17 +191,40 @@ def taken(consumer, count):
     return keys
 
 
-def test_a_worker_skips_nothing_in_a_topic_that_was_deleted_and_made_again(kafka, admin, tmp_path):
+@pytest.mark.parametrize("anew", [range(20, 22), range(20, 50)], ids=["shorter", "longer"])
+def test_a_paused_worker_or_reader_skips_nothing_in_a_topic_made_again(kafka, admin, tmp_path, anew):
     settings = own_settings(tmp_path, kafka, kafka_partitions=1)
     poll(settings, range(9))
     drain_outbox(settings)
     with open_topics(settings) as topics, topics.consumer() as consumer:
         assert taken(consumer, 9) == list(range(9))
-        admin.delete_topics([topics.names.articles])
-        eventually(lambda: topics.names.articles not in admin.list_topics())
-        poll(settings, [20, 21])
-        drain_outbox(settings)
-        assert taken(consumer, 2) == [20, 21]
+        with topics.reader([topics.names.articles]) as reader:
+            position = reader.read({}).position
+            admin.delete_topics([topics.names.articles])
+            eventually(lambda: topics.names.articles not in admin.list_topics())
+            poll(settings, anew)
+            drain_outbox(settings)
+            assert [int(record.key) for record in reader.until_end(position)] == list(anew)
+        assert taken(consumer, len(anew)) == list(anew)
+
+
+def test_offsets_that_kafka_has_forgotten_double_no_event(settings, admin, tmp_path):
+    with open_topics(settings) as topics:
+        topics.publish([article_message(topics.names, number) for number in range(20)])
+        drain(settings)
+        admin.delete_groups([f"{settings.topic_prefix}.tag"])
+        assert drain(settings.model_copy(update={"home": tmp_path / "new worker"})) == 20
+    assert len(Outside(settings).records(topics.names.tagged)) == 20
+
+
+def test_events_from_before_the_workers_had_a_memory_are_not_doubled(settings):
+    with open_topics(settings) as topics:
+        names = topics.names
+        topics.publish(
+            [Message(names.tagged, b"article-1", b"{}"), *(article_message(names, n) for n in (1, 2))]
+        )
+    drain(settings)
+    assert sorted(key for key, _ in Outside(settings).records(names.tagged)) == [b"article-1", b"article-2"]
 
 
 def test_a_position_past_the_end_of_a_partition_skips_nothing(kafka, admin, tmp_path, caplog, monkeypatch):

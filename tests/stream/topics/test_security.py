@@ -1,8 +1,11 @@
 """TLS, mutual TLS, SASL and access control, on one real broker with a listener for each."""
 
 import shutil
+import ssl
 import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from kafka import KafkaAdminClient
@@ -34,8 +37,8 @@ def keys(tmp_path_factory):
     require(not shutil.which("openssl") and "openssl is not installed")
     folder = tmp_path_factory.mktemp("keys")
     signed = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1"
-    authority = "-addext keyUsage=keyCertSign,digitalSignature"
-    for name, options in {"ca": authority, "stranger": authority, "broker": signed, "ann": signed}.items():
+    # An ordinary authority, without the key usage that Python 3.13 asks for by default.
+    for name, options in {"ca": "", "stranger": "", "broker": signed, "ann": signed}.items():
         command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
         command += f" -subj /CN={name} -keyout {name}.key -out {name}.pem {options}"
         subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
@@ -77,7 +80,7 @@ def settings_for(cluster, keys, tmp_path):
         if "SSL" in values["kafka_security_protocol"]:
             values.setdefault("kafka_ca_file", "ca.pem")
         values |= {name: keys / value for name, value in values.items() if name.endswith("_file")}
-        return own_settings(tmp_path, cluster.servers(listener), **values)
+        return own_settings(Path(tempfile.mkdtemp(dir=tmp_path)), cluster.servers(listener), **values)
 
     return settings_for
 
@@ -106,6 +109,17 @@ def carry_one_record(settings):
 )
 def test_right_credentials_work(settings_for, listener, credentials):
     carry_one_record(settings_for(listener, **credentials))
+
+
+def test_an_ordinary_authority_is_trusted_where_python_is_strict(settings_for, monkeypatch):
+    def as_in_python_3_13(create=ssl.create_default_context, **options):
+        context = create(**options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_in_python_3_13)
+    with open_topics(settings_for("TLS")) as topics:
+        assert topics.existing() == []
 
 
 def test_wrong_credentials_name_the_setting_in_one_line(settings_for):

@@ -12,11 +12,13 @@ import psutil
 import pytest
 
 from stream.daemon import Daemon
+from stream.models.store import POINTER, ModelStore
+from stream.records.article import Article, encode_article
 from stream.records.dead import decode_dead_letter
 from stream.records.sectors import sectors_in
 from stream.topics import Message, Record, open_topics
 from stream.worker.isolation import TaggingProcess
-from stream.worker.loop import drain
+from stream.worker.loop import Worker, drain
 from stream.worker.metrics import WorkerMetrics
 from tests.support.command import COMMAND, json_lines, sectorwire
 from tests.support.faults_pages import FAULTY_PARSER, article_message, bad_records, small_page
@@ -63,6 +65,46 @@ def test_each_article_is_one_event_on_each_of_its_topics_and_a_bad_record_one_de
         )
 
 
+def test_a_repeat_is_dropped_and_a_better_copy_is_a_revision(backend):
+    def copy(id, page=b"", version=0):
+        article = Article(id=id, summary="More to follow.", version=version)
+        return Message(names.articles, id.encode(), encode_article(article, page))
+
+    with open_topics(backend) as topics:
+        names = topics.names
+        one, other = small_page(1), small_page(2)
+        copies = [
+            *(copy("twice", one), copy("twice", other)),
+            *(copy("late page"), copy("late page", one), copy("late page", version=9)),
+            *(
+                copy("edited", one),
+                copy("edited", other, 5),
+                copy("edited", other, 6),
+                copy("edited", one, 7),
+            ),
+        ]
+        for _ in range(2):
+            topics.publish(copies)
+            drain(backend)
+        assert ids(read(topics, names.tagged)) == ["edited", "late page", "twice"]
+        revisions = [json.loads(record.value) for record in read(topics, names.revisions)]
+    assert sorted((event["id"], event["revision"], event["text_source"]) for event in revisions) == [
+        ("edited", 1, "page"),
+        ("edited", 2, "page"),
+        ("late page", 1, "page"),
+    ]
+
+
+def test_a_worker_that_falls_back_from_a_damaged_model_says_so(tmp_path):
+    settings = own_settings(tmp_path)
+    store = ModelStore(settings.model_store_url)
+    store.files.write(POINTER, json.dumps({"format": 1, "version": "0123456789ab", "earlier": ["starter"]}).encode())
+    store.files.write("0123456789ab.model", b"cut sh")
+    with Worker(daemon := Daemon("tag", settings)) as worker:
+        worker.step(0)
+    assert daemon.registry.get_sample_value("sectorwire_model_stale") == 1
+
+
 def test_pages_that_hang_or_crash_the_parser_become_dead_letters_and_replay_once(backend, tmp_path):
     settings = backend.model_copy(update={"article_timeout": timedelta(seconds=4)})
     env = environment(settings)
@@ -82,6 +124,7 @@ def test_pages_that_hang_or_crash_the_parser_become_dead_letters_and_replay_once
         listed = {letter["article"]: letter["cause"] for letter in json_lines("dead", "list", env=env)}
         causes = {"article-3": "timeout", "article-5": "crash", "article-6": "error", "foreign": "malformed"}
         assert listed == causes
+        assert "https://example.com/3" in sectorwire("dead", "list", env=env).stdout
         assert sectorwire("dead", "show", "foreign", env=env).stdout == "?"
 
         assert [r["article"] for r in json_lines("dead", "replay", "--cause", "crash", env=env)] == [
@@ -156,6 +199,7 @@ def test_tail_chooses_by_sector_and_follows(backend):
                 assert eventually(lambda: topics.publish([new]) or tail.stdout.read()).startswith(new.value)
             finally:
                 tail.terminate()
+                tail.wait()
         assert tail.returncode == 0
 
 
