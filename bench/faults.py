@@ -21,6 +21,7 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--brokers", type=int, default=3)
     parser.add_argument("--outage", type=float, default=60, help="seconds for which the cluster is down")
+    parser.add_argument("--mistakes", type=int, default=2, help="times that each operator's mistake is made")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument(
         "--small-disk", type=Path, help="a file system of its own to fill, such as a 512 MB tmpfs"
@@ -49,6 +50,7 @@ def main() -> None:
             broker_down=options.outage / 3,
             cluster_down=options.outage,
             disk_full=options.outage / 3,
+            mistakes=options.mistakes,
             small_disk=homes,
         )
         cluster = (

@@ -14,7 +14,7 @@ from stream.topics.interface import Closing
 from stream.worker.isolation import TaggingProcess
 from stream.worker.metrics import WorkerMetrics
 from stream.worker.outcomes import ModelState, Tagged
-from stream.worker.output import Output
+from stream.worker.output import Output, remembered_as
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -88,7 +88,7 @@ class Worker(Closing):
             return 0
         outcomes = self._tagging.tag(records)
         done = records[: len(outcomes)]
-        known = self._consumer.recall({outcome.id for outcome in outcomes if isinstance(outcome, Tagged)})
+        known = self._consumer.recall(set(map(remembered_as, done, outcomes)))
         output = Output(self.topics, known)
         for record, outcome in zip(done, outcomes, strict=True):
             output.add(record, outcome)

@@ -1,6 +1,8 @@
 """Real pollers and workers under seeded faults. The seed fixes the faults and their order, not the timing."""
 
+import itertools
 import random
+import shutil
 import resource
 import signal
 import time
@@ -14,10 +16,11 @@ from kafka import KafkaAdminClient
 from classifier.starter.sources import starter_taxonomy
 from stream.feeds.addresses import article_id
 from stream.feeds.subscriptions import Subscriptions
-from stream.topics import open_topics
+from stream.topics import Message, open_topics
+from stream.records.article import Article, encode_article
 from tests.support.command import json_lines, sectorwire
 from tests.support.faults_audit import Outside
-from tests.support.faults_pages import FAULTY_PARSER, bad_records, small_page
+from tests.support.faults_pages import FAULTY_PARSER, article_message, bad_records, small_page
 from tests.support.faults_process import Running
 from tests.support.kafka import environment, eventually, own_settings
 from tests.support.web import Site, rss
@@ -41,6 +44,8 @@ class Plan:
     broker_down: float = 0
     cluster_down: float = 0
     disk_full: float = 0
+    #: Times that each of an operator's mistakes is made.
+    mistakes: int = 0
     #: A small file system to hold the homes, and be filled. Without one, a limit on file size stands in.
     small_disk: Path | None = None
 
@@ -68,8 +73,12 @@ class Newsroom:
         self.good, self.poisoned, self.count = [], [], 0
 
     def publish_up_to(self, count):
+        self.publish(range(self.count, count))
+        self.count = max(self.count, count)
+
+    def publish(self, numbers):
         per_site = len(self._items) // len(self.sites)
-        for number in range(self.count, count):
+        for number in numbers:
             # A burst goes to few feeds, since a changed feed is parsed again whole.
             site, mark = self.sites[number // 5 % 4], self._marks.get(number, "")
             link = site.serve(f"/news/{number}", small_page(number, mark))
@@ -79,7 +88,6 @@ class Newsroom:
                 self.poisoned.append((article_id(link), POISONS[mark]))
             else:
                 self.good.append(article_id(link))
-        self.count = max(self.count, count)
         for (site, feed), items in self._items.items():
             site.serve(f"/feed/{feed}", rss(items[::-1]))
             site.requests.clear()
@@ -95,7 +103,8 @@ class Storm:
         self.settings = own_settings(self.homes / "home", servers, kafka_partitions=3, **limits)
         self.outside, self.report = Outside(self.settings), Report()
         self.exits = ExitStack()
-        self.pollers, self.workers, self._kill_rounds = [], [], []
+        self.pollers, self.workers, self._kill_rounds, self.bad = [], [], [], []
+        self._unplanned = itertools.count(plan.articles)
 
     def run(self):
         plan = self.plan
@@ -106,7 +115,10 @@ class Storm:
             + [self.freeze] * plan.freezes
             + [self.join_or_leave] * plan.joins
         )
-        faults += [self.send_bad_records] + [self.fill_disk] * bool(plan.disk_full)
+        faults += [self.send_bad_records, self.send_repeats] + [self.fill_disk] * bool(plan.disk_full)
+        faults += [self.run_without_settings, self.run_with_a_wrong_clock, self.forget_position] * plan.mistakes
+        if self.settings.kafka:
+            faults += [self.restore_a_poller, self.remake_the_articles_topic] * plan.mistakes
         if self.cluster:
             faults += [self.kill_broker] * bool(plan.broker_down) + [self.kill_cluster] * bool(
                 plan.cluster_down
@@ -131,13 +143,11 @@ class Storm:
         return self.report
 
     def start(self, name, *arguments):
-        # On Kafka each daemon has a disk of its own.
-        home = self.homes / name if self.settings.kafka else self.settings.home
+        settings, env = self._settings_of(name), FAULTY_PARSER | {"no_proxy": "*"}
         if arguments[0] == "poll":
-            with Subscriptions(home) as subscriptions:
+            with Subscriptions(settings.home) as subscriptions:
                 for feed in self.news.feeds:
                     subscriptions.add(feed, {"interval": max(1, len(self.news.feeds) / 40)})
-        settings, env = self.settings.model_copy(update={"home": home}), FAULTY_PARSER | {"no_proxy": "*"}
         if self.settings.kafka:
             # The moments around a commit are otherwise too brief for a kill to find.
             env["FAULTS_AT_COMMIT"] = "dawdle"
@@ -152,9 +162,7 @@ class Storm:
         with ExitStack() as exits:
             busy = self.outside.has_claims
             if self.settings.kafka:
-                admin = exits.enter_context(
-                    KafkaAdminClient(bootstrap_servers=self.settings.kafka.split(","))
-                )
+                admin = exits.enter_context(self._admin())
 
                 def busy():
                     return f".{role}." in str(admin.list_transactions(state_filters=["Ongoing"]))
@@ -195,6 +203,82 @@ class Storm:
             self.bad = bad_records(topics.names)
             topics.publish([message for message, _ in self.bad])
 
+    def send_repeats(self):
+        """As another home does that follows the same feeds."""
+        repeated = self.chance.sample(self.news.good, min(50, len(self.news.good)))
+        with open_topics(self.settings) as topics:
+            values = ((id, encode_article(Article(id=id), small_page(n))) for n, id in enumerate(repeated))
+            self._wait_for_every_article()
+            topics.publish([Message(topics.names.articles, id.encode(), value) for id, value in values])
+
+    def run_without_settings(self, **variables):
+        env = environment(self._settings_of("poll-1")) | FAULTY_PARSER | variables
+        del env["SECTORWIRE_TOPIC_PREFIX"]
+        env.pop("SECTORWIRE_KAFKA", None)
+        # In an outage it fails, as it should.
+        sectorwire("tag", "--once", env=env, check=False)
+
+    def run_with_a_wrong_clock(self):
+        self.run_without_settings(FAULTS_DAYS_AHEAD=str(self.chance.choice([400, -400])))
+
+    def forget_position(self):
+        for worker in self.workers:
+            assert worker.stop() == 0
+        if self.settings.kafka:
+            group = f"{self.settings.topic_prefix}.tag"
+            with self._admin() as admin:
+                # A worker that was killed and not started again is a member until its session ends.
+                eventually(lambda: admin.delete_groups([group]) and not admin.list_group_offsets(group)[group])
+        else:
+            with open_topics(self.settings) as log:
+                log.db.execute("UPDATE log_positions SET seq = 0 WHERE holder = 'tag'")
+                log.db.execute("DELETE FROM log_claims")
+        for worker in self.workers:
+            worker.start()
+
+    def restore_a_poller(self):
+        settings, file = self._settings_of("poll-1"), self.folder / "backup.tar.gz"
+        self._wait_for_every_article()
+        sectorwire("backup", file, env=environment(settings))
+        self._publish_unplanned(20)
+        self._wait_for_every_article()
+        self.pollers[0].stop(signal.SIGKILL)
+        shutil.rmtree(settings.home)
+        sectorwire("restore", file, env=environment(settings))
+        self.pollers[0].start()
+
+    def remake_the_articles_topic(self):
+        """Under paused workers, with more articles in it than the old one had."""
+        self._wait_for_every_article()
+        for worker in self.workers:
+            worker.process.send_signal(signal.SIGSTOP)
+        with self._admin() as admin, open_topics(self.settings) as topics:
+            numbers = list(itertools.islice(self._unplanned, min(2 * self.news.count + 100, 2000)))
+            admin.delete_topics([topics.names.articles])
+            eventually(lambda: topics.names.articles not in admin.list_topics())
+            messages = [article_message(topics.names, number) for number in numbers]
+            topics.publish(messages)
+        self.news.good += [message.key.decode() for message in messages]
+        for worker in self.workers:
+            worker.process.send_signal(signal.SIGCONT)
+
+    def _publish_unplanned(self, count):
+        self.news.publish(itertools.islice(self._unplanned, count))
+
+    def _admin(self):
+        return KafkaAdminClient(bootstrap_servers=self.settings.kafka.split(","))
+
+    def _settings_of(self, daemon):
+        """On Kafka each daemon has a disk of its own."""
+        home = self.homes / daemon if self.settings.kafka else self.settings.home
+        return self.settings.model_copy(update={"home": home})
+
+    def _wait_for_every_article(self):
+        expected = {*self.news.good, *(id for id, _ in self.news.poisoned)}
+        expected |= {message.key.decode() for message, _ in self.bad}
+        with suppress(AssertionError):
+            eventually(lambda: expected <= self.outside.ends().keys() or time.sleep(1), _PATIENCE)
+
     def kill_broker(self):
         self._without([self.chance.choice(self.cluster.brokers)], self.plan.broker_down)
 
@@ -205,11 +289,21 @@ class Storm:
         self.wait_for_a_bad_moment("tag")
         for broker in brokers:
             broker.kill()
+        if self.plan.mistakes and brokers == self.cluster.brokers:
+            self._restart_the_pollers_in_the_outage()
         self._keep_publishing(seconds)
         for broker in brokers:
             broker.start()
         for broker in brokers:
             broker.wait_until_up()
+
+    def _restart_the_pollers_in_the_outage(self):
+        for poller in self.pollers:
+            poller.stop(signal.SIGKILL)
+            poller.start()
+        self._publish_unplanned(20)
+        eventually(lambda: sum(poller.metric("sectorwire_outbox_articles") for poller in self.pollers) >= 20)
+        self.run_without_settings()
 
     def fill_disk(self):
         self.wait_for_a_bad_moment("tag")
@@ -246,9 +340,7 @@ class Storm:
         """Wait for every article, audit, replay the dead letters with the parser mended, and audit again."""
         good, poisoned = self.news.good, self.news.poisoned
         bad = [(message.key.decode(), cause) for message, cause in self.bad]
-        expected = {*good, *(id for id, _ in poisoned + bad)}
-        with suppress(AssertionError):
-            eventually(lambda: time.sleep(1) or expected <= self.outside.ends().keys(), _PATIENCE)
+        self._wait_for_every_article()
         for daemon in self.pollers + self.workers:
             if status := daemon.stop():
                 self.report.breaches.append(f"{daemon.log.stem} ended with status {status}")

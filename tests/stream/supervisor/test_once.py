@@ -2,7 +2,15 @@ import json
 import threading
 
 from stream.archive import open_archive
-from stream.topics import open_topics
+import pytest
+from deploy.dev_kafka import free_port
+from stream.daemon import Daemon
+from stream.feeds.subscribe import subscribe
+from stream.settings import load_settings
+from stream.supervisor.once import run_once
+from stream.topics import TopicsError, open_topics
+from stream.topics.relay import relaying
+from stream.worker.loop import drain
 from tests.support.command import sectorwire
 from tests.support.faults_pages import article_message, small_page
 from tests.support.kafka import environment, own_settings
@@ -66,3 +74,19 @@ def test_with_no_feeds_it_tags_what_waits_or_else_says_what_to_do(tmp_path):
     with open_topics(settings) as topics:
         topics.publish([article_message(topics.names, 1)])
     assert numbers(events_of(settings, "run", "--once")) == [1]
+
+
+def test_while_kafka_is_down_it_fills_the_outbox_and_a_stray_worker_leaves_that_alone(kafka, tmp_path, monkeypatch):
+    with Site() as site, monkeypatch.context() as briefly:
+        briefly.setattr("stream.topics.kafka.clients._BOOTSTRAP_MS", 200)
+        down = own_settings(tmp_path / "home", f"127.0.0.1:{free_port()}")
+        subscribe(down, [serve_feed(site, [1, 2])])
+        with pytest.raises(TopicsError, match="wait in the outbox: 2"):
+            run_once(down, print)
+        with pytest.raises(TopicsError):
+            drain(load_settings(home=down.home))
+        with relaying(Daemon("poll", down)) as relay:
+            assert "cannot reach Kafka" in relay.problem
+
+        serve_feed(site, [])
+        assert run_once(load_settings(home=down.home, kafka=kafka), print)[1] == 2

@@ -162,7 +162,9 @@ def test_of_two_workers_with_copies_of_an_article_only_one_publishes_it(tmp_path
 def on_day(tmp_path, monkeypatch):
     """With the clock so many days on, publishes that number and trims. Gives the events and memory left."""
 
-    def on_day(day, start=time.time()):  # noqa: B008
+    start = int(time.time())
+
+    def on_day(day):
         clock = functools.partial(HomeClock, machine=lambda: start + day * 86_400)
         for module in "topics.embedded.log", "topics.published", "kept_settings":
             monkeypatch.setattr(f"stream.{module}.HomeClock", clock)

@@ -44,6 +44,8 @@ def test_each_article_is_one_event_on_each_of_its_topics_and_a_bad_record_one_de
 
         assert drain(backend) == len(good) + len(bad)
         assert drain(backend) == 0
+        topics.publish([*good[:3], *(message for message, _ in bad)])
+        drain(backend)
 
         tagged = read(topics, names.tagged)
         assert ids(tagged) == ids(good)
@@ -98,7 +100,9 @@ def test_a_repeat_is_dropped_and_a_better_copy_is_a_revision(backend):
 def test_a_worker_that_falls_back_from_a_damaged_model_says_so(tmp_path):
     settings = own_settings(tmp_path)
     store = ModelStore(settings.model_store_url)
-    store.files.write(POINTER, json.dumps({"format": 1, "version": "0123456789ab", "earlier": ["starter"]}).encode())
+    store.files.write(
+        POINTER, json.dumps({"format": 1, "version": "0123456789ab", "earlier": ["starter"]}).encode()
+    )
     store.files.write("0123456789ab.model", b"cut sh")
     with Worker(daemon := Daemon("tag", settings)) as worker:
         worker.step(0)

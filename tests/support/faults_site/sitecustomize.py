@@ -1,10 +1,16 @@
 """Put on PYTHONPATH, this makes marked pages hang, crash or upset the parser of a real worker.
 
 FAULTS_AT_COMMIT makes a daemon `dawdle` on both sides of each Kafka commit, or `die` just before one.
+FAULTS_DAYS_AHEAD sets its clock wrong.
 """
 
 import os
 import sys
+
+if days := os.environ.get("FAULTS_DAYS_AHEAD"):
+    import time
+
+    time.time = lambda real=time.time: real() + int(days) * 86_400
 
 if any("stream.worker.child" in argument for argument in sys.orig_argv):
     import ctypes
