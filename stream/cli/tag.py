@@ -18,10 +18,12 @@ def tag(
 ) -> None:
     """Turn articles into sector-tagged events. Start several to share the work."""
     from stream.daemon import Daemon, configure_logging
-    from stream.worker.allocator import reuse_freed_memory
+    from stream.daemon.allocator import reuse_freed_buffers, use_one_arena
+    from stream.topics.interface import BATCH_BYTES
     from stream.worker.loop import drain, run_worker
 
-    reuse_freed_memory()
+    use_one_arena()
+    reuse_freed_buffers(BATCH_BYTES)
     if once:
         configure_logging(settings, "tag")
         typer.echo(f"Articles done: {drain(settings)}", err=True)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, disable_created_metrics
 
+from stream.daemon.allocator import return_freed_memory, use_one_arena
 from stream.daemon.endpoints import serve_endpoints
 from stream.daemon.logs import configure_logging
 from stream.daemon.presence import present
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 
 USUAL_PORTS = {"poll": 9471, "tag": 9472, "rebuild": 9473, "serve": 9474}
 _WAKE_SECONDS = 0.2
+_TRIM_EVERY_SECONDS = 60
 
 
 class Daemon:
@@ -37,7 +39,7 @@ class Daemon:
         # A plain flag: a signal handler that took a lock could deadlock the thread it interrupts.
         self.stopping = False
         self._not_ready: str | None = "starting"
-        self._last_beat = time.monotonic()
+        self._last_beat = self._last_trim = time.monotonic()
         self._exits = ExitStack()
 
         disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -54,6 +56,9 @@ class Daemon:
     def beat(self) -> None:
         """The main loop has turned."""
         self._last_beat = time.monotonic()
+        if self._last_beat > self._last_trim + _TRIM_EVERY_SECONDS:
+            self._last_trim = self._last_beat
+            return_freed_memory()
 
     def ready(self) -> None:
         if self._not_ready:
@@ -90,6 +95,7 @@ class Daemon:
         return "stopping" if self.stopping else self.why_not_live() or self._not_ready
 
     def __enter__(self) -> Self:
+        use_one_arena()
         configure_logging(self.settings, self.name)
         with ExitStack() as exits:
             self.stop_on_signals(exits)

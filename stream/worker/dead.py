@@ -59,7 +59,9 @@ def replay(topics: Topics, chosen: Callable[[DeadLetter], bool]) -> Iterator[Rep
             if not letter or id not in wanted:
                 continue
             wanted.remove(id)
-            article = Message(names.articles, (letter.article or id).encode(), letter.original, (("replay", id.encode()),))
+            article = Message(
+                names.articles, (letter.article or id).encode(), letter.original, (("replay", id.encode()),)
+            )
             if not letter.is_whole:
                 yield Replayed(
                     letter, f"only {len(letter.original)} of its {letter.size} bytes could be kept"

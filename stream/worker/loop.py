@@ -13,7 +13,7 @@ from stream.topics import TopicsError, open_topics
 from stream.topics.interface import Closing
 from stream.worker.isolation import TaggingProcess
 from stream.worker.metrics import WorkerMetrics
-from stream.worker.outcomes import ModelState, Tagged
+from stream.worker.outcomes import ModelState
 from stream.worker.output import Output, remembered_as
 
 if TYPE_CHECKING:

@@ -42,7 +42,9 @@ class Output:
         if (id := _letter_id(record)) in self._known or id in self.published:
             self.repeats += 1
         else:
-            self.messages.append(self._topics.dead_letter(record, failed.cause, failed.detail, failed.article))
+            self.messages.append(
+                self._topics.dead_letter(record, failed.cause, failed.detail, failed.article)
+            )
             self.published[id] = Published()
 
     def _publish(self, record: Record, copy: Tagged, topics: list[str], revision: int) -> bool:

@@ -32,7 +32,12 @@ def work(home, tagged, untagged):
     """Leaves events unarchived, articles unread, and a label and a dead letter."""
     with open_topics(settings := load_settings(home=home)) as topics:
         names = topics.names
-        topics.publish([*(article_message(names, n) for n in tagged), Message(names.articles, b"bad", b"%d?" % tagged[-1])])
+        topics.publish(
+            [
+                *(article_message(names, n) for n in tagged),
+                Message(names.articles, b"bad", b"%d?" % tagged[-1]),
+            ]
+        )
         drain(settings)
         label = Label(id=f"article-{tagged[-1]}", sectors=("banking",))
         topics.publish([label_message(names, label), *(article_message(names, n) for n in untagged)])

@@ -2,8 +2,8 @@
 
 import itertools
 import random
-import shutil
 import resource
+import shutil
 import signal
 import time
 from collections import Counter
@@ -16,8 +16,8 @@ from kafka import KafkaAdminClient
 from classifier.starter.sources import starter_taxonomy
 from stream.feeds.addresses import article_id
 from stream.feeds.subscriptions import Subscriptions
-from stream.topics import Message, open_topics
 from stream.records.article import Article, encode_article
+from stream.topics import Message, open_topics
 from tests.support.command import json_lines, sectorwire
 from tests.support.faults_audit import Outside
 from tests.support.faults_pages import FAULTY_PARSER, article_message, bad_records, small_page
@@ -116,7 +116,11 @@ class Storm:
             + [self.join_or_leave] * plan.joins
         )
         faults += [self.send_bad_records, self.send_repeats] + [self.fill_disk] * bool(plan.disk_full)
-        faults += [self.run_without_settings, self.run_with_a_wrong_clock, self.forget_position] * plan.mistakes
+        faults += [
+            self.run_without_settings,
+            self.run_with_a_wrong_clock,
+            self.forget_position,
+        ] * plan.mistakes
         if self.settings.kafka:
             faults += [self.restore_a_poller, self.remake_the_articles_topic] * plan.mistakes
         if self.cluster:
@@ -228,7 +232,9 @@ class Storm:
             group = f"{self.settings.topic_prefix}.tag"
             with self._admin() as admin:
                 # A worker that was killed and not started again is a member until its session ends.
-                eventually(lambda: admin.delete_groups([group]) and not admin.list_group_offsets(group)[group])
+                eventually(
+                    lambda: admin.delete_groups([group]) and not admin.list_group_offsets(group)[group]
+                )
         else:
             with open_topics(self.settings) as log:
                 log.db.execute("UPDATE log_positions SET seq = 0 WHERE holder = 'tag'")

@@ -1,9 +1,10 @@
 import json
 import threading
 
-from stream.archive import open_archive
 import pytest
+
 from deploy.dev_kafka import free_port
+from stream.archive import open_archive
 from stream.daemon import Daemon
 from stream.feeds.subscribe import subscribe
 from stream.settings import load_settings
@@ -76,7 +77,9 @@ def test_with_no_feeds_it_tags_what_waits_or_else_says_what_to_do(tmp_path):
     assert numbers(events_of(settings, "run", "--once")) == [1]
 
 
-def test_while_kafka_is_down_it_fills_the_outbox_and_a_stray_worker_leaves_that_alone(kafka, tmp_path, monkeypatch):
+def test_while_kafka_is_down_it_fills_the_outbox_and_a_stray_worker_leaves_that_alone(
+    kafka, tmp_path, monkeypatch
+):
     with Site() as site, monkeypatch.context() as briefly:
         briefly.setattr("stream.topics.kafka.clients._BOOTSTRAP_MS", 200)
         down = own_settings(tmp_path / "home", f"127.0.0.1:{free_port()}")
