@@ -1,6 +1,7 @@
 """Writes history to the articles topic, in the transaction that notes it as imported."""
 
 import time
+import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,6 +65,18 @@ def import_history(
     return importer.counts
 
 
+def _identity(article: Article, page: bytes) -> str:
+    """What must agree, besides the id, for two articles to be one. A mended row is still the same row."""
+    title = " ".join(article.title.split())
+    if article.url:
+        # An id that was made from the address says nothing more, and rows may share a section's address.
+        return digest(normalise(article.url), title if article.id == article_id(article.url) else "")[:12]
+    detail = (
+        str(article.published) if title and article.published else str(zlib.crc32(b"".join(page.split())))
+    )
+    return digest(title, detail)[:12]
+
+
 class _Importer:
     def __init__(
         self, log: EmbeddedLog, on_problem: Callable[[str], None], on_progress: Callable[[Imported], None]
@@ -81,9 +94,7 @@ class _Importer:
         self._on_problem(problem)
 
     def add(self, article: Article, page: bytes) -> None:
-        identity = digest(normalise(article.url) if article.url else page.decode("latin-1"), article.title)[
-            :12
-        ]
+        identity = _identity(article, page)
         if self._free_id(article, identity) is None:
             self.counts.known += 1
             self._on_progress(self.counts)

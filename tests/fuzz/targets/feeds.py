@@ -1,5 +1,6 @@
 """Feeds, lists of feeds, addresses, headers and typed options."""
 
+import gzip
 import html
 import json
 import math
@@ -11,6 +12,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 from xml.sax.saxutils import escape, quoteattr
 
+import brotli
 import msgspec
 from lxml import etree
 from yarl import URL
@@ -19,16 +21,20 @@ from classifier.errors import InputError
 from stream.durations import parse_duration
 from stream.feeds import addresses, headers, update
 from stream.feeds.client import Response
+from stream.feeds.codings import unpack
 from stream.feeds.discovery import advertised_feeds, linked_feeds
 from stream.feeds.entries import Entry
 from stream.feeds.identity import Window, identify
 from stream.feeds.lists import read_list, write_opml
 from stream.feeds.malformed import read_leniently
 from stream.feeds.options import parse_options
+from stream.feeds.page_links import next_page, refresh_target
 from stream.feeds.parsing import parse_feed
+from stream.feeds.robot_rules import parse_rules
 from stream.feeds.secrets import Secrets
 from stream.feeds.subscriptions import new_feed
-from stream.records.article import decode_article, encode_article
+from stream.feeds.versions import draft_of
+from stream.records.article import decode_article, encode_article, pack_page
 from tests.fuzz.target import Target
 
 _URL = "https://example.com/feeds/all"
@@ -37,7 +43,8 @@ _DATE = "Mon, 04 May 2026 08:00:00 GMT"
 _ATOM = 'xmlns="http://www.w3.org/2005/Atom"'
 _RSS = f"""<?xml version="1.0" encoding="utf-8"?><rss version="2.0"><channel><title>Paper</title><ttl>5</ttl>
 <item><title>Café &amp; bar</title><link>/a?x=1&amp;y=2</link><guid>1</guid><pubDate>{_DATE}</pubDate>
-<description><![CDATA[<p>Text]]></description></item><item><title>B</title></item></channel></rss>"""
+<description><![CDATA[<p>Text]]></description><category>Oil</category><source url="//a.b">bar</source></item>
+<item><title>B</title></item></channel></rss>"""
 _ATOM_FEED = f"""<feed {_ATOM} xml:base="/"><title type="text">Paper</title><entry><id>tag:1</id>
 <link rel="alternate" href="a"/><updated>2026-05-04T08:00:00Z</updated>
 <content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml">A<br/></div></content></entry></feed>"""
@@ -71,6 +78,8 @@ def _feed(content):
     feed = new_feed(_URL, {}, _NOW)
     found, window = update.candidates(feed, document, Window(), _NOW)
     assert all(decode_article(encode_article(c.article))[0] == c.article for c in found)
+    for candidate in found:
+        msgspec.msgpack.encode(draft_of(candidate.article, candidate.face).gist)
     assert update.candidates(feed, document, window, _NOW)[0] == []
 
 
@@ -195,6 +204,27 @@ def _options(content):
             msgspec.json.encode(new_feed(_URL, parse_options({name: text}, _NOW), _NOW))
 
 
+def _robots(content):
+    """A group of our own decides, whatever the rest of the file says of other agents."""
+    text = re.sub("(?i)sectorwire", "other", _text(content))
+    assert parse_rules(text, "Sectorwire").crawl_delay >= 0
+    rules = parse_rules(f"User-agent: sectorwire\nDisallow: /a\nUser-agent: x\n{text}", "Sectorwire")
+    assert not rules.allow("https://example.com/a") and rules.allow("https://example.com/b")
+
+
+def _page_links(content):
+    url = "https://example.com/news/a"
+    assert (target := refresh_target(content, "", url)) is None or (_is_link(target) and target != url)
+    if link := next_page(content, url, url, 2):
+        assert _is_link(link) and addresses.normalise(link).startswith("example.com")
+
+
+def _compressed(content):
+    for coding in ("gzip", "deflate", "br", "zstd", "gzip, br"):
+        with suppress(InputError):
+            assert len(unpack(content, coding, 4096)) < 2**20
+
+
 def _seeds(*texts):
     return tuple(text.encode() for text in texts)
 
@@ -245,6 +275,23 @@ response_headers = Target(
 )
 secrets = Target(
     _secrets, _seeds("a=1&key=markets\nu=9f8a7b6c5d4e3f2a1b0c\nx/y+=="), _seeds("&", "=", "key=", "\n")
+)
+robots = Target(
+    _robots,
+    _seeds("User-agent: *\nCrawl-delay: 1.5\nUser-agent: b # c\nAllow: /*a$\nDisallow: /\nSitemap: /s"),
+    _seeds("*", "$", "%2A", "\r", ":"),
+)
+page_links = Target(
+    _page_links,
+    _seeds(
+        "<meta http-equiv=refresh content=\"0; url='/b'\">",
+        '<a href="/news/a?page=2">2</a>',
+        "Page 1 of 3 <a rel=next href=more>",
+    ),
+    tuple(_URL_WORDS),
+)
+compressed = Target(
+    _compressed, (gzip.compress(b"a" * 9999, mtime=0), brotli.compress(b"a" * 9999), pack_page(b"a" * 9999))
 )
 options = Target(
     _options,

@@ -54,6 +54,16 @@ def test_two_files_that_number_their_rows_alike_lose_nothing(home, tmp_path):
     assert imported(home, *files[::-1]) == ([], [])
 
 
+def test_a_row_whose_text_was_mended_is_not_imported_again(home, tmp_path):
+    for text in "Txet", "Text":
+        rows = (
+            {"id": 1, "url": URL, "title": text},
+            {"id": 2, "title": "B", "date": "2019-05-04", "text": text},
+        )
+        imported(home, saved(tmp_path / "news.jsonl", *rows))
+    assert (home.counts.new, home.counts.known) == (0, 2)
+
+
 def test_what_was_polled_is_not_imported_nor_the_other_way_round(home, tmp_path):
     with Site() as site:
         polled, old = story(site, "Polled"), story(site, "Old")
