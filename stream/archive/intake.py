@@ -1,16 +1,14 @@
 """Filling the archive from the tagged, revision and label topics."""
 
-import json
 import logging
 from collections.abc import Callable
 
-import msgspec
-
 from classifier.errors import InputError
-from stream.archive.store import EVENTS, Archive
-from stream.archive.writing import Writer, writing
+from stream.archive.interface import Archive, Writer
+from stream.records.decoding import decode_json
+from stream.records.event import Event
 from stream.records.label import decode_label
-from stream.topics.interface import Closing, Record, Topics
+from stream.topics.interface import Batch, Closing, Position, Record, Topics
 
 log = logging.getLogger(__name__)
 
@@ -23,10 +21,27 @@ def catch_up(archive: Archive, topics: Topics) -> int:
         return intake.catch_up()
 
 
+class Bookmark:
+    """A position in the topics, stored with the archive's rows. Each backend has its own."""
+
+    def __init__(self, archive: Archive, topics: Topics, name: str) -> None:
+        self._archive = archive
+        self._name = name
+        self._own_name = f"{name}/{topics.backend}"
+
+    def read(self) -> Position:
+        # Release 0.1.0 kept one for both. A reader takes another backend's position for the start.
+        return dict(self._archive.recall(self._own_name, None) or self._archive.recall(self._name, {}))
+
+    def move(self, writer: Writer, position: Position) -> None:
+        writer.remember(self._own_name, position)
+
+
 class Intake(Closing):
     def __init__(self, archive: Archive, topics: Topics) -> None:
         self._archive = archive
         self._names = names = topics.names
+        self._bookmark = Bookmark(archive, topics, "position")
         self._reader = topics.reader([names.tagged, names.revisions, names.labels], holder="archive")
 
     def close(self) -> None:
@@ -35,31 +50,40 @@ class Intake(Closing):
     def catch_up(self, go_on: Callable[[], bool] = lambda: True) -> int:
         stored = 0
         while go_on():
-            start = self._archive.state("position", "{}")
-            batch = self._reader.read(json.loads(start), _BATCH)
-            if not batch.records:
-                self._reader.release(batch.position)
-                break
-            with writing(self._archive) as writer:
-                if self._archive.state("position", "{}") != start:
-                    continue  # Another process stored this batch.
-                for record in batch.records:
-                    self._store(writer, record)
-                self._archive.set_state("position", json.dumps(batch.position))
+            start = self._bookmark.read()
+            batch = self._reader.read(start, _BATCH)
+            if batch.records or batch.missed:
+                with self._archive.writing() as writer:
+                    if self._bookmark.read() != start:
+                        continue  # Another process stored this batch.
+                    self._store_batch(writer, batch)
             self._reader.release(batch.position)
+            if not batch.records:
+                break
             stored += len(batch.records)
         return stored
 
+    def _store_batch(self, writer: Writer, batch: Batch) -> None:
+        if missed := batch.missed:
+            writer.remember("missed", self._archive.recall("missed") + missed)
+            log.error(
+                "the archive has a gap: the topics dropped at least %d records before it had read them",
+                missed,
+            )
+        for record in batch.records:
+            try:
+                self._store(writer, record)
+            except (InputError, UnicodeDecodeError) as error:
+                writer.remember("skipped", self._archive.recall("skipped") + 1)
+                place = {"topic": record.topic, "partition": record.partition, "offset": record.offset}
+                log.warning("the archive skipped a record: %s", error, extra=place)
+        self._bookmark.move(writer, batch.position)
+
     def _store(self, writer: Writer, record: Record) -> None:
-        try:
-            if record.topic != self._names.labels:
-                writer.put(EVENTS.decode(record.value or b""), record.value)
-            elif record.value:
-                label = decode_label(record.value)
-                writer.put_label(label.id, label)
-            else:
-                writer.put_label((record.key or b"").decode(), None)
-        except (InputError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            self._archive.set_state("skipped", self._archive.state("skipped") + 1)
-            place = {"topic": record.topic, "partition": record.partition, "offset": record.offset}
-            log.warning("the archive skipped a record: %s", error, extra=place)
+        if record.topic != self._names.labels:
+            writer.put(decode_json(record.value or b"", Event, "an event"), record.value)
+        elif record.value:
+            label = decode_label(record.value)
+            writer.put_label(label.id, label)
+        else:
+            writer.put_label((record.key or b"").decode(), None)

@@ -1,21 +1,25 @@
-"""An article's key: its time in seconds, with room for others of the same second."""
+"""Places in the archive. An article's key is its time in seconds, with room for others of that second."""
 
 from datetime import UTC, datetime
 
 from stream.records.event import Event
 
+HOUR, DAY = 3600, 86_400
 PER_SECOND = 1024
-PER_DAY = 86_400 * PER_SECOND
-PER_WEEK = 7 * PER_DAY
+PER_DAY = DAY * PER_SECOND
+CURSORS_A_SECOND = 1_000_000
 #: Above every key.
 END = 2**62
 _LATEST_SECOND = 2**37
 
 
-def seconds(moment: datetime) -> int:
+def timestamp(moment: datetime) -> float:
     """A time with no zone counts as UTC."""
-    stamp = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    return min(max(int(stamp), 0), _LATEST_SECOND)
+    return min(max((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp(), 0), _LATEST_SECOND)
+
+
+def seconds(moment: datetime) -> int:
+    return int(timestamp(moment))
 
 
 def key_at(moment: datetime) -> int:
@@ -29,3 +33,8 @@ def first_key(event: Event) -> int:
 
 def time_of(key: int) -> datetime:
     return datetime.fromtimestamp(key // PER_SECOND, UTC)
+
+
+def cursor_at(moment: datetime) -> int:
+    """Cursors follow the clock, so an archive that is restored or made anew never uses one twice."""
+    return int(timestamp(moment) * CURSORS_A_SECOND)

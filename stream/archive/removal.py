@@ -1,25 +1,20 @@
 """Retention, and removing a publisher on purpose."""
 
-import json
 import time
-from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
+from datetime import timedelta
+from itertools import islice
 
 from msgspec import Struct
 
 from classifier.errors import InputError
-from stream.archive.filters import read_filter
-from stream.archive.keys import key_at, seconds
-from stream.archive.store import Archive
-from stream.archive.terms import facet_word
-from stream.archive.writing import writing
+from stream.archive.filter import Filter
+from stream.archive.interface import Archive
+from stream.archive.parsing import host_of
 from stream.records.label import withdrawal_message
 from stream.topics import Topics
 
-if TYPE_CHECKING:
-    from stream.settings import Settings
-
 _BATCH = 500
+_MOST_PUBLISHERS = 100_000
 
 
 class Purged(Struct, frozen=True):
@@ -28,27 +23,15 @@ class Purged(Struct, frozen=True):
     labels: int
 
 
-def remembered(archive: Archive, settings: "Settings", name: str) -> timedelta:
-    """A period to keep. A command run without the daemons' settings must not remove what they keep."""
-    period: timedelta = getattr(settings, name)
-    last_given = archive.state(f"{name}_days")
-    if name not in settings.model_fields_set:
-        return max(period, timedelta(days=last_given))
-    if period.days != last_given:
-        archive.set_state(f"{name}_days", period.days)
-    return period
-
-
 def expire(archive: Archive, retention: timedelta) -> int:
-    """Remove one batch of the unlabelled articles that were first seen longer ago, and say how many."""
-    now = datetime.now(UTC)
-    before = now - min(retention, now - datetime.fromtimestamp(0, UTC))
-    sql = "SELECT key FROM articles WHERE key < ? AND first_seen < ? AND NOT labelled LIMIT ?"
-    with writing(archive) as writer:
-        rows = archive.db.execute(sql, (key_at(before), seconds(before), _BATCH)).fetchall()
-        for (key,) in rows:
-            writer.remove(key)
-    return len(rows)
+    """Remove one batch of the unlabelled articles that were stored longer ago, and say how many."""
+    before = archive.clock.now() - retention.total_seconds()
+    with archive.writing() as writer:
+        overdue = archive.overdue(before, _BATCH)
+        for id in overdue:
+            writer.remove(id)
+        writer.forget_history(before)
+    return len(overdue)
 
 
 def expire_all(archive: Archive, retention: timedelta) -> None:
@@ -57,25 +40,25 @@ def expire_all(archive: Archive, retention: timedelta) -> None:
 
 
 def purge(archive: Archive, topics: Topics, name: str, *, dry_run: bool = False) -> Purged:
-    """Remove a publisher's articles and withdraw their labels, which carry the text."""
-    if not (named := read_filter(archive, [("publisher", name)]).facets):
+    """Remove a publisher's articles for good, and withdraw their labels, which carry the text."""
+    if not (publisher := host_of(name.strip())):
         raise InputError("name a publisher by its host, such as example.com")
-    ((_, publisher),) = named
-    word = facet_word(("publisher", publisher))
-    own = "FROM words(?) JOIN articles ON key = words.rowid"
-    articles, labels = archive.db.execute(f"SELECT count(*), sum(labelled) {own}", (word,)).fetchone()
-    if not articles:
-        sql = "SELECT value FROM totals WHERE kind = 'publisher' AND instr(value, ?) LIMIT 5"
-        near = ", ".join(value for (value,) in archive.db.execute(sql, (publisher,)))
+    if not archive.total("publisher", publisher):
+        hosts = (total.value for total in archive.totals("publisher", _MOST_PUBLISHERS))
+        near = ", ".join(sorted(host for host in hosts if publisher in host)[:5])
         raise InputError(f"the archive has no articles from {publisher}" + (near and f"; it has {near}"))
-    sql = f"SELECT key, id, labelled {own} LIMIT ?"
-    while not dry_run and (rows := archive.db.execute(sql, (word, _BATCH)).fetchall()):
-        labelled = [id for _, id, has_label in rows if has_label]
-        topics.publish([withdrawal_message(topics.names, id) for id in labelled])
-        with writing(archive) as writer:
+    articles = labels = 0
+    own = (found.event.id for found in archive.search_all(Filter().narrowed("publisher", publisher)))
+    while ids := list(islice(own, _BATCH)):
+        labelled = [id for id in ids if archive.label(id)]
+        articles, labels = articles + len(ids), labels + len(labelled)
+        if dry_run:
+            continue
+        with archive.writing() as writer:
             for id in labelled:
                 writer.put_label(id, None)
-            for key, _, _ in rows:
-                writer.remove(key)
-            archive.set_state("purges", json.dumps(archive.purges() | {publisher: time.time()}))
+            for id in ids:
+                writer.remove(id, "purged")
+            writer.remember("purges", archive.purges() | {publisher: time.time()})
+            topics.publish([withdrawal_message(topics.names, id) for id in labelled])
     return Purged(publisher, articles, labels)

@@ -1,28 +1,32 @@
-"""Counts of articles: in all, by day, and against the usual."""
+"""What is unusually busy, and what a company or a sector appears with."""
 
-import json
 import math
-from collections.abc import Iterable
-from datetime import datetime
+from collections import Counter
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from classifier.text.tokens import fold
-from stream.archive.keys import PER_DAY, key_at
-from stream.archive.store import Archive
-from stream.archive.terms import ALL, Facet
+from stream.archive.companies import with_companies
+from stream.archive.facets import ALL
+from stream.archive.filter import Filter
+from stream.archive.interface import Archive
+from stream.archive.keys import DAY, seconds
+from stream.archive.likeness import SALIENT
+from stream.archive.results import Total
+
+if TYPE_CHECKING:
+    from classifier.knowledge import Knowledge
 
 #: Today and yesterday are compared with the four weeks before.
 RECENT_DAYS, USUAL_DAYS = 2, 28
 _LEAST_ARTICLES, _LEAST_RATIO, _LEAST_SURPRISE = 3, 1.5, 3.0
-_LEAST_HISTORY = 30
-_MOST_CANDIDATES = 300
-
-
-class Total(Struct, frozen=True):
-    value: str
-    name: str
-    articles: int
+_LEAST_HISTORY, _LEAST_FEED_HISTORY = 30, 5
+_MOST_CANDIDATES, _MOST_CHECKED = 300, 30
+#: The latest articles, which say what is worth counting.
+_SAMPLE = 200
+#: A subject with more articles is counted over its last days only.
+_MOST_COUNTED, _COUNTED_DAYS = 20_000, 30
 
 
 class Surge(Struct, frozen=True):
@@ -36,64 +40,97 @@ class Surge(Struct, frozen=True):
         """In standard deviations: those of a count, and of the news's own ups and downs."""
         return (self.articles - self.expected) / math.sqrt(0.5 + self.expected + (0.1 * self.expected) ** 2)
 
+    @property
+    def is_unusual(self) -> bool:
+        return (
+            self.articles >= max(_LEAST_ARTICLES, _LEAST_RATIO * self.expected)
+            and self.surprise >= _LEAST_SURPRISE
+        )
+
+
+class Alongside(Struct, frozen=True):
+    #: Narrowed to one of the companies or sectors, it finds as many articles as their figure says.
+    filter: Filter
+    companies: list[Total]
+    sectors: list[Total]
+
 
 def day_of(moment: datetime) -> int:
-    return key_at(moment) // PER_DAY
+    return seconds(moment) // DAY
 
 
-def totals(archive: Archive, kind: str, limit: int, starting: str = "") -> list[Total]:
-    """The most frequent values of a filter, of those whose name starts like this."""
-    if starting:
-        start = fold(starting)
-        rows = archive.db.execute(
-            """SELECT value, name, articles FROM totals WHERE kind = ?1 AND value IN (
-                   SELECT value FROM totals INDEXED BY totals_by_name
-                   WHERE kind = ?1 AND folded >= ?2 AND folded < ?3 ORDER BY articles DESC LIMIT ?4
-               ) ORDER BY +articles DESC""",
-            (kind, start, start + "\U0010ffff", limit),
-        )
-    else:
-        sql = "SELECT value, name, articles FROM totals WHERE kind = ? ORDER BY articles DESC LIMIT ?"
-        rows = archive.db.execute(sql, (kind, limit))
-    return [Total(*row) for row in rows]
-
-
-def total(archive: Archive, facet: Facet) -> Total | None:
-    sql = "SELECT value, name, articles FROM totals WHERE kind = ? AND value = ?"
-    row = archive.db.execute(sql, facet).fetchone()
-    return Total(*row) if row else None
-
-
-def daily(archive: Archive, kind: str, values: Iterable[str], days: range) -> dict[str, list[int]]:
-    """For each value, its articles on each of these days."""
-    series = {value: [0] * len(days) for value in values}
-    rows = archive.db.execute(
-        """SELECT value, day, articles FROM days WHERE kind = ?
-           AND day IN (SELECT value FROM json_each(?)) AND value IN (SELECT value FROM json_each(?))""",
-        (kind, json.dumps(list(days)), json.dumps(list(series))),
-    )
-    for value, day, articles in rows:
-        series[value][day - days.start] = articles
-    return series
+def start_of(day: int) -> datetime:
+    return datetime.fromtimestamp(day * DAY, UTC)
 
 
 def surges(archive: Archive, kind: str, now: datetime, limit: int) -> list[Surge]:
-    """Those with well above their usual share of the news, so that a new feed makes nothing busy."""
+    """Those with well above their usual share of the news, both in all and feed by feed."""
     first = day_of(now) - RECENT_DAYS + 1
-    everything = daily(archive, ALL[0], [ALL[1]], range(first - USUAL_DAYS, first + RECENT_DAYS))[ALL[1]]
-    before, lately = sum(everything[:USUAL_DAYS]), sum(everything[USUAL_DAYS:])
+    usual, recent = range(first - USUAL_DAYS, first), range(first, first + RECENT_DAYS)
+    before, lately = (sum(archive.within(ALL[0], days).values()) for days in (usual, recent))
     if before < _LEAST_HISTORY:
         return []
-    recent = archive.db.execute(
-        """SELECT value, sum(articles) FROM days WHERE kind = ? AND day >= ?
-           GROUP BY value HAVING sum(articles) >= ? ORDER BY 2 DESC LIMIT ?""",
-        (kind, first, _LEAST_ARTICLES, _MOST_CANDIDATES),
-    ).fetchall()
-    usual = daily(archive, kind, (value for value, _ in recent), range(first - USUAL_DAYS, first))
-    found = []
-    for value, articles in recent:
-        named = total(archive, (kind, value))
-        surge = Surge(value, named.name if named else value, articles, sum(usual[value]) * lately / before)
-        if articles >= _LEAST_RATIO * surge.expected and surge.surprise >= _LEAST_SURPRISE:
-            found.append(surge)
-    return sorted(found, key=lambda surge: -surge.surprise)[:limit]
+    busiest = archive.within(kind, recent, _MOST_CANDIDATES)
+    history = archive.daily(kind, busiest, usual)
+    in_all = [Surge(value, "", n, sum(history[value]) * lately / before) for value, n in busiest.items()]
+    candidates = sorted((s for s in in_all if s.is_unusual), key=lambda s: -s.surprise)[:_MOST_CHECKED]
+    if not candidates:
+        return []
+    growth = _growth_of_feeds(archive, usual, recent, before, lately)
+    found = (_by_feed(archive, kind, candidate.value, usual, recent, growth) for candidate in candidates)
+    return sorted((surge for surge in found if surge.is_unusual), key=lambda surge: -surge.surprise)[:limit]
+
+
+def alongside(
+    archive: Archive, filter: Filter, limit: int, knowledge: "Knowledge | None" = None
+) -> Alongside:
+    """The companies and sectors that most often come with the filter's latest articles."""
+    if archive.matches(filter).articles > _MOST_COUNTED:
+        filter &= Filter(since=start_of(day_of(datetime.now(UTC)) - _COUNTED_DAYS + 1))
+    events = [found.event for found in archive.search(filter, limit=_SAMPLE).found]
+    own = {id for kind, ids in filter.groups() if kind == "company" for id in ids}
+    names = {company.id: company.name for event in events for company in event.companies}
+    companies = Counter(
+        c.id for e in events for c in e.companies if c.salience >= SALIENT and c.id not in own
+    )
+    sectors = Counter((sector.id, sector.name) for event in events for sector in event.sectors)
+
+    def counted(subjects: list[tuple[str, str, Filter]]) -> list[Total]:
+        totals = (Total(id, name, archive.matches(narrowed).articles) for id, name, narrowed in subjects)
+        return sorted(totals, key=lambda total: -total.articles)
+
+    return Alongside(
+        filter,
+        counted(
+            [
+                (id, names[id], with_companies(filter, [id], knowledge))
+                for id, _ in companies.most_common(limit)
+            ]
+        ),
+        counted([(id, name, filter.narrowed("sector", id)) for (id, name), _ in sectors.most_common(limit)]),
+    )
+
+
+def _growth_of_feeds(
+    archive: Archive, usual: range, recent: range, before: int, lately: int
+) -> dict[str, float]:
+    """Each feed's recent articles over its usual ones. A feed that is too new to tell is left out."""
+    then, now = archive.within("feed", usual), archive.within("feed", recent)
+    then[""], now[""] = before - sum(then.values()), lately - sum(now.values())
+    return {feed: now.get(feed, 0) / n for feed, n in then.items() if n >= _LEAST_FEED_HISTORY}
+
+
+def _by_feed(
+    archive: Archive, kind: str, value: str, usual: range, recent: range, growth: dict[str, float]
+) -> Surge:
+    """Each feed is expected to give it the share that it used to, and a new feed what it does give."""
+    then, now = (
+        archive.matches_by_feed(
+            Filter(since=start_of(days.start), until=start_of(days.stop)).narrowed(kind, value)
+        )
+        for days in (usual, recent)
+    )
+    expected = sum(n * growth.get(feed, 0) for feed, n in then.items())
+    expected += sum(n for feed, n in now.items() if feed not in growth)
+    total = archive.total(kind, value)
+    return Surge(value, total.name if total else value, sum(now.values()), expected)

@@ -1,36 +1,35 @@
 """Everything that keeps the archive current, in order."""
 
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from classifier.taxonomy import Taxonomy
+from stream.archive.announcing import Announcer, group, group_all
+from stream.archive.corrections import settle
 from stream.archive.grouping import Grouper
 from stream.archive.intake import Intake
-from stream.archive.publishing import settle
-from stream.archive.removal import expire, remembered
-from stream.archive.store import Archive
-from stream.archive.stories import Announcer
-from stream.topics import open_topics
+from stream.archive.interface import Archive
+from stream.archive.opening import open_archive
+from stream.archive.removal import expire
+from stream.topics import Topics, open_topics
 from stream.topics.interface import Closing
 
 if TYPE_CHECKING:
+    from classifier.taxonomy import Taxonomy
     from stream.settings import Settings
 
-#: Few enough that a correction never waits long for the write lock.
-_GROUPED_AT_ONCE = 100
 _GROUPINGS_A_STEP = 10
-_EXPIRE_EVERY = timedelta(hours=1)
+_EXPIRE_EVERY_SECONDS = 3600
 
 
 class Upkeep(Closing):
     def __init__(self, settings: "Settings", go_on: Callable[[], bool] = lambda: True) -> None:
         self._go_on = go_on
-        self._next_expiry = datetime.now(UTC)
+        self._next_expiry = time.monotonic()
         with ExitStack() as exits:
-            self.archive = exits.enter_context(Archive(settings.home))
-            self._retention = remembered(self.archive, settings, "archive_retention")
+            self.archive = exits.enter_context(open_archive(settings.home))
+            self._retention = settings.archive_retention
             self._topics = exits.enter_context(open_topics(settings))
             self._intake = exits.enter_context(Intake(self.archive, self._topics))
             self._announcer = exits.enter_context(Announcer(self.archive, self._topics, self._intake))
@@ -40,28 +39,34 @@ class Upkeep(Closing):
     def close(self) -> None:
         self._exits.close()
 
-    def step(self, taxonomy: Taxonomy) -> bool:
+    def step(self, taxonomy: "Taxonomy") -> bool:
         """Do a bounded share of the work. True if there may be more."""
         stored = self._intake.catch_up(self._go_on)
         if not (self._announcer.read_back(self._go_on) and self._go_on()):
             return False
         settled = settle(self.archive, self._topics, taxonomy)
-        grouped = sum(
-            self._grouper.group(_GROUPED_AT_ONCE) for _ in range(_GROUPINGS_A_STEP) if self._go_on()
-        )
-        self._announcer.announce(self._go_on)
-        return bool(stored + settled + grouped + self._expire())
+        grouped = sum(group(self.archive, self._grouper) for _ in range(_GROUPINGS_A_STEP) if self._go_on())
+        announced = self._announcer.announce(self._go_on)
+        return bool(stored + settled + grouped + announced + self._expire())
 
     def _expire(self) -> int:
-        if (now := datetime.now(UTC)) < self._next_expiry:
+        if (now := time.monotonic()) < self._next_expiry:
             return 0
         if not (removed := expire(self.archive, self._retention)):
-            self._next_expiry = now + _EXPIRE_EVERY
+            self._next_expiry = now + _EXPIRE_EVERY_SECONDS
         return removed
 
 
-def keep_up(settings: "Settings", taxonomy: Taxonomy) -> None:
+def keep_up(settings: "Settings", taxonomy: "Taxonomy") -> None:
     """Do once what `serve` does all the time."""
     with Upkeep(settings) as upkeep:
         while upkeep.step(taxonomy):
             pass
+
+
+def bring_up_to_date(archive: Archive, topics: Topics) -> None:
+    """Store all that waits, and give every article its story. Nothing is published or removed."""
+    with Intake(archive, topics) as intake, Announcer(archive, topics, intake) as announcer:
+        intake.catch_up()
+        announcer.read_back(lambda: True)
+    group_all(archive)

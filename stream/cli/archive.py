@@ -1,61 +1,68 @@
 """`export` and `purge`."""
 
 import sys
-from functools import cache
+from enum import StrEnum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from stream.cli.options import Json, chosen_model, note_new_home, with_settings
+from stream.cli.filters import Pairs, chosen_filter, with_filter
+from stream.cli.options import Json, note_new_home, with_settings
 from stream.terminal import print_json, printable
 
 if TYPE_CHECKING:
+    from stream.archive.rows import Rows
     from stream.settings import Settings
 
 app = typer.Typer()
 
-_Values = list[str] | None
+
+class _Rows(StrEnum):
+    article = auto()
+    activity = auto()
+    company = auto()
 
 
 @app.command()
 @with_settings
+@with_filter
 def export(
     settings: "Settings",
+    filters: Pairs,
     file: Annotated[Path | None, typer.Argument(help="Ends in .jsonl, .csv or .parquet.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The same as the argument.")] = None,
     format: Annotated[str | None, typer.Option(metavar="jsonl|csv|parquet")] = None,
-    search: Annotated[str, typer.Option(metavar="WORDS", help="As in the console.")] = "",
-    sector: Annotated[_Values, typer.Option(metavar="ID")] = None,
-    company: Annotated[_Values, typer.Option(metavar="ID or NAME")] = None,
-    activity: Annotated[_Values, typer.Option(metavar="TYPE", help="Such as layoff.")] = None,
-    country: Annotated[_Values, typer.Option(metavar="CODE", help="Such as SE.")] = None,
-    feed: Annotated[_Values, typer.Option(metavar="ID or NAME")] = None,
-    publisher: Annotated[str, typer.Option(metavar="HOST")] = "",
-    since: Annotated[str, typer.Option(metavar="TIME", help="Such as 2026-05-04, or 7d for ago.")] = "",
-    until: Annotated[str, typer.Option(metavar="TIME", help="A date includes its whole day.")] = "",
+    rows: Annotated[_Rows, typer.Option(help="One row for each of these.")] = _Rows.article,
+    cursor: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Only what has changed since the last call with this file."),
+    ] = None,
     json: Json = False,
 ) -> None:
     """Write the archived articles, newest first, to a file or standard output."""
-    from stream.archive import Archive, catch_up
-    from stream.archive.export import export_events
-    from stream.archive.filters import read_filter
-    from stream.archive.search import search_all
-    from stream.archive.trends import total
+    from stream.archive import bring_up_to_date, open_archive
+    from stream.archive.export import export_articles, export_changes
+    from stream.archive.filter import Filter
     from stream.topics import open_topics
 
     note_new_home(settings)
-    given = [("q", search), ("since", since), ("until", until), ("publisher", publisher)]
-    repeated = {"sector": sector, "company": company, "activity": activity, "country": country, "feed": feed}
-    given += [(kind, value) for kind, values in repeated.items() for value in values or ()]
-    with Archive(settings.home) as archive, open_topics(settings) as topics:
-        catch_up(archive, topics)
-        wanted = read_filter(archive, given, cache(lambda: chosen_model(settings, None)))
-        for kind, value in (facet for facet in wanted.facets if not total(archive, facet)):
-            print(printable(f"No article in {settings.home} has the {kind} {value}."), file=sys.stderr)
-        events = (found.event for found in search_all(archive, wanted))
-        count = export_events(events, out or file, "jsonl" if json else format)
-    print(f"Exported {count:,} article{'s' * (count != 1)}.", file=sys.stderr)
+    with open_archive(settings.home) as archive, open_topics(settings) as topics:
+        bring_up_to_date(archive, topics)
+        wanted = chosen_filter(settings, archive, filters)
+        output = out or file, "jsonl" if json else format, cast("Rows", rows.value)
+        if cursor:
+            count = export_changes(archive, wanted, cursor, *output)
+        else:
+            count = export_articles(archive, wanted, *output)
+        for kind, values in () if count else wanted.groups():
+            if not archive.matches(Filter().narrowed(kind, *values)).articles:
+                absent = (
+                    f"{kind.replace('_', ' ')} {' or '.join(sorted(values & set(wanted.values(kind)))[:3])}"
+                )
+                print(printable(f"No article in {settings.home} has the {absent}."), file=sys.stderr)
+    noun = "article" if rows == _Rows.article and not cursor else "row"
+    print(f"Exported {count:,} {noun}{'s' * (count != 1)}.", file=sys.stderr)
 
 
 @app.command()
@@ -67,10 +74,10 @@ def purge(
     json: Json = False,
 ) -> None:
     """Remove a publisher's articles from the archive, and withdraw their labels."""
-    from stream.archive import Archive, catch_up, removal
+    from stream.archive import catch_up, open_archive, removal
     from stream.topics import open_topics
 
-    with Archive(settings.home) as archive, open_topics(settings) as topics:
+    with open_archive(settings.home) as archive, open_topics(settings) as topics:
         catch_up(archive, topics)
         done = removal.purge(archive, topics, publisher, dry_run=dry_run)
     if json:

@@ -27,7 +27,7 @@ def retag(
     """Tag archived articles again, and publish those that change as revisions."""
     from classifier.errors import InputError
     from stream.archive import open_archive
-    from stream.archive.filters import read_filter
+    from stream.archive.parsing import read_filter
     from stream.models.store import tagger_of
     from stream.rebuild.retag import retag
     from stream.topics import open_topics

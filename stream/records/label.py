@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from stream.records.decoding import decode_json, put_in_utc
-from stream.topics.interface import Message
-from stream.topics.names import TopicNames
+from stream.records.message import Message
+from stream.records.names import TopicNames
 
 Source = Literal["correction", "import"]
 _Id = Annotated[str, Meta(min_length=1, max_length=1024)]

@@ -1,19 +1,29 @@
 """Events made by hand."""
 
+import tempfile
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import msgspec
 
 from classifier.results import ActivityTag, CompanyTag, SectorTag
+from stream.archive import open_archive
+from stream.archive.announcing import group_all
 from stream.records.event import Event, FeedRef
 from stream.topics import Message
 
 NOW = datetime.now(UTC).replace(microsecond=0)
 
 
-def company(name, salience=0.9, descriptors=(), mentions=None):
+def company(name, salience=0.9, descriptors=(), mentions=None, parent=None):
     id = name.lower().replace(" ", "-")
-    return CompanyTag(id, name, True, tuple(mentions or [name]), tuple(descriptors), salience, (), {})
+    return CompanyTag(id, name, True, tuple(mentions or [name]), tuple(descriptors), salience, (), {}, parent)
+
+
+def activity(type, status="announced", **roles):
+    """Each role has one company's id."""
+    parties = {role: (id,) for role, id in roles.items()}
+    return ActivityTag(type, 0.9, tuple(dict.fromkeys(roles.values())), status, parties)
 
 
 def event(id, *, sectors=(), companies=(), activities=(), hours_ago=1, **fields):
@@ -42,7 +52,7 @@ def event(id, *, sectors=(), companies=(), activities=(), hours_ago=1, **fields)
         id=id,
         sectors=tuple(SectorTag(s, 1 + ("." in s), s.title(), 0.8, ("svm",), ("word",)) for s in sectors),
         companies=tuple(company(c) if isinstance(c, str) else c for c in companies),
-        activities=tuple(ActivityTag(activity, 0.9, ()) for activity in activities),
+        activities=tuple(ActivityTag(a, 0.9, ()) if isinstance(a, str) else a for a in activities),
         **usual | fields,
     )
 
@@ -55,3 +65,13 @@ def publish(topics, *events):
             for e in events
         ]
     )
+
+
+def stories_of(events):
+    """Each one's story and relation, by id, when they arrive in this order."""
+    with tempfile.TemporaryDirectory() as home, open_archive(Path(home)) as archive:
+        with archive.writing() as writer:
+            for one in events:
+                writer.put(one)
+        group_all(archive)
+        return {c.id: (c.found.story, c.found.relation) for c in archive.changes(limit=archive.count())}

@@ -1,7 +1,6 @@
 import pytest
 
-from stream.archive import Archive
-from stream.archive.writing import writing
+from stream.archive import open_archive
 from stream.topics import open_topics
 from tests.support.kafka import own_settings
 from tests.support.taxonomies import taxonomy_of
@@ -16,7 +15,7 @@ def settings(request, tmp_path):
 
 @pytest.fixture
 def archive(settings):
-    with Archive(settings.home) as archive:
+    with open_archive(settings.home) as archive:
         yield archive
 
 
@@ -29,7 +28,7 @@ def topics(settings):
 @pytest.fixture
 def store(archive):
     def store(*events):
-        with writing(archive) as writer:
+        with archive.writing() as writer:
             for event in events:
                 writer.put(event)
 

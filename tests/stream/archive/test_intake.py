@@ -4,10 +4,9 @@ from datetime import datetime, timedelta
 import msgspec
 import pytest
 
-from stream.archive import Archive, catch_up
-from stream.archive.search import Filter, search_all
-from stream.archive.trends import totals
-from stream.archive.writing import Writer
+from stream.archive import catch_up, open_archive
+from stream.archive.filter import Filter
+from stream.archive.sqlite.writer import SqliteWriter
 from stream.topics import Message, open_topics
 from tests.support.events import NOW, event, publish
 
@@ -31,7 +30,7 @@ def test_the_highest_revision_wins_in_any_order(backend, archive, topics):
     publish(topics, event("a", sectors=["cars"]), event("a", revision=1, sectors=["shops"]))
     catch_up(archive, topics)
     assert (archive.get("a").revision, archive.sequence) == (2, 1)
-    assert [(t.value, t.articles) for t in totals(archive, "sector", 9)] == [("banks", 1)]
+    assert [(t.value, t.articles) for t in archive.totals("sector", 9)] == [("banks", 1)]
 
 
 @pytest.mark.parametrize("topic", ["tagged", "revisions", "labels"])
@@ -40,7 +39,7 @@ def test_bad_records_are_skipped(archive, topics, topic):
     topics.publish([Message(getattr(topics.names, topic), b"k%d" % n, value) for n, value in enumerate(bad)])
     publish(topics, event("a"))
     catch_up(archive, topics)
-    assert (archive.count(), archive.state("skipped"), list(archive.labels())) == (1, len(bad), [])
+    assert (archive.count(), archive.health().skipped, list(archive.labels())) == (1, len(bad), [])
 
 
 def test_odd_but_valid_events_are_kept(archive, topics):
@@ -53,14 +52,14 @@ def test_odd_but_valid_events_are_kept(archive, topics):
     ]
     publish(topics, *odd)
     catch_up(archive, topics)
-    assert sorted(found.event.id for found in search_all(archive, Filter())) == sorted(e.id for e in odd)
+    assert sorted(found.event.id for found in archive.search_all(Filter())) == sorted(e.id for e in odd)
     assert [archive.get(e.id) for e in odd] == odd
 
 
 def test_a_failed_batch_is_read_again(archive, topics, monkeypatch):
     publish(topics, event("a"))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(Writer, "finish", lambda _: 1 / 0)
+        patch.setattr(SqliteWriter, "finish", lambda _: 1 / 0)
         catch_up(archive, topics)
     assert archive.get("a") is None
     assert (catch_up(archive, topics), archive.count()) == (1, 1)
@@ -71,13 +70,13 @@ def test_several_may_catch_up_at_once(settings, archive, topics):
     publish(topics, *(event(f"a{n}") for n in range(1600)))
 
     def alone(_):
-        with Archive(settings.home) as own, open_topics(settings) as own_topics:
+        with open_archive(settings.home) as own, open_topics(settings) as own_topics:
             return catch_up(own, own_topics)
 
     with ThreadPoolExecutor(3) as pool:
         assert sum(pool.map(alone, range(3))) == 1600
     assert [seq for seq, _ in archive.articles()] == list(range(1, 1601))
-    assert len({f.event.id for f in search_all(archive, Filter(words="article"))}) == archive.count() == 1600
+    assert len({f.event.id for f in archive.search_all(Filter(words="article"))}) == archive.count() == 1600
 
 
 def test_a_label_may_come_before_its_article(archive, topics):

@@ -2,8 +2,8 @@ import msgspec
 import pytest
 
 from classifier.errors import InputError
-from stream.archive import Archive, catch_up, correct, publish_labels, publish_revisions
-from stream.archive.publishing import settle
+from stream.archive import catch_up, correct, open_archive, publish_labels, publish_revisions
+from stream.archive.corrections import settle
 from stream.archive.upkeep import keep_up
 from stream.records.label import Label, decode_label, label_message, withdrawal_message
 from stream.records.sectors import sectors_in
@@ -36,7 +36,7 @@ def test_a_correction_shows_at_once_and_outlives_the_archive(
 
     catch_up(archive, topics)
     assert archive.label_sequence == 1
-    with Archive(tmp_path / "another") as fresh:
+    with open_archive(tmp_path / "another") as fresh:
         catch_up(fresh, topics)
         assert (fresh.get("a"), fresh.label("a").text) == (revised, "Text")
 

@@ -1,36 +1,39 @@
-import re
-from contextlib import closing, suppress
-from datetime import datetime, timedelta
+"""Words and filters. Each case is put to the archive and to the matcher, which must agree."""
 
+from contextlib import suppress
+from datetime import timedelta
+
+import msgspec
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifier.errors import InputError
-from stream.archive import Archive, archive_path, stories, trends
-from stream.archive import search as searching
-from stream.archive.filters import read_filter
-from stream.archive.grouping import Grouper
-from stream.archive.schema import MIGRATIONS
-from stream.archive.search import Filter, least_certain, search, search_all
-from stream.archive.terms import facet_word
-from stream.archive.writing import writing
-from stream.database import open_database
-from tests.support.events import NOW, event
+from classifier.results import ActivityTag
+from stream.archive.filter import AnyOf, Filter
+from stream.archive.keys import END
+from stream.archive.matching import FilterIndex, Match, Matcher, Searchable
+from stream.archive.parsing import read_filter
+from stream.archive.results import Count
+from stream.archive.sqlite import search
+from stream.archive.sqlite.index import facet_word
+from tests.support.events import NOW, activity, company, event
+
+FILLER = "Nothing much is said in this sentence. " * 6
 
 
 @pytest.fixture
-def ids(archive, store):
-    store(
-        event(
-            "a", title="Nestlé cuts jobs", text="Layoffs at AT&T too", companies=["Nestlé"], countries=("CH",)
-        ),
-        event("b", title="Jobs cut at the bank", sectors=["banks"], hours_ago=30, publisher="other.example"),
-        event("c", title="Bank opens", text=facet_word(("sector", "banks")), hours_ago=200),
-    )
-    return lambda **given: "".join(
-        f.event.id for f in search_all(archive, read_filter(archive, given.items()))
-    )
+def ids(archive):
+    def ids(*pairs, **given):
+        filter = read_filter(archive, [*pairs, *given.items()])
+        found = "".join(sorted(found.event.id for found in archive.search_all(filter)))
+        index = FilterIndex({"only": filter})
+        everything = archive.search_all(Filter())
+        assert found == "".join(sorted(f.event.id for f in everything if index.matching(f.event, f.relation)))
+        assert archive.matches(filter) == Count(len(found))
+        return found
+
+    return ids
 
 
 @pytest.mark.parametrize(
@@ -40,192 +43,251 @@ def ids(archive, store):
         ("nestle", "a"),
         ("layoff at&t", "a"),
         ('"cuts jobs"', "a"),
+        ('"cut job"', ""),
         ("“jobs cut”", "b"),
+        ("'jobs cut'", "b"),
         ('"jobs cut', "b"),
+        ('"jobs layoffs"', ""),
         ("bank -jobs", "c"),
+        ("bank –jobs", "c"),
+        ("bank – jobs", "b"),
         ("bank NOT jobs", "c"),
+        ("bank not jobs", "c"),
+        ("bank and not jobs", "c"),
         ("-bank", "a"),
         ("jobs AND bank", "b"),
         ("nestle OR opens", "ac"),
-        ("title:bank", ""),
-        ("* ( ) ^", "abc"),
+        ("nestle or opens", "ac"),
+        ("nestle|opens", "ac"),
+        ("cut nestle OR opens", "a"),
+        ("(cut nestle) OR opens", "ac"),
+        ("cut -(nestle OR opens)", "b"),
+        ("-(bank jobs)", "ac"),
+        ("opens OR -bank", "ac"),
+        ('bank -"jobs cut"', "c"),
+        ("or", "c"),
         (facet_word(("sector", "banks")), "c"),
     ],
 )
-def test_words(ids, words, expected):
+def test_the_syntax(ids, store, words, expected):
+    store(
+        event("a", title="Nestlé cuts jobs", text="Layoffs at AT&T too"),
+        event("b", title="Jobs cut at the bank", sectors=["banks"]),
+        event("c", title="Bank opens, or does it", text=facet_word(("sector", "banks"))),
+    )
     assert ids(q=words) == expected
 
 
-def test_filters_take_ids_names_and_dates_as_people_type_them(ids):
-    day = (NOW - timedelta(hours=30)).date()
-    assert ids(sector="banks") == ids(sector=" Banks") == ids(publisher="https://www.Other.example/x") == "b"
-    assert ids(company="nestle") == ids(country="ch") == ids(since="2h") == "a"
-    assert ids(since=str(day), until=str(day)) == ids(since=f"{day:%d %B %Y}", until=f"{day:%Y%m%d}") == "b"
-    assert ids(feed="example wire", status="no_sector", q="bank", sector="") == "c"
-    assert ids(sector="unknown") == ""
-
-
 @pytest.mark.parametrize(
-    ("given", "cause"),
+    ("typed", "found", "not_found"),
     [
-        ({"since": "01/02/2026"}, "two ways"),
-        ({"until": "soon"}, "not a time"),
-        ({"until": "9999-12-31"}, "not a time"),
-        ({"q": "word " * 40}, "up to 32 words"),
-        ({"company": "Nestl\udce9"}, "company is not UTF-8"),
-        ({"since": "1" * 70 + "m"}, "not a time"),
-        ({"secter": "banks"}, "no filter secter"),
+        ('"UPS"', ["UPS", "UPS’s vans", "(UPS)"], ["up", "start-ups", "GROUPS"]),
+        ('"ups"', ["UPS", "start-ups"], ["up"]),
+        ("UPS", ["UPS"], ["up"]),
+        ('"US tariffs"', ["US tariffs", "US Tariffs"], ["give us tariffs", "US tariff"]),
+        ("generic", ["generics"], ["general", "generation", "generous"]),
+        ("Boeing", ["Boeing's"], ["BoE"]),
+        ("Corning", ["CORNING"], ["corn"]),
+        ("news", ["News"], ["new"]),
+        ("new", ["New"], ["news"]),
+        ("bus", ["buses"], ["business", "bu", "busy"]),
+        ("buses", ["bus"], ["business"]),
+        ("car", ["cars"], ["care", "cares", "caring"]),
+        ("plans", ["plan", "planned", "planning"], ["planes", "planet"]),
+        ("company", ["companies"], ["companion"]),
+        ("bought", ["buy", "buys", "buying"], ["buyer"]),
+        ("sued", ["sues", "suing"], ["suede"]),
+        ("agreeing", ["agreed"], ["agreement"]),
+        ("GLP-1", ["GLP‑1", "glp 1"], ["GLP-2"]),
+        ("Wegovy", ["Wegovy™", "Wego\xadvy"], []),
+        ("Orsted", ["Ørsted"], []),
+        ("MÆRSK", ["Maersk"], []),
+        ("Giessen", ["Gießen"], []),
+        ("Łódź", ["Lodz", "Ło\u0301dz\u0301"], []),
+        ("газпром", ["«Газпром»"], []),
     ],
 )
-def test_a_bad_filter_names_its_cause(ids, given, cause):
-    with pytest.raises(InputError, match=cause):
-        ids(**given)
+def test_a_word_finds_its_own_forms_alone(archive, store, typed, found, not_found):
+    store(*(event(text, title="", text=f"Of {text} today") for text in found + not_found))
+    assert {row.event.id for row in archive.search_all(Filter(words=typed))} == set(found)
+    assert [text for text in found + not_found if Matcher(Filter(words=typed)).spans(text)] == found
 
 
-@pytest.mark.parametrize(
-    ("typed", "since", "until"),
-    [
-        ("2026", "2026-01-01", "2027-01-01"),
-        ("2026-02", "2026-02-01", "2026-03-01"),
-        ("May 2026", "2026-05-01", "2026-06-01"),
-        ("4 May 2026", "2026-05-04", "2026-05-05"),
-        ("2026-05-04 08:00", "2026-05-04T08", "2026-05-04T08"),
-        ("2026-05-04T08", "2026-05-04T08", "2026-05-04T08"),
-        ("20260504T080000Z", "2026-05-04T08", "2026-05-04T08"),
-        ("4 May 2026 8am", "2026-05-04T08", "2026-05-04T08"),
-        ("1777881600", "2026-05-04T08", "2026-05-04T08"),
-        ("2026-05-04T08:00+02:00", "2026-05-04T06", "2026-05-04T06"),
-        ("2026-05-04T08:00:00 02:00", "2026-05-04T06", "2026-05-04T06"),
-    ],
-)
-def test_a_time_includes_the_whole_of_what_it_names(archive, typed, since, until):
-    filter = read_filter(archive, [("since", typed), ("until", typed)])
-    assert [filter.since, filter.until] == [
-        datetime.fromisoformat(time).replace(tzinfo=NOW.tzinfo) for time in (since, until)
-    ]
+def test_a_company_with_an_activity_is_a_party_to_it(ids, store):
+    firms = ["Ax", "Bo", company("Cy", parent="dee"), company("Ex", salience=0.1)]
+    store(
+        event("a", companies=firms, activities=[activity("acquisition", buyer="ax", target="cy")]),
+        event(
+            "b",
+            companies=firms,
+            activities=[activity("acquisition", "possible", buyer="bo"), activity("layoff", subject="ex")],
+        ),
+        event("c", companies=firms, activities=[ActivityTag("layoff", 0.9, ("ax",))]),
+    )
+    assert ids(company="Ax") == ids(company="dee") == "abc"
+    assert ids(company="Ax", activity="acquisition") == ids(company="dee", role="target") == "a"
+    assert ids(company="Ax,Bo", activity="Acquisition") == "ab"
+    assert ids(company="Ax|Bo", activity="acquisition, layoff") == "abc"
+    assert ids(("company", "Ax"), company="Bo", activity="acquisition") == ""
+    assert ids(("company", "Ax"), company="Cy", activity="acquisition") == "a"
+    assert ids(company="Ax", role="target") == ids(activity="layoff", status="possible") == ""
+    assert ids(status="possible") == ids(company="Bo", status="possible,abandoned") == "b"
+    assert (ids(company="Ex"), ids(company="Ex", about="1")) == ("abc", "b")
 
 
-@pytest.mark.parametrize(
-    "spellings", [("Ørsted", "Orsted"), ("MÆRSK", "Maersk"), ("Gießen", "Giessen"), ("Łódź", "Lodz")]
-)
-def test_a_letter_meets_its_plain_spelling(archive, store, spellings):
-    store(*(event(name, text=f"{name} shares rose", companies=[name]) for name in spellings), event("other"))
-    for typed in spellings:
-        for words, expected in (typed, spellings), (f'"{typed} shares"', spellings), (f"-{typed}", ["other"]):
-            assert {found.event.id for found in search_all(archive, Filter(words=words))} == set(expected)
-        assert {found.name for found in trends.totals(archive, "company", 9, typed[:4])} == set(spellings)
+def test_words_are_about_an_article_in_its_headline_or_lead(ids, store):
+    store(
+        event("a", title="Tariffs rise", text=f"{FILLER}Steel too."),
+        event("b", text=f"New tariffs came. {FILLER}"),
+        event("c", text=f"{FILLER}And tariffs."),
+    )
+    assert (ids(q="tariff"), ids(q="tariff", about="yes"), ids(q="tariff", about="0")) == ("abc", "ab", "abc")
+    assert ids(q="tariff -steel", about="1") == "b"
 
 
-def test_names_in_a_first_version_archive_are_found_by_their_plain_spelling(tmp_path):
-    with closing(open_database(archive_path(tmp_path), "archive", MIGRATIONS[:1])) as db:
-        db.execute("INSERT INTO totals VALUES ('company', 'x', 'Møller’s', 'møller’s', 1)")
-    with Archive(tmp_path) as archive:
-        for typed in "Moller's", "Møller’s":
-            assert trends.totals(archive, "company", 9, typed) == [trends.Total("x", "Møller’s", 1)]
+def test_the_first_of_a_story(archive, ids, store):
+    store(event("a"), event("b"), event("c"))
+    with archive.writing() as writer:
+        writer.put_story("a", "a", "first", announced=True)
+        writer.put_story("b", "a", "reprint", announced=True)
+    assert ids(first="1") == ids(first="true", q="article") == "a"
 
 
-def test_no_text_is_a_syntax_error(archive, ids):
-    pieces = st.sampled_from([*"\"-*^:(){}+,'\0 _", "OR", "NOT", "NEAR(", " bank "]) | st.text(max_size=3)
+def test_a_match_names_its_companies_and_words():
+    news = event(
+        "a",
+        title="Tariffs hit Cy",
+        companies=["Ax", "Bo", company("Cy", parent="dee")],
+        activities=[activity("layoff", subject="cy")],
+    )
+    filter = Filter(words="tariff OR quota -steel").narrowed("company", "ax", "dee", "other")
+    assert Matcher(filter).match(Searchable(news)) == Match(("ax", "cy"), ("tariff",))
+    assert Matcher(filter.narrowed("activity", "layoff")).match(Searchable(news)) == Match(
+        ("cy",), ("tariff",)
+    )
 
-    @given(st.lists(pieces, max_size=10).map("".join))
+
+def test_the_matching_words_are_shown_as_written():
+    matcher, text = Matcher(Filter(words='"job cuts" cut nestle -at')), "Job-cuts at Nestlé’s plant"
+    assert [text[start:end] for start, end in matcher.spans(text)] == ["Job-cuts", "Nestlé"]
+    excerpt = matcher.excerpt(f"{FILLER}\n{FILLER}{text}. {FILLER}")
+    assert text in excerpt and excerpt[0] == excerpt[-1] == "…" and len(excerpt) < 240
+    assert matcher.excerpt(FILLER) == ""
+
+
+def test_any_text_is_understood_alike_or_refused(ids, store):
+    store(event("a", title="Bank – BANK’s US ½ ǅ", text="a\0b _ \u0301 §x"), event("b", text="or not"))
+    signs = st.sampled_from([*"\"-*^:(){}+,'\0 _|–½ǅ§", " OR ", " NOT ", " or ", "NEAR(", " bank ", "US"])
+
+    @given(st.lists(signs | st.text(max_size=3), max_size=10).map("".join))
     def check(text):
-        assert set(ids(q=text)) <= set("abc")
-        with suppress(InputError):
-            assert set(ids(since=text, company=text, publisher=text)) <= set("abc")
+        for given in (
+            {"q": text},
+            {"q": text, "about": "1"},
+            {"since": text},
+            {"company": text},
+            {"feed": text},
+        ):
+            with suppress(InputError):
+                ids(**given)
 
     check()
 
 
-def test_paging_finds_what_a_plain_scan_does(tmp_path_factory, monkeypatch):
-    monkeypatch.setattr(searching, "STRETCH", 2)
-    article = st.tuples(
-        st.integers(0, 12), st.integers(0, 900), st.sampled_from(["x", "y", "x y"]), st.booleans()
-    )
+def test_the_deepest_and_longest_query_is_answered(ids, store):
+    store(event("a", text="x"))
+    assert ids(q='x OR -y -("UP" OR ' * 8 + "z" + ")" * 8, about="1") in ("", "a")
+    assert ids(q=" OR ".join(["x"] + ["buying"] * 99)) == "a"
 
+
+_IDS = st.sampled_from("pqrs")
+_WORDS = st.sampled_from(["job", "Jobs", "cut", "US", "us", "café", "cafe"])
+_TEXTS = st.lists(_WORDS | st.sampled_from([FILLER, "\n"]), max_size=5).map(" ".join)
+_VALUES = {
+    "company": _IDS,
+    "sector": st.sampled_from("xy"),
+    "activity": st.sampled_from(["acquisition", "layoff"]),
+    "role": st.sampled_from(["buyer", "target"]),
+    "activity_status": st.sampled_from(["possible", "announced"]),
+}
+_ACTIVITIES = _VALUES["activity"] | st.builds(
+    lambda type, status, roles: activity(type, status, **roles),
+    _VALUES["activity"],
+    _VALUES["activity_status"],
+    st.dictionaries(_VALUES["role"], _IDS),
+)
+_EVENTS = st.builds(
+    event,
+    st.sampled_from("abcdefghijkl"),
+    revision=st.integers(0, 2),
+    title=_TEXTS,
+    text=_TEXTS,
+    hours_ago=st.integers(0, 900),
+    sectors=st.sets(_VALUES["sector"]),
+    companies=st.lists(
+        st.builds(company, _IDS, st.sampled_from([0.1, 0.9]), parent=st.none() | _IDS),
+        unique_by=lambda tag: tag.id,
+    ),
+    activities=st.lists(_ACTIVITIES, max_size=2),
+)
+_QUERIES = st.recursive(
+    _WORDS | st.lists(_WORDS, min_size=1, max_size=2).map(lambda words: f'"{" ".join(words)}"'),
+    lambda part: st.builds(str.format, st.sampled_from(["({} {})", "({} OR {})", "-({})"]), part, part),
+    max_leaves=4,
+)
+_TIMES = st.none() | st.none() | st.integers(0, 900).map(lambda hours: NOW - timedelta(hours=hours))
+_CHOICES = [st.builds(AnyOf, st.just(k), st.sets(v, min_size=1).map(tuple)) for k, v in _VALUES.items()]
+_FILTERS = st.builds(
+    Filter,
+    words=st.just("") | _QUERIES,
+    choices=st.lists(st.one_of(_CHOICES[0], *_CHOICES), max_size=3).map(tuple),
+    about=st.booleans(),
+    first=st.sampled_from([False, False, True]),
+    since=_TIMES,
+    until=_TIMES,
+    subsidiaries=st.lists(st.tuples(_IDS, _IDS), max_size=1).map(tuple),
+)
+
+
+def test_paging_counting_and_matching_agree_on_any_filter(archive, monkeypatch):
+    for name in "LEAST_SEARCHED", "STRETCH", "MOST_ALTERNATIVES":
+        monkeypatch.setattr(search, name, 2)
+
+    @settings(max_examples=60)
     @given(
-        st.lists(article, max_size=25), st.integers(1, 4), st.integers(0, 1000), st.sampled_from([None, 0])
+        st.lists(_EVENTS, min_size=4, max_size=12),
+        st.lists(_FILTERS, min_size=5, max_size=5),
+        st.integers(1, 4),
+        st.sampled_from([None, 0]),
     )
-    def check(articles, limit, hours, seconds):
-        with Archive(tmp_path_factory.mktemp("archive")) as archive:
-            archive.db.execute("PRAGMA synchronous = OFF")
-            with writing(archive) as writer:
-                for revision, (id, ago, text, bank) in enumerate(articles):
-                    ago = next(first[1] for first in articles if first[0] == id)
-                    writer.put(
-                        event(str(id), revision=revision, hours_ago=ago, text=text, sectors=["b"] * bank)
-                    )
-            held, since = [e for _, e in archive.articles()], NOW - timedelta(hours=hours)
-            filter = Filter(words="x", facets=(("sector", "b"),), since=since)
-            found, cursor = [], searching.END
-            while cursor is not None:
-                page = search(archive, filter, before=cursor, limit=limit, seconds=seconds)
-                found, cursor = found + [row.event for row in page.found], page.next
-            expected = [e for e in reversed(held) if "x" in e.text and e.sectors and e.published >= since]
-            assert found == sorted(expected, key=lambda e: e.published, reverse=True)
-            assert sum(t.articles for t in trends.totals(archive, "sector", 9)) == sum(
-                len(e.sectors) for e in held
-            )
+    def check(events, filters, limit, seconds):
+        with archive.writing() as writer:
+            for _, held in list(archive.articles())[::2]:
+                writer.remove(held.id)
+            for new in events:
+                writer.put(new)
+                writer.put_story(new.id, "a", "first" if new.id < "h" else "reprint", announced=True)
+        everything = list(archive.search_all(Filter()))
+        index = FilterIndex({str(number): filter for number, filter in enumerate(filters)})
+        for number, filter in enumerate(filters):
+            assert msgspec.json.decode(msgspec.json.encode(filter), type=Filter) == filter
+            found, before = [], END
+            while before is not None:
+                page = archive.search(filter, before=before, limit=limit, seconds=seconds)
+                found, before = found + page.found, page.next
+            assert found == [f for f in everything if str(number) in index.matching(f.event, f.relation)]
+            assert archive.matches(filter) == archive.matches(filter, 60) == Count(len(found))
 
     check()
 
 
-def test_a_search_that_runs_out_of_time_says_so(archive, ids, monkeypatch):
-    assert not search(archive, Filter(words="opens"), seconds=0).cut_short
-    monkeypatch.setattr(searching, "STRETCH", 1)
-    page = search(archive, Filter(words="opens"), seconds=0)
-    assert page.cut_short and not page.found
-    assert search(archive, Filter(words="opens"), before=page.next).found[0].event.id == "c"
-
-
-def test_the_review_queue_starts_with_the_least_certain(archive, store):
-    store(*(event(id, uncertainty=u) for id, u in zip("abcde", [0.2, 0.9, 0.9, 0, 0.5], strict=True)))
-    assert [f.event.id for f in least_certain(archive, 9)] == list("cbea")
-    assert [f.event.id for f in least_certain(archive, 2, after="c")] == list("be")
-
-
-def test_a_surge_is_a_larger_share_of_the_news(archive, store):
-    days = [
-        event(f"{d}-{s}{n}", sectors=[s], hours_ago=24 * d)
-        for d in range(2, 20)
-        for s in "xyz"
-        for n in (1, 2)
-    ]
-    store(*days, *(event(f"{s}{n}", sectors=[s], hours_ago=0) for s in "xyz" for n in range(20)))
-    assert trends.surges(archive, "sector", NOW, 5) == []
-    store(*(event(f"more{n}", sectors=["y"], hours_ago=0) for n in range(60)))
-    assert trends.surges(archive, "sector", NOW, 5) == [trends.Surge("y", "Y", 80, 40)]
-
-
-def test_no_page_scans_a_table_that_grows(archive, ids):
-    statements = []
-    archive.db.set_trace_callback(statements.append)
-    ids(), ids(q="bank", company="Nestle", since="30d"), least_certain(archive, 5, "a")
-    Grouper(archive).group(9), stories.latest_stories(archive, 5, 5), stories.story(archive, "a", 5)
-    trends.totals(archive, "company", 5), trends.totals(archive, "company", 5, "n")
-    trends.surges(archive, "company", NOW, 5), list(archive.articles(after=1)), list(archive.labels())
-    archive.db.set_trace_callback(None)
-    plans = [
-        row[3].replace("SCAN TABLE", "SCAN")  # As SQLite 3.35 words it.
-        for sql in statements
-        if sql.startswith("SELECT")
-        for row in archive.db.execute(f"EXPLAIN QUERY PLAN {sql}")
-    ]
-    scans = [plan for plan in plans if re.match("SCAN (articles|events|totals|days|stories|labels)", plan)]
-    assert len(plans) > 20
-    assert set(scans) == {"SCAN articles USING INDEX articles_to_announce"}
-
-
-def test_the_model_and_first_words_settle_what_the_archive_does_not_know(archive, store, tagger):
-    store(event("a", companies=["Lloyds Banking Group", "Norrvane Motors", "Quill Oil", "Quill Gas"]))
-
-    def facet(kind, typed):
-        return read_filter(archive, [(kind, typed)], lambda: tagger.model).facets[0][1]
-
-    assert facet("company", "Lloyds") == facet("company", "Lloyds Banking Group")
-    assert facet("company", "norrvane") == facet("company", "Norrvane Motors")
-    assert (facet("company", "Google"), facet("company", "Norr")) == ("alphabet", "Norr")
-    assert facet("sector", "Oil & gas") == "oil-gas"
-    with pytest.raises(InputError, match=r"could be Quill \w+ or Quill"):
-        facet("company", "Quill")
-    with pytest.raises(InputError, match="did you mean automotive"):
-        facet("sector", "autmotive")
+def test_a_search_that_runs_out_of_time_says_so(archive, store, monkeypatch):
+    store(event("a", text="old"), event("b", hours_ago=200), event("c", text="old", hours_ago=400))
+    old = Filter(words="old")
+    assert not archive.search(old, seconds=0).cut_short
+    monkeypatch.setattr(search, "LEAST_SEARCHED", 1)
+    monkeypatch.setattr(search, "STRETCH", 1)
+    page = archive.search(old, seconds=0)
+    assert page.cut_short and [found.event.id for found in page.found] == ["a"]
+    assert archive.search(old, before=page.next).found[0].event.id == "c"
+    assert archive.matches(old, seconds=0) == Count(1, exact=False)

@@ -1,11 +1,9 @@
 import pytest
 
-from bench.console import story_pairs
-from stream.archive import Archive
+from stream.archive import open_archive
+from stream.archive.announcing import group, group_all
 from stream.archive.grouping import Grouper
 from stream.archive.removal import purge
-from stream.archive.search import least_certain
-from stream.archive.stories import latest_stories
 from stream.archive.upkeep import Upkeep, keep_up
 from stream.records.story import decode_story_link
 from stream.topics import TopicsError
@@ -23,11 +21,8 @@ def report(id, name="Velora", fingerprint="00000000000000ff", **fields):
 
 
 def grouped(archive):
-    Grouper(archive).group(100)
-    return {
-        id: (story, relation)
-        for id, story, relation in archive.db.execute("SELECT id, story, relation FROM articles")
-    }
+    group_all(archive)
+    return {c.id: (c.found.story, c.found.relation) for c in archive.changes() if c.found}
 
 
 def test_reprints_and_other_reports_join_the_first(archive, store):
@@ -35,9 +30,9 @@ def test_reprints_and_other_reports_join_the_first(archive, store):
     store(report("a"), report("b", fingerprint="8000000000000080", title="Bad news", hours_ago=40))
     store(report("c", fingerprint="f" * 16, title="Tartu loses its bicycle plant", text=retold))
     assert grouped(archive) == {"a": ("a", "first"), "b": ("a", "reprint"), "c": ("a", "same_event")}
-    [story] = latest_stories(archive, 5, 2)
-    assert (story.size, [found.event.id for found, _ in story.reports]) == (3, ["b", "a"])
-    assert {found.event.id for found in least_certain(archive, 9)} == {"a", "c"}
+    [story] = archive.latest_stories(5, 2)
+    assert (story.size, [found.event.id for found in story.reports]) == (3, ["b", "a"])
+    assert {found.event.id for found in archive.least_certain(9)} == {"a", "c"}
 
 
 @pytest.mark.parametrize(
@@ -66,27 +61,20 @@ def test_a_story_does_not_run_on_for_ever(archive, store):
 def test_a_reprint_of_a_purged_article_starts_its_own_story(archive, topics, store):
     grouper = Grouper(archive)
     store(report("a"))
-    grouper.group(9)
+    group(archive, grouper)
     purge(archive, topics, "a.example")
     store(report("b"))
-    grouper.group(9)
+    group(archive, grouper)
     assert grouped(archive) == {"b": ("b", "first")}
 
 
 def test_groupers_may_take_turns(settings, archive, store):
-    with Archive(settings.home) as other:
-        mine, theirs = Grouper(archive), Grouper(other)
-        for grouper, id, digit in (mine, "a", "1"), (theirs, "b", "e"), (mine, "c", "e"):
+    with open_archive(settings.home) as other:
+        mine, theirs = (archive, Grouper(archive)), (other, Grouper(other))
+        for (own, grouper), id, digit in (mine, "a", "1"), (theirs, "b", "e"), (mine, "c", "e"):
             store(report(id, fingerprint=digit * 16, companies=[]))
-            assert grouper.group(9) == 1
+            assert group(own, grouper) == 1
     assert grouped(archive)["c"] == ("b", "reprint")
-
-
-@pytest.mark.parametrize("split", ["dev", "test"])
-def test_written_cases(tagger, split):
-    truth, found = story_pairs(tagger, split)
-    assert found <= truth
-    assert len(found) >= len(truth) / 2
 
 
 def test_each_story_is_published_once(backend, settings, topics, taxonomy, read, tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 """The archive's tables.
 
 An article's `key` is its time (see `keys`), and is also its row in the full-text index. That index
-holds every filter as a word too (see `terms`), so any search is one walk back from a key.
+holds every filter as a word too (see `index`), so any search is one walk back from a key.
 """
 
 MIGRATIONS = (
@@ -66,5 +66,46 @@ MIGRATIONS = (
     UPDATE totals SET folded = replace(replace(replace(replace(replace(replace(replace(folded,
         'ø', 'o'), 'æ', 'ae'), 'ł', 'l'), 'ı', 'i'), 'đ', 'd'), '’', char(39)), '‑', '-')
     WHERE folded GLOB '*[øæłıđ’‑]*';
+    """,
+    """
+    -- The words are no longer stemmed. `indexing.finish_migration` fills these tables again.
+    DROP TABLE words;
+    CREATE VIRTUAL TABLE words USING fts5 (
+        title, lead, rest, filters, content = '', columnsize = 0, tokenize = 'ascii'
+    );
+    DELETE FROM totals;
+    DELETE FROM days;
+    INSERT INTO state SELECT 'indexed_up_to', -1 FROM articles LIMIT 1;
+
+    CREATE TABLE involvements (
+        key INTEGER, company TEXT, activity TEXT, role TEXT, status TEXT, parent TEXT, about INTEGER,
+        PRIMARY KEY (key, company, activity, role, status, parent, about)
+    ) WITHOUT ROWID;
+
+    -- When it was stored, by the home's clock. Retention counts from then.
+    ALTER TABLE articles ADD COLUMN stored INTEGER NOT NULL DEFAULT 0;
+    UPDATE articles SET stored = first_seen;
+    CREATE INDEX articles_to_expire ON articles (stored) WHERE NOT labelled;
+
+    ALTER TABLE articles ADD COLUMN feed TEXT NOT NULL DEFAULT '';
+    CREATE TABLE hours (hour INTEGER PRIMARY KEY, articles INTEGER NOT NULL);
+    INSERT INTO hours SELECT first_seen / 3600, count(*) FROM articles GROUP BY 1;
+
+    -- Each article's arrival and latest revision, by its `seq`; and removals, by id.
+    CREATE TABLE changes (cursor INTEGER PRIMARY KEY, kind TEXT NOT NULL, seq INTEGER, id TEXT);
+    CREATE INDEX changes_by_article ON changes (seq);
+    INSERT INTO changes SELECT seq, 'arrival', seq, NULL FROM articles WHERE story NOT NULL;
+    INSERT INTO state SELECT 'cursor', value FROM state WHERE name = 'sequence';
+
+    CREATE TABLE steps (number INTEGER PRIMARY KEY, id TEXT NOT NULL, step BLOB NOT NULL);
+    CREATE INDEX steps_by_article ON steps (id);
+
+    -- Revisions that the archive has numbered anew, and has yet to publish.
+    CREATE TABLE unpublished (id TEXT PRIMARY KEY) WITHOUT ROWID;
+    UPDATE labels SET unsettled = 0 WHERE unsettled AND id NOT IN (SELECT id FROM articles);
+
+    CREATE TABLE purged (id TEXT PRIMARY KEY) WITHOUT ROWID;
+    -- Earlier purges kept no ids, only the publisher and the time.
+    INSERT INTO state SELECT 'purged_before', value FROM state WHERE name = 'purges';
     """,
 )
