@@ -24,7 +24,7 @@ from stream.rebuild.job import rebuild
 from stream.rebuild.promotion import put_live
 from stream.settings import load_settings
 
-#: Firms are grouped by the least of these numbers of streamed articles that name them.
+#: Firms are grouped by the least of these numbers of streamed articles that name or describe them.
 READ = (0, 1, 2, 3, 6, 11)
 
 
@@ -106,7 +106,8 @@ def report_companies(part: str, home: Home) -> None:
     rebuild(home.settings)
     taggers.append(home.tagger())
 
-    read = Counter(c.id for t in full.tag_many((a["title"], a["text"]) for a in earlier) for c in t.companies)
+    named = [c for t in full.tag_many((a["title"], a["text"]) for a in earlier) for c in t.companies]
+    counts = {"name": Counter(c.id for c in named), "describe": Counter(c.id for c in named if c.descriptors)}
     results = defaultdict(list)
     for title, company, mention in cases:
         before, after = (tagger.tag(title) for tagger in taggers)
@@ -114,12 +115,12 @@ def report_companies(part: str, home: Home) -> None:
         right = [
             bool({s.id for s in t.sectors} & set(main_sectors(company.sectors))) for t in (before, after)
         ]
-        results[max(n for n in READ if n <= read[company.id])].append((found, found and right[1], *right))
-    print(
-        f"{len(gone)} firms removed. Articles read, headlines, known, with its sector; sector before, after"
-    )
-    for least, rows in sorted(results.items()):
-        print(f"{least:3}+ {len(rows):4}", *(f"{share:.2f}" for share in np.mean(rows, axis=0)))
+        for kind, read in counts.items():
+            least = max(n for n in READ if n <= read[company.id])
+            results[kind, least].append((found, found and right[1], *right))
+    print(f"{len(gone)} firms removed. Headlines; share known, and with its sector; its sector before, after")
+    for (kind, least), rows in sorted(results.items()):
+        print(f"{least:3}+ articles {kind:8} it {len(rows):4}", *(f"{s:.2f}" for s in np.mean(rows, axis=0)))
 
 
 def main() -> None:

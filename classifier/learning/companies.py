@@ -8,7 +8,14 @@ from msgspec.structs import replace
 
 from classifier.knowledge import Company, Distribution, Knowledge
 from classifier.learning.bare_names import is_generic, stem_of
-from classifier.learning.company_evidence import CompanyEvidence, Occurrence, by_company, main_sectors, weigh
+from classifier.learning.company_evidence import (
+    FEWEST_ARTICLES,
+    CompanyEvidence,
+    Occurrence,
+    by_company,
+    main_sectors,
+    weigh,
+)
 from classifier.learning.descriptors import bare_phrase, learn_descriptors
 from classifier.learning.evidence import CONFIRMING, Observation
 from classifier.places import gazetteer, place_key
@@ -56,7 +63,7 @@ class KnowledgeBuilder:
             enter(companies[id], CompanyEvidence(items))
         # Longer names first, so that a short form becomes an alias and no second company.
         for key in sorted(unknown, key=lambda key: (-len(key), key)):
-            if key not in claimed and len(unknown[key]) >= CONFIRMING:
+            if key not in claimed and len(unknown[key]) >= FEWEST_ARTICLES:
                 evidence = CompanyEvidence(unknown[key])
                 if company := self._confirmed(key, evidence, descriptors, companies):
                     enter(company, evidence)
@@ -106,17 +113,27 @@ class KnowledgeBuilder:
     ) -> Company | None:
         name = evidence.name(key)
         described = sum(any(bare_phrase(d) in descriptors for d in s.descriptors) for s in evidence.sightings)
+        hints = list(evidence.lead_votes(lambda key: descriptors.get(key, {})))
+        agreed = main_sectors(weigh(hints, {}, self.base_taxonomy, self.half_life))
+        implied = sum(
+            any(descriptors.get(key, {}).keys() & agreed for key in s.descriptors) for s in evidence.about
+        )
         taught = evidence.is_taught(self.taxonomy)
         if not taught and (is_generic(key) or self.base.names.spellings.get(key.replace(" ", ""))):
             return None
-        if not slug(key) or not evidence.is_company(described, taught, self._is_ordinary(name)):
+        if not slug(key) or not evidence.is_company(described, implied, taught, self._is_ordinary(name)):
             return None
         choices = self.ids.get(key), self.ids.get(stem_of(key)), slug(key), f"{slug(key)}-unlisted"
         if not (id := next((id for id in choices if id and id not in taken), None)):
             return None
         ambiguous = (name,) if self._needs_context(name) else ()
         return Company(
-            id, name, ambiguous=ambiguous, support=len(evidence.items), source="learned", prominent=True
+            id,
+            name,
+            ambiguous=ambiguous,
+            support=max(len(evidence.items), CONFIRMING),
+            source="learned",
+            prominent=True,
         )
 
     def _respelled(self, company: Company, evidence: CompanyEvidence) -> Company:
@@ -146,7 +163,9 @@ class KnowledgeBuilder:
         """The company with its sectors and descriptors, and the sectors that evidence taught it, if any."""
         labelled = list(evidence.label_votes(self.taxonomy))
         stated = list(evidence.descriptor_votes(lambda key: descriptors.get(bare_phrase(key), {})))
-        votes = labelled + stated if self._shared else stated
+        votes = labelled + stated if self._shared else list(stated)
+        if company.id not in self.base.by_id:
+            votes += evidence.lead_votes(lambda key: descriptors.get(key, {}))
         sectors = weigh(votes, company.sectors, self.base_taxonomy, self.half_life)
         shares = evidence.descriptor_shares(lambda key: bare_phrase(key) in descriptors)
         described = {bare_phrase(key): share for key, share in shares.items()} or company.descriptors

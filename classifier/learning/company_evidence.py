@@ -15,6 +15,9 @@ TRUST: dict[Source, float] = {"correction": 5.0, "import": 3.0, "feed": 1.5, "st
 #: The weight of the sectors that a listed company starts with.
 LISTED_WEIGHT, _LISTED_KEEPS = 8.0, 0.5
 MOST_FOR_A_PUBLISHER = 3.0
+#: No name is learned from fewer.
+FEWEST_ARTICLES = 2
+_LEAD_WEIGHT = 0.4
 #: A sector with this share of a company's evidence is one of its main ones.
 MAIN_SHARE = 0.6
 _CONSISTENT_SHARE = 0.75
@@ -46,7 +49,8 @@ class CompanyEvidence:
         ]
         self.items = [ranked[place] for place in originals([item.seen for item in ranked])]
         self.sightings = [item.sighting for item in self.items]
-        self._about = [item for item in self.items if item.sighting.subject and item.seen.source != "stream"]
+        #: The articles that are about it.
+        self.about = [item.seen for item in self.items if item.sighting.subject]
 
     def name(self, key: str) -> str:
         counts = Counter(sighting.spelling for sighting in self.sightings if sighting.company == key)
@@ -59,26 +63,26 @@ class CompanyEvidence:
 
     def is_taught(self, taxonomy: Taxonomy) -> bool:
         """Enough labelled articles are about it, and they agree on a sector."""
-        labelled = [item.seen for item in self._about if item.seen.is_labelled]
+        labelled = [seen for seen in self.about if seen.is_labelled]
         counts = Counter(id for seen in labelled for id in taxonomy.with_parents(seen.sectors))
         return max(counts.values(), default=0) >= max(CONFIRMING, _CONSISTENT_SHARE * len(labelled))
 
-    def is_company(self, described: int, taught: bool, ordinary: bool) -> bool:
-        """`described` articles state a known descriptor. An `ordinary` name is also a common word."""
+    def is_company(self, described: int, implied: int, taught: bool, ordinary: bool) -> bool:
+        """`described` articles state a known descriptor, and `implied` ones agree by those of their leads.
+
+        An `ordinary` name is also a common word.
+        """
         if described >= CONFIRMING or sum(s.incorporated for s in self.sightings) >= CONFIRMING:
             return True
         # A name that spaCy alone has seen in passing was not examined.
         doubts = [s.doubted for s in self.sightings if s.cued or s.subject or s.doubted]
-        if len(self.sightings) < CONFIRMING or sum(doubts) > _DOUBTED_SHARE * len(doubts):
+        if sum(doubts) > _DOUBTED_SHARE * len(doubts):
             return False
         cued = sum(sighting.cued for sighting in self.sightings)
         proposed = sum(sighting.cued or sighting.recognised for sighting in self.sightings)
-        if taught and (proposed >= 2 or not ordinary):
+        if taught and (proposed >= FEWEST_ARTICLES or not ordinary):
             return True
-        # What is called a company only once may be a place or a product that stood beside the word.
-        return bool(described and cued and proposed >= CONFIRMING and not ordinary) and (
-            described > 1 or any(sighting.incorporated for sighting in self.sightings)
-        )
+        return not ordinary and cued >= FEWEST_ARTICLES and (described > 0 or implied >= FEWEST_ARTICLES)
 
     def descriptor_shares(self, is_known: Callable[[str], bool]) -> Distribution:
         """P(d|c)."""
@@ -86,11 +90,18 @@ class CompanyEvidence:
         return {key: round(count / counts.total(), 3) for key, count in sorted(counts.items())}
 
     def label_votes(self, taxonomy: Taxonomy) -> Iterator[Vote]:
-        for seen in (item.seen for item in self._about if item.seen.sectors):
+        for seen in (seen for seen in self.about if seen.sectors and seen.source != "stream"):
             sectors = dict.fromkeys(sorted(taxonomy.with_parents(seen.sectors)), 1.0)
             yield Vote(
                 TRUST[seen.source], seen.time, sectors, None if seen.is_labelled else site_of(seen.publisher)
             )
+
+    def lead_votes(self, sectors_of: Callable[[str], Distribution]) -> Iterator[Vote]:
+        """An article about the company that opens with "supermarkets" hints at its business."""
+        for seen in self.about:
+            hints = [sectors for key in seen.descriptors if (sectors := sectors_of(key))]
+            for sectors in hints:
+                yield Vote(_LEAD_WEIGHT / len(hints), seen.time, sectors, site_of(seen.publisher))
 
     def descriptor_votes(self, sectors_of: Callable[[str], Distribution]) -> Iterator[Vote]:
         """Eq. 13, one stated descriptor at a time."""

@@ -30,7 +30,7 @@ def open_passages(reading: Reading, sightings: Sequence[Sighting]) -> str:
 def _open_names(reading: Reading, sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:
     words = reading.words
     lead = words.tokens[:_LEAD_TOKENS]
-    for company in (company for company in reading.companies if not company.descriptors):
+    for company in (company for company in reading.companies if not any(d.keys for d in company.descriptors)):
         mentions = [(m.start, m.end) for m in company.mentions if m.start < _LEAD_TOKENS]
         for start, end in mentions:
             follows_word = not words.classes[start - 1] & (CAPITAL | NUMBER | PUNCTUATION | STOP)

@@ -13,7 +13,7 @@ from classifier.corpus.labelling import known_cells
 from classifier.model.file import Model
 from classifier.stages.batch import Batch, Item, Scores
 from classifier.stages.learned import Inputs, Learned
-from classifier.training.measures import Flags, f1
+from classifier.training.measures import Flags, f1, label_counts
 
 #: What each factor weighs. `stages/learned.py` explains the names.
 INPUTS = {
@@ -114,9 +114,7 @@ def _thresholds(parts: Sequence[Part], scores: Sequence[Scores]) -> tuple[float,
         for part, own in pairs:
             if (truth := part.truth & columns).any():
                 chosen = (own >= lower) & (own >= upper)[:, taxonomy.roots] & part.known & columns
-                total += part.weight * f1(
-                    (chosen & truth).sum(), (chosen > truth).sum(), (truth > chosen).sum()
-                )
+                total += part.weight * float(f1(*label_counts(truth, chosen).sum(axis=1)))
         return total
 
     bests = [own.max(axis=1)[~part.has_sector[:, 0]] for part, own in pairs]

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from classifier.knowledge import Company, Distribution
 from classifier.learning.bare_names import stem_of
-from classifier.learning.evidence import CONFIRMING, Observation, Sighting
+from classifier.learning.company_evidence import FEWEST_ARTICLES
+from classifier.learning.evidence import Observation, Sighting
 from classifier.learning.material import ObservedArticle
 from classifier.learning.sources import Sourced
 from stream.database import transaction
@@ -25,7 +25,8 @@ UNCONFIRMED_SECONDS = 90 * 86_400
 MOST_ORIGINS_A_FEED, MOST_ORIGINS = 1_000, 100_000
 _STREAMED = "source IN ('stream', 'feed')"
 _DOCUMENT = """document, id, fingerprint, time, publisher, source, batch,
-    (SELECT group_concat(sector, char(10)) FROM document_sectors s WHERE s.document = d.document)"""
+    (SELECT group_concat(sector, char(10)) FROM document_sectors s WHERE s.document = d.document),
+    (SELECT group_concat(descriptor, char(10)) FROM document_descriptors e WHERE e.document = d.document)"""
 _DESCRIPTORS = """(SELECT group_concat(descriptor, char(10)) FROM company_descriptors x
     WHERE x.document = c.document AND x.company = c.company)"""
 _SIGHTING = (
@@ -110,10 +111,10 @@ class Evidence(Closing):
         sql = f"""SELECT {_DOCUMENT}, {_SIGHTING} FROM document_companies c JOIN documents d USING (document)
                   WHERE {_STREAMED} AND stem IN (
                       SELECT stem FROM document_companies GROUP BY stem
-                      HAVING max(known) OR (count(*) >= {CONFIRMING} AND max(cued))
+                      HAVING max(known) OR (count(*) >= {FEWEST_ARTICLES} AND max(cued))
                   ) ORDER BY document"""
-        for head, rows in groupby(self.db.execute(sql), lambda row: row[:8]):
-            yield _observation(head, tuple(_sighting(row[8:]) for row in rows))
+        for head, rows in groupby(self.db.execute(sql), lambda row: row[:9]):
+            yield _observation(head, tuple(_sighting(row[9:]) for row in rows))
 
     def labelled(
         self, batches: Collection[str], held_out: bool, limit: int
@@ -131,11 +132,8 @@ class Evidence(Closing):
                   WHERE document = ?"""
         *head, title, text, held_out = db.execute(sql, key).fetchone()
         sightings = db.execute(f"SELECT {_SIGHTING} FROM document_companies c WHERE document = ?", key)
-        descriptors = db.execute("SELECT descriptor FROM document_descriptors WHERE document = ?", key)
         seen = _observation(tuple(head), tuple(map(_sighting, sightings)))
-        return ObservedArticle(
-            replace(seen, descriptors=tuple(d for (d,) in descriptors)), title, text, bool(held_out)
-        )
+        return ObservedArticle(seen, title, text, bool(held_out))
 
     def add_origin(self, article: ObservedArticle, sectors: Distribution, arrived: float) -> None:
         seen, origin = article.seen, article.origin
@@ -200,7 +198,7 @@ def _lines(joined: str | None) -> tuple[str, ...]:
 
 
 def _observation(row: tuple[Any, ...], sightings: tuple[Sighting, ...]) -> Observation:
-    _, id, fingerprint, time, publisher, source, batch, sectors = row
+    _, id, fingerprint, time, publisher, source, batch, sectors, descriptors = row
     return Observation(
         id=id,
         fingerprint=fingerprint,
@@ -210,6 +208,7 @@ def _observation(row: tuple[Any, ...], sightings: tuple[Sighting, ...]) -> Obser
         batch=batch,
         sectors=_lines(sectors),
         sightings=sightings,
+        descriptors=_lines(descriptors),
     )
 
 

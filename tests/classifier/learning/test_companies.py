@@ -55,14 +55,14 @@ def sectors(observations, id):
     return main_sectors(learn(observations).knowledge.by_id[id].sectors)
 
 
-def test_three_articles_confirm_a_name_and_reprints_count_once():
-    three = [seen("Tatravia", number, "carmaker") for number in range(3)]
-    assert sectors(three, "tatravia") == ("cars", "cars.makers")
+def test_two_articles_confirm_a_name_and_reprints_count_once():
+    two = [seen("Tatravia", number, "carmaker") for number in range(2)]
+    assert sectors(two, "tatravia") == ("cars", "cars.makers")
     reprints = [
-        seen("Tatravia", number, "carmaker", story=number % 2, publisher=f"{number}.example")
+        seen("Tatravia", number, "carmaker", story=0, publisher=f"{number}.example")
         for number in range(9)
     ]
-    for too_few in (three[:2], reprints):
+    for too_few in (two[:1], reprints):
         assert "tatravia" not in learn(too_few).knowledge.by_id
 
 
@@ -151,7 +151,7 @@ def test_a_name_is_counted_with_its_stem_and_keeps_its_id():
     mixed = [seen("Zorvex Motors", 0, "carmaker"), *(seen("Zorvex", n, "carmaker") for n in (1, 2))]
     company = learn(mixed, {"zorvex": "zorvex"}).knowledge.find("Zorvex")
     assert (company.id, company.name, company.aliases) == ("zorvex", "Zorvex Motors", ("Zorvex",))
-    assert not learn([*mixed, seen("Zorvex Capital", 3, "bank")]).knowledge.find("Zorvex")
+    assert learn([*mixed, seen("Zorvex Capital", 3, "bank")]).knowledge.find("Zorvex").name == "Zorvex"
 
 
 votes = st.builds(

@@ -289,7 +289,7 @@ def test_the_demo_teaches_nothing_and_a_purge_is_forgotten(home):
 
 
 def test_unconfirmed_names_expire_and_a_flood_is_thinned(home):
-    home.stream(about("Tatravia", THREE) + about("Passerby", THREE[:2]))
+    home.stream(about("Tatravia", THREE) + about("Passerby", THREE[:1]))
     briefs = starter_briefs("train")[:40]
     home.stream([("", f"The Slovak carmaker Floodex spoke. {brief.text}") for brief in briefs])
     home.rebuild()
@@ -426,3 +426,19 @@ def test_a_watch_added_during_a_rebuild_stops_nothing_and_is_not_lost(home, monk
     home.teach_company("Zorvex", "pharma-biotech")
     assert home.rebuild().result == "promoted"
     assert {"zorvex", "brodilo"} <= home.model().knowledge.by_id.keys()
+
+
+def test_a_firm_that_nobody_describes_takes_its_sector_from_the_leads_about_it(home):
+    leads = [
+        (
+            "{} Holdings lifts sales",
+            "{} Holdings did better than other supermarkets before Christmas, it said.",
+        ),
+        (
+            "{} Holdings cuts prices",
+            "A price war among grocers grew on Monday, when {} Holdings moved first.",
+        ),
+    ]
+    home.stream(about("Brodilo", leads) + about("Velmora", leads[:1]))
+    assert [company.name for company in home.rebuild().changes.new_companies] == ["Brodilo Holdings"]
+    assert "retail" in home.sectors("Brodilo names new finance chief", "")
