@@ -22,6 +22,7 @@ _MODULES = {
     "classify": ["classify"],
     "feeds": ["feeds"],
     "history": ["import"],
+    "watch": ["watch", "briefing"],
     "learn": ["learn"],
     "train": ["train"],
     "evaluate": ["evaluate"],

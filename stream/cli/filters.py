@@ -67,7 +67,13 @@ def with_filter(command: Callable[..., None]) -> Callable[..., None]:
 def chosen_filter(settings: "Settings", archive: "Archive", filters: Pairs) -> "Filter":
     from stream.archive.parsing import read_filter
 
-    filter = read_filter(archive, filters, lambda: chosen_model(settings, None))
+    def watched(name: str) -> "Filter":
+        from stream.watches.store import Watches
+
+        with Watches(settings.home) as watches:
+            return watches.get(name).filter
+
+    filter = read_filter(archive, filters, lambda: chosen_model(settings, None), watched)
     for name in _LISTS:
         if len(values := [value for own, value in filters if own == name]) > 1:
             advice = f"for any of them, write --{name} {shlex.quote(','.join(values))}"

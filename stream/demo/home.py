@@ -42,6 +42,7 @@ class _Addressed(msgspec.Struct):
 def staged_demo(settings: "Settings", *, home_given: bool, all_at_once: bool) -> Iterator[Demo]:
     """In a temporary home, unless the command named one that holds nothing real."""
     from stream.demo.newsroom import Newsroom
+    from stream.demo.watches import add_watches
     from stream.feeds.addresses import article_id
 
     for name in ("no_proxy", "NO_PROXY"):
@@ -57,6 +58,7 @@ def staged_demo(settings: "Settings", *, home_given: bool, all_at_once: bool) ->
         newsroom = exits.enter_context(Newsroom(all_at_once))
         exits.enter_context(_turn(home))
         (home / _MARK).write_bytes(msgspec.json.encode([article_id(link) for link in newsroom.links]))
+        add_watches(home)
         exits.callback(_unsubscribe, home)
         place = f"in {home}" + (", which is removed at the end" if is_temporary else "")
         topics = f" Its topics are {settings.topic_prefix}.* on Kafka." if settings.kafka else ""
@@ -65,12 +67,12 @@ def staged_demo(settings: "Settings", *, home_given: bool, all_at_once: bool) ->
 
 
 def clear_fiction(settings: "Settings") -> None:
-    """Take an earlier demo's feeds, articles and corrections out of this home."""
+    """Take an earlier demo's feeds, watches, articles and corrections out of this home."""
     if not (mark := settings.home / _MARK).exists():
         return
     from stream.archive import open_archive
-    from stream.archive.writing import writing
     from stream.database import transaction
+    from stream.demo.watches import remove_watches
     from stream.topics.embedded.log import EmbeddedLog
 
     with (
@@ -80,14 +82,13 @@ def clear_fiction(settings: "Settings") -> None:
     ):
         _unsubscribe(settings.home)
         ids = msgspec.json.decode(mark.read_bytes(), type=list[str])
-        with transaction(log.db), writing(archive) as writer:
+        with transaction(log.db), archive.writing() as writer:
             for id in ids:
                 log.db.execute("DELETE FROM log_records WHERE key = ?", (id.encode(),))
                 log.db.execute("DELETE FROM feed_pages WHERE id = ?", (id,))
-                if archive.label(id):
-                    writer.put_label(id, None)
-                if key := archive.scalar("SELECT key FROM articles WHERE id = ?", id):
-                    writer.remove(key)
+                writer.put_label(id, None)
+                writer.remove(id)
+        remove_watches(settings.home)
         (settings.home / MEMORY_FILE).unlink(missing_ok=True)
         mark.unlink()
 

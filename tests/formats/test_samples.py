@@ -14,9 +14,9 @@ from classifier.errors import InputError
 from classifier.results import Ticker
 from classifier.training.stored_articles import stored_corpus
 from stream.archive import catch_up, open_archive
-from stream.archive.filters import read_filter
+from stream.archive.filter import Filter
+from stream.archive.parsing import read_filter
 from stream.archive.removal import purge
-from stream.archive.search import Filter, search_all
 from stream.feeds.addresses import article_id
 from stream.feeds.ledger import Ledger
 from stream.feeds.subscriptions import Subscriptions
@@ -139,12 +139,12 @@ def test_the_archive(settings):
     with open_archive(settings.home) as archive:
 
         def titles(**given):
-            return [found.event.title for found in search_all(archive, read_filter(archive, given.items()))]
+            return [found.event.title for found in archive.search_all(read_filter(archive, given.items()))]
 
         assert titles() == [BAKERY, SOLAR]
         assert titles(q="malmo panels") == titles(sector="Solar") == titles(until="2026-05-04") == [SOLAR]
         assert titles(company="Crumbwell Foods") == [BAKERY]
-        corrected, _ = (found.event for found in search_all(archive, Filter()))
+        corrected, _ = (found.event for found in archive.search_all(Filter()))
         assert (corrected.revision, ids(corrected.sectors)) == (1, {"Energy", "Food"})
         assert [stored.label.source for stored in archive.labels()] == ["correction"] + ["import"] * 5
 
@@ -152,8 +152,9 @@ def test_the_archive(settings):
 def test_the_archive_can_forget_what_it_indexed(settings):
     with open_archive(settings.home) as archive, open_topics(settings) as log:
         assert purge(archive, log, "127.0.0.1").articles == 2
-        archive.db.execute("CREATE VIRTUAL TABLE temp.terms USING fts5vocab (main, words, row)")
-        assert archive.db.execute("SELECT term FROM terms UNION SELECT value FROM totals").fetchall() == []
+    with closing(sqlite3.connect(settings.home / "archive.db")) as db:
+        db.execute("CREATE VIRTUAL TABLE temp.terms USING fts5vocab (main, words, row)")
+        assert db.execute("SELECT term FROM terms UNION SELECT value FROM totals").fetchall() == []
 
 
 def test_the_evidence(settings):

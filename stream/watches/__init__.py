@@ -1,0 +1,1 @@
+"""Watches: filters with a name, a topic, and perhaps somewhere to send their matches."""
