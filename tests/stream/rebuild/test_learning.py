@@ -2,7 +2,7 @@
 
 import random
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import pytest
 
@@ -201,8 +201,8 @@ def test_correcting_to_a_parent_of_own_labels_gives_none_of_its_children(home, o
 
 
 def test_evidence_outlives_the_archives_retention(home):
-    home.change(archive_retention=timedelta(days=1))
-    home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=2))
+    home.change(archive_retention=timedelta(milliseconds=1))
+    home.stream(about("Tatravia", THREE))
     home.rebuild()
     with open_archive(home.settings.home) as archive:
         assert archive.count() == 0
@@ -233,8 +233,8 @@ def test_a_clock_years_ahead_expires_no_evidence(home, monkeypatch):
 
 
 def test_a_rebuild_that_cannot_read_articles_expires_none(home):
-    home.change(archive_retention=timedelta(days=1))
-    home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=2))
+    home.change(archive_retention=timedelta(milliseconds=1))
+    home.stream(about("Tatravia", THREE))
     (folder := home.settings.home / "models").mkdir(exist_ok=True)
     (folder / "live.json").write_text("{")
     with pytest.raises(InputError):
@@ -244,8 +244,8 @@ def test_a_rebuild_that_cannot_read_articles_expires_none(home):
 
 
 def test_a_failing_rebuild_still_reads_and_expires_articles(home, tmp_path):
-    home.change(archive_retention=timedelta(days=1), companies_file=tmp_path / "absent.csv")
-    home.stream(about("Tatravia", THREE), first_seen=datetime.now(UTC) - timedelta(days=2))
+    home.change(archive_retention=timedelta(milliseconds=1), companies_file=tmp_path / "absent.csv")
+    home.stream(about("Tatravia", THREE))
     with pytest.raises(InputError, match="absent"):
         home.rebuild()
     with open_archive(home.settings.home) as archive:
