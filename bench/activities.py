@@ -1,24 +1,102 @@
-"""Activities and countries against the Guardian's editor tags and against model-labelled cases."""
+"""Activities on real headlines and leads, for each publisher; and countries, on the Guardian's articles.
+
+An activity is scored as pairs of type and company. Role, status and figures are checked on the right pairs.
+"""
 
 import argparse
 import csv
+import gzip
+import json
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bench import guardian
+from bench.companies import normalise
+from bench.pages import DATA
 from classifier import Tagger
-from classifier.activities.finder import ActivityFinder
-from classifier.activities.phrases import ACTIVITY_TYPES
-from classifier.countries import CountryFinder
-from classifier.formats.bundled import items, rows
-from classifier.training.measures import indicator, measure
+from classifier.countries import find_countries
+from classifier.formats.bundled import items
+from classifier.places import country_code
+from classifier.results import ActivityTag, Tagging
+from classifier.training.measures import f1, indicator, measure, ratio
 
 EDITOR_TAGS = {"Mergers and acquisitions": {"acquisition", "merger"}, "Job losses": {"layoff"}}
 DESKS = {"UK news": "GB", "US news": "US", "Australia news": "AU"}
+SCORE_BANDS = ((0.5, 0.7), (0.7, 0.9), (0.9, 1.0))
 
 
-def report(name: str, truths: Sequence[set], answers: Sequence[set]) -> None:
+def short_items(part: str) -> list[dict]:
+    with gzip.open(DATA / "news" / "short-items" / "items.jsonl.gz", "rt", encoding="utf-8") as file:
+        return [item for item in map(json.loads, file) if part in ("all", guardian.half(item["id"]))]
+
+
+def labelled_pairs(item: dict) -> dict[tuple[str, str], tuple[str, dict]]:
+    """By type and company: its role, and the activity."""
+    return {
+        (activity["type"], name): (role, activity)
+        for activity in item["activities"]
+        for role, names in activity["roles"].items()
+        for name in names
+    }
+
+
+def found_pairs(item: dict, tagging: Tagging) -> dict[tuple[str, str], tuple[str, ActivityTag]]:
+    firsts = {normalise(name): names[0] for names in item["companies"] for name in names}
+    names = {
+        c.id: next((firsts[key] for key in map(normalise, c.mentions) if key in firsts), f"?{c.id}")
+        for c in tagging.companies
+    }
+    pairs = {
+        (tag.type, names[id]): (role, tag)
+        for tag in tagging.activities
+        for role, ids in (tag.roles or {"": tag.companies}).items()
+        for id in ids
+    }
+    # Earnings beside a warning count only where the label has them.
+    beside = {("earnings", name) for type, name in pairs if type == "profit-warning"}
+    return {pair: pairs[pair] for pair in pairs.keys() - (beside - labelled_pairs(item).keys())}
+
+
+def tally(item: dict, tagging: Tagging) -> Iterator[str]:
+    truth, found = labelled_pairs(item), found_pairs(item, tagging)
+    yield from ("missed" for _ in truth.keys() - found.keys())
+    for pair, (role, tag) in found.items():
+        yield "right" if pair in truth else "wrong"
+        band = next((band for band in SCORE_BANDS if tag.score < band[1]), None)
+        yield f"{band} {pair in truth}"
+        if pair in truth:
+            true_role, label = truth[pair]
+            yield f"role {role == true_role}"
+            yield f"status {tag.status == label['status']}"
+            if label.get("amount") or tag.amount:
+                given = tag.amount and [tag.amount.value, tag.amount.currency]
+                yield f"amount {given == label.get('amount')}"
+            if label.get("jobs") or tag.jobs:
+                yield f"jobs {tag.jobs == label.get('jobs')}"
+
+
+def report_items(rows: Sequence[dict], taggings: Sequence[Tagging]) -> None:
+    counts = {source: Counter() for source in (*sorted({row["source"] for row in rows}), "all")}
+    for row, tagging in zip(rows, taggings, strict=True):
+        for name in (row["source"], "all"):
+            counts[name].update(tally(row, tagging))
+
+    def share(own: Counter, name: object) -> str:
+        return f"{own[f'{name} True']}/{own[f'{name} True'] + own[f'{name} False']}"
+
+    for name, own in counts.items():
+        right, wrong, missed = own["right"], own["wrong"], own["missed"]
+        print(
+            f"{name:18} pairs {right + missed:3}  precision {ratio(right, right + wrong):.2f}"
+            f"  recall {ratio(right, right + missed):.2f}  F1 {f1(right, wrong, missed):.2f} ",
+            *(f" {part} {share(own, part)}" for part in ("role", "status", "amount", "jobs")),
+        )
+    print("right, by score:", *(f" {band}: {share(counts['all'], band)}" for band in SCORE_BANDS))
+
+
+def report_sets(name: str, truths: Sequence[set], answers: Sequence[set]) -> None:
     labels = sorted(set().union(*truths, *answers))
     values = measure(indicator(truths, labels), indicator(answers, labels))
     print(
@@ -27,91 +105,70 @@ def report(name: str, truths: Sequence[set], answers: Sequence[set]) -> None:
     )
 
 
-def read_table(name: str) -> list[dict[str, str]]:
-    with Path(__file__).with_name(name).open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-
-
-def labelled_briefs(split: str) -> list[dict[str, str]]:
-    """Two in three of the business briefs in the starter's test set. `?` marks those that state no place."""
-    texts = {row["title"]: row["text"] for row in rows("briefs/test/*.tsv")}
-    labels = [row for row in read_table("activity_labels.tsv") if split in ("all", row["split"])]
-    return [row | {"text": texts[row["title"]]} for row in labels]
-
-
-def measure_cases(tagger: Tagger, name: str, cases: list[dict[str, str]]) -> None:
-    taggings = tagger.tag_many((case["title"], case["text"]) for case in cases)
-    truths = [set(items(case["activities"])) for case in cases]
-    answers = [{tag.type for tag in tagging.activities} for tagging in taggings]
-    print(f"{len(cases)} {name}")
-    for type in ACTIVITY_TYPES:
-        report(type, [truth & {type} for truth in truths], [answer & {type} for answer in answers])
-    report("all activities", truths, answers)
-    for low, high in ((0.5, 0.7), (0.7, 0.9), (0.9, 1.0)):
-        right = [
-            tag.type in truth
-            for truth, tagging in zip(truths, taggings, strict=True)
-            for tag in tagging.activities
-            if low <= tag.score < high
-        ]
-        print(f"scores from {low} to {high}: {sum(right)} right of {len(right)}")
-    placed = [(case, t) for case, t in zip(cases, taggings, strict=True) if case["countries"] != "?"]
-    report(
-        "countries", [set(items(c["countries"])) for c, _ in placed], [set(t.countries) for _, t in placed]
-    )
-
-
-def measure_guardian(tagger: Tagger, articles: list[dict]) -> None:
+def report_guardian(tagger: Tagger, articles: list[dict]) -> None:
     taggings = tagger.tag_many((article["title"], article["text"]) for article in articles)
+    pairs = list(zip(articles, taggings, strict=True))
     print(f"{len(articles)} Guardian articles")
     for tag, types in EDITOR_TAGS.items():
-        report(
+        report_sets(
             tag,
             [{tag} & set(article["editor_tags"]) for article in articles],
             [{tag for activity in tagging.activities if activity.type in types} for tagging in taggings],
         )
-    pairs = list(zip(articles, taggings, strict=True))
     outside = [bool(tagging.activities) for article, tagging in pairs if not article["labels"]]
-    print(f"non-business articles with an activity: {sum(outside) / len(outside):.1%}")
-    codes = DESKS | {name: row["country"] for row in rows("places.tsv") for name in items(row["names"])}
+    print(f"non-business articles with an activity: {sum(outside)} of {len(outside)}")
+    codes = {
+        tag: DESKS.get(tag) or country_code(tag) for tag in {t for a in articles for t in a["editor_tags"]}
+    }
     placed = [
         (truth, tagging.countries)
         for article, tagging in pairs
-        if (truth := {codes[tag] for tag in article["editor_tags"] if codes.get(tag)})
+        if (truth := {codes[tag] for tag in article["editor_tags"] if codes[tag] and len(tag) > 2})
     ]
-    report("countries", [truth for truth, _ in placed], [set(answer) for _, answer in placed])
+    report_sets("countries", [truth for truth, _ in placed], [set(answer) for _, answer in placed])
     first = sum(bool(truth.intersection(answer[:1])) for truth, answer in placed)
     print(f"first country among the editors': {first / len(placed):.1%} of {len(placed)}")
 
 
-def measure_speed(tagger: Tagger, articles: list[dict]) -> None:
+def report_countries(tagger: Tagger) -> None:
+    with Path(__file__).with_name("country_cases.tsv").open(encoding="utf-8", newline="") as file:
+        cases = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE, restval=""))
+    cases = [case for case in cases if case["countries"] != "?"]
+    taggings = tagger.tag_many((case["title"], case["text"]) for case in cases)
+    truths = [set(items(case["countries"])) for case in cases]
+    report_sets("countries of written cases", truths, [set(tagging.countries) for tagging in taggings])
+
+
+def report_speed(tagger: Tagger, articles: list[dict]) -> None:
     pairs = [(a["title"], a["text"]) for a in articles if 800 <= len(a["text"].split()) <= 1200]
-    tagger.read(pairs)
-    started = time.process_time()
+    model = tagger.model
+    tagger.tag_many(pairs)
+    times = [time.process_time()]
     readings = tagger.read(pairs)
-    seconds = {"words and companies": time.process_time() - started}
-    for name, finder in (("activities", ActivityFinder()), ("countries", CountryFinder())):
-        started = time.process_time()
-        for reading in readings:
-            finder.find(reading)
-        seconds[name] = time.process_time() - started
-    for name, spent in seconds.items():
-        print(f"{name:28} {1000 * spent / len(pairs):.3f} ms per article of about 1,000 words")
+    times.append(time.process_time())
+    found = [model.activities.find(reading) for reading in readings]
+    times.append(time.process_time())
+    for reading, activities in zip(readings, found, strict=True):
+        find_countries(model.places, reading, activities)
+    times.append(time.process_time())
+    for number, name in enumerate(("words and companies", "activities", "countries")):
+        spent = 1000 * (times[number + 1] - times[number]) / len(pairs)
+        print(f"{name:28} {spent:.3f} ms per article of about 1,000 words")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--split", choices=("dev", "test", "all"), default="test")
-    parser.add_argument("--speed", action="store_true", help="time the two finders instead")
+    parser.add_argument("--part", choices=("dev", "test", "all"), default="test")
+    parser.add_argument("--speed", action="store_true", help="time activities and countries instead")
     options = parser.parse_args()
     tagger = Tagger.starter()
     if options.speed:
-        measure_speed(tagger, guardian.load_articles(options.split))
+        report_speed(tagger, guardian.load_articles(options.part))
         return
-    measure_cases(tagger, "written cases", read_table("activity_cases.tsv"))
-    measure_cases(tagger, "briefs", labelled_briefs(options.split))
-    if guardian.FOLDER.exists():
-        measure_guardian(tagger, guardian.load_articles(options.split))
+    rows = short_items(options.part)
+    report_items(rows, tagger.tag_many((row["title"], row["text"]) for row in rows))
+    report_guardian(tagger, guardian.load_articles(options.part))
+    report_countries(tagger)
 
 
 if __name__ == "__main__":

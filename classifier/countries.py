@@ -1,11 +1,15 @@
 """Where the news takes place."""
 
 import re
+from collections.abc import Sequence
 
 from classifier.companies.finder import prominence
 from classifier.english import cues
-from classifier.places import PLACE_START, Place, gazetteer, place_key
+from classifier.english import place_words as english
+from classifier.english.words import POSSESSIVES
+from classifier.places import PLACE_START, Gazetteer, Place, place_key
 from classifier.reading import Reading
+from classifier.results import ActivityTag
 from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words
 
 _TOKENS = 500
@@ -27,101 +31,109 @@ _HOME = 0.7
 _CURRENCY = 0.6
 _DOLLAR = 0.3
 _SUBJECT_SALIENCE = 0.3
+#: The news happens to these, rather than to a buyer, an investor, a supplier or a claimant.
+_AFFECTED_ROLES = ("target", "subject", "defendant", "customer")
+#: A region with this weight, as in "EU fines Google", is the scene, wherever the company is from.
+_REGION_WEIGHT = 1.5
+_REGION_KINDS = ("names", "adjectives", "places")
 _DATELINE_TOKENS = 6
-_LOCATIVES = frozenset({"in", "across", "near", "throughout", "into", "outside", "northern", "southern"})
-#: Doubtful names that a capital in mid-sentence settles.
-_COMMON_NOUNS = frozenset({"turkey", "guinea", "cork"})
-_POSSESSIVES = frozenset({"'s", "’s"})
 _DATELINE_ENDS = frozenset({",", "(", "–", "—", ":", "/"})
-_ORIGINS = frozenset({"based", "owned", "listed", "born", "headquartered", "backed", "style"})
-_BEFORE_PRONOUN = frozenset({"CONTACT", "ABOUT", "FOLLOW", "JOIN", "TELL"})
-_BUYING = frozenset({"buy", "buys", "buying", "bought", "acquire", "acquires", "acquired"})
 _SIGN = re.compile("[$£¥₹₩€]")
 _SIGN_PREFIXES = ("NZ", "HK", "A", "C", "S", "R")
 _SIGN_CHARACTERS = 1200
 
 
-class CountryFinder:
-    def __init__(self) -> None:
-        self._places = gazetteer()
+def find_countries(places: Gazetteer, reading: Reading, activities: Sequence[ActivityTag]) -> tuple[str, ...]:
+    """ISO 3166 codes, most prominent first."""
+    weights = _named(places, reading)
+    if weights.pop("", 0) < _REGION_WEIGHT and (home := _home(reading, activities)):
+        weights[home] = weights.get(home, 0) + _HOME
+    sign = _currency_sign(reading.title) or _currency_sign(reading.text[:_SIGN_CHARACTERS])
+    if sign and (issuers := places.get(sign.lower())):
+        country = issuers[0].country
+        weights[country] = weights.get(country, 0) + (_DOLLAR if sign == "$" else _CURRENCY)
+    ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_COUNTRIES]
+    least = max(_LEAST_FURTHER, _SHARE * weights[ranked[0]]) if ranked else 0
+    # The home and the currency alone never add a country to one that is named.
+    further = [country for country in ranked[1:] if weights[country] >= least]
+    return (ranked[0], *further) if ranked and weights[ranked[0]] > _LEAST_WEIGHT else ()
 
-    def find(self, reading: Reading) -> tuple[str, ...]:
-        """ISO 3166 codes, most prominent first."""
-        weights = self._named(reading)
-        for company in reading.companies[:1]:
-            if company.known and (home := company.known.country) and company.salience >= _SUBJECT_SALIENCE:
-                weights[home] = weights.get(home, 0) + _HOME
-        sign = _currency_sign(reading.title) or _currency_sign(reading.text[:_SIGN_CHARACTERS])
-        if sign and (places := self._places.get(sign.lower())):
-            country = places[0].country
-            weights[country] = weights.get(country, 0) + (_DOLLAR if sign == "$" else _CURRENCY)
-        ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_COUNTRIES]
-        least = max(_LEAST_FURTHER, _SHARE * weights[ranked[0]]) if ranked else 0
-        # The home and the currency alone never add a country to one that is named.
-        further = [country for country in ranked[1:] if weights[country] >= least]
-        return (ranked[0], *further) if ranked and weights[ranked[0]] > _LEAST_WEIGHT else ()
 
-    def _named(self, reading: Reading) -> dict[str, float]:
-        words = reading.words
-        starts = words.where(PLACE_START, _TOKENS)
-        found, end = [], 0
-        for start in starts:
-            if start >= end and (place := self._place(words, start)):
-                end = start + 1 + len(place.rest)
-                if place.country:
-                    found.append((place, start, end))
-                    if len(found) == _MOST_PLACES:
-                        break
-        if not found:
-            return {}
-        # Tokens that belong to a company's name or its descriptor, with what a place there is worth.
-        spans = [(d.start, d.end, _ORIGIN) for d in reading.descriptors if d.single and d.start < end]
-        for company in reading.companies:
-            spans += [(d.start, d.end, _ORIGIN) for d in company.descriptors if d.start < end]
-            spans += [(m.start, m.end, _IN_NAME) for m in company.mentions if m.start < end]
-        owned = {position: worth for first, last, worth in spans for position in range(first, last)}
-        weights: dict[str, float] = {}
-        for place, start, end in found:
-            country = place.country
-            if place.kind == "doubtful":
-                country = self._settle(words, place, start, [other for other, _, _ in found])
-                if not country:
-                    continue
-            factor = owned.get(start) or _context(words, place, start, end, owned)
-            if factor == _ORIGIN and _is_bought(words, start):
-                factor = 1.0
-            weight = factor * _KIND_WEIGHTS.get(place.kind, 1.0) * prominence(start, words)
-            weights[country] = weights.get(country, 0) + weight
-        return weights
+def _home(reading: Reading, activities: Sequence[ActivityTag]) -> str | None:
+    """Of the company that the news happens to. A bystander's says nothing."""
+    companies = [company for company in reading.companies[:1] if company.salience >= _SUBJECT_SALIENCE]
+    for activity in activities[:1]:
+        affected = {id for role in _AFFECTED_ROLES for id in activity.roles.get(role, ())}
+        parties = (company for company in reading.companies if company.id in activity.companies)
+        companies = sorted(parties, key=lambda company: company.id not in affected)
+    return next((c.known.country for c in companies if c.known and c.known.country), None)
 
-    def _place(self, words: Words, start: int) -> Place | None:
-        token = words.tokens[start]
-        capital = words.classes[start] & CAPITAL
-        if token in ("Us", "US") and not _is_the_country(words, start):
-            return None
-        for place in self._places.get(place_key(token), ()):
-            if not (capital or (place.kind == "signs" and len(token) > 2 and token != "fed")):
+
+def _named(places: Gazetteer, reading: Reading) -> dict[str, float]:
+    """The weight of each country that the text names, and under "" of all regions."""
+    words = reading.words
+    starts = words.where(PLACE_START, _TOKENS)
+    found, end = [], 0
+    for start in starts:
+        if start >= end and (place := _place(places, words, start)):
+            end = start + 1 + len(place.rest)
+            if place.country or place.kind in _REGION_KINDS:
+                found.append((place, start, end))
+                if len(found) == _MOST_PLACES:
+                    break
+    if not found:
+        return {}
+    # Tokens that belong to a company's name or its descriptor, with what a place there is worth.
+    spans = [(d.start, d.end, _ORIGIN) for d in reading.descriptors if d.single and d.start < end]
+    for company in reading.companies:
+        spans += [(d.start, d.end, _ORIGIN) for d in company.descriptors if d.start < end]
+        spans += [(m.start, m.end, _IN_NAME) for m in company.mentions if m.start < end]
+    owned = {position: worth for first, last, worth in spans for position in range(first, last)}
+    weights: dict[str, float] = {}
+    for place, start, end in found:
+        country = place.country
+        if place.kind == "doubtful":
+            country = _settle(places, words, place, start, [other for other, _, _ in found])
+            if not country:
                 continue
-            following = words.tokens[start + 1 : start + 1 + len(place.rest)]
-            if not place.rest or (
-                list(map(place_key, following)) == place.rest
-                and words.classes[start + len(following)] & CAPITAL
-            ):
-                return place
-        return None
+        factor = owned.get(start) or _context(words, place, start, end, owned)
+        if factor == _ORIGIN and _is_bought(words, start):
+            factor = 1.0
+        weight = factor * _KIND_WEIGHTS.get(place.kind, 1.0) * prominence(start, words)
+        weights[country] = weights.get(country, 0) + weight
+    return weights
 
-    def _settle(self, words: Words, place: Place, start: int, others: list[Place]) -> str:
-        """A name such as Jordan or Georgia needs a preposition, or a sure place of the same country."""
-        key = place_key(words.tokens[start])
-        sure = {other.country for other in others if other.kind != "doubtful"}
-        for namesake in reversed(self._places[key]):
-            if namesake.kind == "doubtful" and namesake.country in sure:
-                return namesake.country
-        located = (
-            words.tokens[start - 1].lower() in _LOCATIVES and words.tokens[start + 1] not in _POSSESSIVES
-        )
-        proper = key in _COMMON_NOUNS and start >= words.body and not words.classes[start - 1] & SENTENCE_END
-        return place.country if located or proper else ""
+
+def _place(places: Gazetteer, words: Words, start: int) -> Place | None:
+    token = words.tokens[start]
+    capital = words.classes[start] & CAPITAL
+    if token in ("Us", "US") and not _is_the_country(words, start):
+        return None
+    for place in places.get(place_key(token), ()):
+        if not (capital or (place.kind == "signs" and len(token) > 2 and token not in english.CAPITAL_SIGNS)):
+            continue
+        following = words.tokens[start + 1 : start + 1 + len(place.rest)]
+        if not place.rest or (
+            list(map(place_key, following)) == place.rest and words.classes[start + len(following)] & CAPITAL
+        ):
+            return place
+    return None
+
+
+def _settle(places: Gazetteer, words: Words, place: Place, start: int, others: list[Place]) -> str:
+    """A name such as Jordan or Georgia needs a preposition, or a sure place of the same country."""
+    key = place_key(words.tokens[start])
+    sure = {other.country for other in others if other.kind != "doubtful"}
+    for namesake in reversed(places[key]):
+        if namesake.kind == "doubtful" and namesake.country in sure:
+            return namesake.country
+    located = (
+        words.tokens[start - 1].lower() in english.LOCATIVES and words.tokens[start + 1] not in POSSESSIVES
+    )
+    proper = (
+        key in english.COMMON_NOUNS and start >= words.body and not words.classes[start - 1] & SENTENCE_END
+    )
+    return place.country if located or proper else ""
 
 
 def _currency_sign(text: str) -> str:
@@ -135,12 +147,12 @@ def _currency_sign(text: str) -> str:
 def _is_the_country(words: Words, position: int) -> bool:
     """Not the pronoun of "About Us" or "CONTACT US"."""
     tokens = words.tokens
-    return tokens[position] == "US" and tokens[position - 1] not in _BEFORE_PRONOUN
+    return tokens[position] == "US" and tokens[position - 1] not in english.BEFORE_PRONOUN
 
 
 def _is_bought(words: Words, start: int) -> bool:
     """In "buys a Romanian baker" the descriptor does tell the scene."""
-    return not _BUYING.isdisjoint(map(str.lower, words.tokens[max(start - 2, 0) : start]))
+    return not english.BUYING.isdisjoint(map(str.lower, words.tokens[max(start - 2, 0) : start]))
 
 
 def _context(words: Words, place: Place, start: int, end: int, owned: dict[int, float]) -> float:
@@ -151,15 +163,22 @@ def _context(words: Words, place: Place, start: int, end: int, owned: dict[int, 
         return _IN_NAME if classes[start - 1] & cues.GIVEN_NAME or place.kind == "doubtful" else 1.0
     if 0 <= start - words.body < _DATELINE_TOKENS and after in _DATELINE_ENDS and tokens[start].isupper():
         return _DATELINE
-    if before == "the":
+    if before == english.ARTICLE:
         before = tokens[start - 2].lower()
-    if (after == "-" and tokens[end + 1].lower() in _ORIGINS) or tokens[start - 2] in _ORIGINS:
+    if (after == "-" and tokens[end + 1].lower() in english.ORIGINS) or tokens[start - 2] in english.ORIGINS:
         return _ORIGIN
-    if owned.get(end + (after in _POSSESSIVES)) == _IN_NAME and before not in _LOCATIVES:
+    if owned.get(end + (after in POSSESSIVES)) == _IN_NAME and before not in english.LOCATIVES:
         return _ORIGIN
     longer_name = (
         start >= words.body and classes[end] & (CAPITAL | STOP | cues.PUBLIC | cues.PLACE) == CAPITAL
     )
     if longer_name and place.kind not in ("names", "adjectives", "signs"):
         return _ORIGIN
-    return _LOCATED if before in _LOCATIVES else 1.0
+    return _LOCATED if before in english.LOCATIVES else 1.0
+
+
+class CountryFinder:
+    def find(self, reading: Reading) -> tuple[str, ...]:
+        from classifier.places import gazetteer
+
+        return find_countries(gazetteer(), reading, ())

@@ -1,8 +1,10 @@
 """Countries with their names, adjectives and best-known places."""
 
-from dataclasses import dataclass
 from functools import cache
 
+from msgspec import Struct
+
+from classifier.english.place_words import ORDINARY_ENDINGS
 from classifier.formats.bundled import items, rows
 from classifier.text.tokens import fold, tokenise
 from classifier.text.words import STOP_WORDS
@@ -12,8 +14,7 @@ PLACE_START = 1 << 29
 _COLUMNS = ("names", "adjectives", "places")
 
 
-@dataclass(slots=True)
-class Place:
+class Place(Struct, frozen=True, array_like=True, gc=False):
     #: Empty for a region or a phrase that only sounds like a country's.
     country: str
     #: Its column in `places.tsv`.
@@ -22,15 +23,19 @@ class Place:
     rest: list[str]
 
 
+#: By first word, longest name first. Of equal names, the doubtful reading comes first.
+Gazetteer = dict[str, list[Place]]
+
+
 def place_key(token: str) -> str:
     return fold(token).replace(".", "")
 
 
 @cache
-def gazetteer() -> dict[str, list[Place]]:
-    """By first word, longest name first. Of equal names, the doubtful reading comes first."""
+def gazetteer() -> Gazetteer:
+    """The bundled one."""
     table = list(rows("places.tsv"))
-    places: dict[str, list[Place]] = {}
+    places: Gazetteer = {}
     for kind in ("doubtful", *_COLUMNS, "other places", "signs"):
         for row in table:
             for name in items(place_key(row[kind])):
@@ -46,22 +51,7 @@ def place_words() -> set[str]:
     """The last word of each place's name or adjective, where it is no ordinary word."""
     names = (name for row in rows("places.tsv") for column in _COLUMNS for name in items(row[column]))
     words = {fold(next(token for token in reversed(tokenise(name)) if token != ".")) for name in names}
-    ordinary = {
-        "street",
-        "house",
-        "valley",
-        "island",
-        "islands",
-        "bank",
-        "town",
-        "coast",
-        "republic",
-        "delta",
-        "georgia",
-        "jordan",
-        "chad",
-    }
-    return words - ordinary - STOP_WORDS | {"us"}
+    return words - ORDINARY_ENDINGS - STOP_WORDS | {"us"}
 
 
 @cache

@@ -1,141 +1,161 @@
-"""From trigger phrases to activities, each with its probability and its companies."""
+"""Who did what to whom: each activity's type first, then every company's role in it, then its status."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TypeVar
 
-from classifier.activities.opening import Opening
-from classifier.activities.phrases import TRIGGER, phrase_book
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from classifier.activities.cues import Report, cue_scale, role_cues, status_cues, type_cues, word_cues
+from classifier.activities.details import amount_of, jobs_of, sentence_text
+from classifier.activities.opening import Sentence, opening
+from classifier.activities.weights import Weights
+from classifier.activity_types import ACTIVITY_TYPES, ActivityStatus
+from classifier.english.activity_words import meanings
+from classifier.formats.bundled import FOLDER
 from classifier.reading import Reading
 from classifier.results import ActivityTag
-from classifier.text.words import Words
 
+WEIGHTS_FILE = FOLDER / "activity-weights.npz"
+#: Announced is what is left.
+OTHER_STATUSES: tuple[ActivityStatus, ...] = ("possible", "abandoned")
 THRESHOLD = 0.5
+#: A sentence reports the activity too if its log-odds are this close to the best sentence's.
+_ALSO_REPORTS = 2.5
+#: No sum of sentences below these log-odds reaches the threshold.
+_HOPELESS = -4
 _SUREST = 0.99
-#: A sentence that starts within so many tokens of the body is the lead. Later ones lose weight.
-_LEAD = 20
-_HALF_WEIGHT_AFTER = 150
-#: One sentence is the whole story of a brief, while a long article returns to its subject.
-_BRIEF_TOKENS = 100
-_BRIEF_WEIGHT = 0.9
-_LONG_WEIGHT = 0.5
-#: The tokens that show which field the article is in.
-_SETTING_TOKENS = 90
-#: What is left of a phrase's strength in a sentence with no company, inside and outside business news.
-_IN_BUSINESS = 0.87
-_OUTSIDE_BUSINESS = 0.62
-#: And when it is denied, lies in the past, or stands among words of sport, politics or the arts.
-_DENIED = 0.3
-_BACKGROUND = 0.45
-_OTHER_FIELD = 0.4
-_MOST_COMPANIES = 4
-_SUBJECT_SALIENCE = 0.3
-_CITED_SALIENCE = 0.1
-#: A bid that is denied or refused is still news of a deal.
-_DEALS = ("acquisition", "merger")
+
+Choice = TypeVar("Choice", bound=str)
+#: By company: its role, and the probability that it has one.
+Parties = dict[str, tuple[str, float]]
 
 
-@dataclass(slots=True)
-class _Report:
-    """One sentence's statement of an activity."""
-
-    chance: float
-    companies: list[str]
-
-
-@dataclass(slots=True)
-class _Setting:
-    """What the article's field leaves of a sentence's weight."""
-
-    with_company: float
-    without_company: float
-
-
-class ActivityFinder:
-    def __init__(self, threshold: float = THRESHOLD) -> None:
-        self._book = phrase_book()
-        self._threshold = threshold
+class ActivityModel(Struct, frozen=True):
+    meanings: dict[str, str]
+    #: Their outcomes are such as "layoff", "acquisition buyer" and "layoff possible".
+    types: Weights
+    roles: Weights
+    statuses: Weights
+    #: What a type's log-odds gain in the headline and in each sentence after it.
+    offsets: tuple[float, ...] = (0.0, 0.0, -1.5, -2.5)
+    #: Real news is less plainly worded than the examples, so the log-odds are shrunk and shifted.
+    slope: float = 0.6
+    shift: float = 0.4
 
     def find(self, reading: Reading) -> tuple[ActivityTag, ...]:
         """Most probable first."""
-        opening = Opening(reading, self._book.vocabulary)
-        sentences: dict[str, dict[int, _Report]] = {}
-        for activity, start, report in self._reports(reading, opening):
-            reports = sentences.setdefault(activity, {})
-            if start not in reports or report.chance > reports[start].chance:
-                reports[start] = report
+        mentions = {m.start: (m.end, company.id) for company in reading.companies for m in company.mentions}
+        sentences = opening(reading.words, mentions, self.meanings) if mentions else []
+        if not any(sentence.companies for sentence in sentences):
+            return ()
         tags = []
-        for activity, reports in sentences.items():
-            score = min(1 - math.prod(1 - report.chance for report in reports.values()), _SUREST)
-            if score >= self._threshold:
-                companies = _participants(reading, list(reports.values()))
-                tags.append(ActivityTag(activity, round(score, 3), companies))
+        for type, chance, reports in self._probable_types(sentences):
+            for own, parties in self._separate(type, chance, sentences, reports):
+                tags.append(self._activity(type, own, parties, sentences, reading))
+        # Subscribers to results have always been sent the warnings too.
+        for warning in [tag for tag in tags if tag.type == "profit-warning"]:
+            if not any(t.type == "earnings" and set(warning.companies) <= set(t.companies) for t in tags):
+                tags.append(replace(warning, type="earnings"))
         return tuple(sorted(tags, key=lambda tag: -tag.score))
 
-    def _reports(self, reading: Reading, opening: Opening) -> Iterator[tuple[str, int, _Report]]:
-        """Each match's activity, the start of its sentence, and its weight."""
-        symbols, phrases = opening.symbols, self._book.phrases
-        setting = None
-        for key in opening.where(TRIGGER):
-            matched = ""
-            for phrase in phrases.get(symbols[key], ()):
-                if phrase.activity == matched or not (span := phrase.span(symbols, key)):
-                    continue
-                start, end = opening.sentence(key)
-                if span[0] < start or span[1] >= end:
-                    continue
-                matched = phrase.activity
-                setting = setting or self._setting(reading, opening)
-                companies = opening.companies(start, end)
-                chance = phrase.strength * _position_weight(start, reading.words)
-                chance *= setting.with_company if companies else setting.without_company
-                chance *= self._standing(matched, symbols, start, end, span[0], key < reading.words.body)
-                yield matched, start, _Report(chance, companies)
+    def log_odds(self, sentences: Sequence[Sentence]) -> dict[str, tuple[float, ...]]:
+        """Of each type, in each sentence."""
+        rows = []
+        for sentence in sentences:
+            cues = type_cues(sentence)
+            totals = self.types.log_odds(cues, cue_scale(cues)) + self.offsets[sentence.number]
+            rows.append(totals.tolist() if sentence.words else [-math.inf] * len(totals))
+        return dict(zip(self.types.outcomes, zip(*rows, strict=True), strict=True))
 
-    def _standing(
-        self, activity: str, symbols: list[str], start: int, end: int, first: int, headline: bool
-    ) -> float:
-        """Whether the sentence gives the activity as news."""
-        lists = self._book.lists
-        before = symbols[max(start, first - 5) : first]
-        if activity not in _DEALS and not lists["DENIAL"].isdisjoint(before):
-            return _DENIED
-        if not lists["ASIDE"].isdisjoint(before[-3:]):
-            return _BACKGROUND
-        if headline:
-            return 1.0
-        near = f" {' '.join(symbols[max(start, first - 10) : min(end, first + 16)])} "
-        if activity != "earnings" and (" last year " in near or " in yyyy " in near or " ago " in near):
-            return _BACKGROUND
-        return 1.0
+    def reports(self, type: str, sentences: Sequence[Sentence], log_odds: Sequence[float]) -> list[Report]:
+        least = min(max(log_odds) - _ALSO_REPORTS, 0)
+        reporting = (sentence for sentence, value in zip(sentences, log_odds, strict=True) if value >= least)
+        return [(sentence, self._key_word(type, sentence)) for sentence in reporting]
 
-    def _setting(self, reading: Reading, opening: Opening) -> _Setting:
-        """Sport, politics and the arts borrow the words of business."""
-        lists = self._book.lists
-        lead = opening.symbols[: reading.words.body + _SETTING_TOKENS]
-        foreign = len(lists["OTHERFIELD"].intersection(lead))
-        business = len(lists["BUSINESS"].intersection(lead)) + (2 if _subject(reading) else 0)
-        if foreign > business:
-            return _Setting(_OTHER_FIELD, _OTHER_FIELD * _OUTSIDE_BUSINESS)
-        in_business = business + bool(reading.descriptors) > foreign
-        return _Setting(1.0, _IN_BUSINESS if in_business else _OUTSIDE_BUSINESS)
+    def _probable_types(self, sentences: Sequence[Sentence]) -> Iterator[tuple[str, float, list[Report]]]:
+        """The odds of a type are the sum of its odds in each sentence."""
+        for type, log_odds in self.log_odds(sentences).items():
+            if (best := max(log_odds)) > _HOPELESS:
+                total = best + math.log(sum(math.exp(value - best) for value in log_odds))
+                if (chance := 1 / (1 + math.exp(-self.slope * total - self.shift))) >= THRESHOLD:
+                    yield type, chance, self.reports(type, sentences, log_odds)
+
+    def _key_word(self, type: str, sentence: Sentence) -> int:
+        weights = self.types.each(word_cues(sentence), type) + self.types.each(sentence.symbols, type)
+        is_word = (word[0].isalpha() for word in sentence.words)
+        return max(zip(is_word, weights.tolist(), range(0, -len(weights), -1), strict=True))[2] * -1
+
+    def _parties(self, type: str, chance: float, sentences: list[Sentence], reports: list[Report]) -> Parties:
+        parties = {}
+        for id, cues in role_cues(sentences, reports).items():
+            odds = _odds(self.roles, cues, type, ACTIVITY_TYPES[type])
+            if (party := chance * (1 - 1 / (1 + sum(odds.values())))) >= THRESHOLD:
+                parties[id] = max(odds, key=odds.__getitem__), party
+        return parties
+
+    def _separate(
+        self, type: str, chance: float, sentences: list[Sentence], reports: list[Report]
+    ) -> list[tuple[list[Report], Parties]]:
+        """A later sentence that gives a role to other companies reports another activity."""
+        groups = [reports]
+        if sum(sentence.number > 0 and bool(sentence.companies) for sentence, _ in reports) > 1:
+            groups, held = [[]], Parties()
+            for report in reports:
+                own = self._parties(type, chance, [report[0]], [report])
+                if report[0].number > 1 and _others_hold_a_role(own, held):
+                    groups.append([])
+                    held = {}
+                groups[-1].append(report)
+                held |= own
+        if len(groups) == 1:
+            found = [(reports, self._parties(type, chance, sentences, reports))]
+        else:
+            found = [(own, self._parties(type, chance, [s for s, _ in own], own)) for own in groups]
+        return [(own, parties) for own, parties in found if parties]
+
+    def _activity(
+        self, type: str, reports: list[Report], parties: Parties, sentences: list[Sentence], reading: Reading
+    ) -> ActivityTag:
+        roles = {
+            role: ids
+            for role in ACTIVITY_TYPES[type]
+            if (ids := tuple(id for id, (own, _) in parties.items() if own == role))
+        }
+        statuses = _odds(self.statuses, status_cues(reports), type, OTHER_STATUSES) | {"announced": 1.0}
+        reporting = [sentence for sentence, _ in reports]
+        return ActivityTag(
+            type=type,
+            score=round(min(max(chance for _, chance in parties.values()), _SUREST), 3),
+            companies=tuple(id for ids in roles.values() for id in ids),
+            status=max(statuses, key=statuses.__getitem__),
+            roles=roles,
+            amount=amount_of(type, reporting, sentences, reading),
+            jobs=jobs_of(reporting, sentences, reading) if type == "layoff" else None,
+            evidence=sentence_text(reading, reporting[0]),
+        )
 
 
-def _position_weight(start: int, words: Words) -> float:
-    if start < words.body:
-        return 1.0
-    brevity = min(_BRIEF_TOKENS / (len(words.tokens) - words.body), 1)
-    lead = _LONG_WEIGHT + (_BRIEF_WEIGHT - _LONG_WEIGHT) * brevity
-    return lead * _HALF_WEIGHT_AFTER / (_HALF_WEIGHT_AFTER + max(start - words.body - _LEAD, 0))
+def _others_hold_a_role(parties: Parties, earlier: Parties) -> bool:
+    taken = {role for role, _ in earlier.values()}
+    kept = {role for id, (role, _) in parties.items() if id in earlier}
+    return any(role in taken - kept for role, _ in parties.values())
 
 
-def _subject(reading: Reading) -> list[str]:
-    return [company.id for company in reading.companies[:1] if company.salience >= _SUBJECT_SALIENCE]
+def _odds(weights: Weights, cues: set[str], type: str, choices: Sequence[Choice]) -> dict[Choice, float]:
+    totals, columns = weights.log_odds(cues), weights.columns
+    return {choice: math.exp(min(totals[columns[f"{type} {choice}"]], 30)) for choice in choices}
 
 
-def _participants(reading: Reading, reports: list[_Report]) -> tuple[str, ...]:
-    """Those of the strongest sentences, most salient first."""
-    best = max(report.chance for report in reports)
-    named = {id for report in reports if report.chance >= best / 2 for id in report.companies}
-    ids = [c.id for c in reading.companies if c.id in named and c.salience >= _CITED_SALIENCE]
-    return tuple(ids[:_MOST_COMPANIES] or _subject(reading))
+@cache
+def bundled_activities() -> ActivityModel:
+    """As `python -m classifier.training.activities` fitted it."""
+    with np.load(WEIGHTS_FILE) as arrays:
+        types, roles, statuses = (Weights.from_arrays(arrays, name) for name in ("types", "roles", "statuses"))
+    return ActivityModel(meanings(), types, roles, statuses)
+
+
+ActivityFinder = bundled_activities

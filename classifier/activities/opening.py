@@ -1,66 +1,160 @@
-"""The opening of an article as the symbols that trigger phrases are written in."""
+"""An article's headline and first sentences, reduced to the symbols that activities are judged on."""
 
-from bisect import bisect
+import re
+from collections.abc import Iterator, Mapping
 
-from classifier.companies.mentions import has_title_case
-from classifier.english.cues import GIVEN_NAME, LEGAL, PERSON_TITLE, PLACE
-from classifier.reading import Reading
-from classifier.text.words import CAPITAL, NUMBER, SENTENCE_END, STOP
+from msgspec import Struct
+
+from classifier.english import figures
+from classifier.english.activity_words import ABBREVIATIONS, DEFINITE, PRONOUNS, TRADING
+from classifier.text.tokens import PARAGRAPH
+from classifier.text.words import CAPITAL, NUMBER, STOP, Words
 
 #: News states its event early; what comes later is mostly background.
-_TOKENS = 300
-_CURRENCY_SIGNS = frozenset("$£€¥₹₩")
-_FULL_STOPS = frozenset(".?!;¶|•")
+SENTENCES = 3
+_LONGEST = 70
+#: Bylines, datelines and captions are no sentences.
+_SHORTEST = 4
+_MOST_TOKENS = 250
+
+COMPANY, NAME, MONEY, SHARE, YEAR, COUNT = "@", "^", "$", "%", "yyyy", "#"
+_FULL_STOPS = frozenset({*".?!|•", PARAGRAPH})
+_QUOTES = frozenset("\"“”‘’'®™*")
+_BRACKETS = {"(": ")", "<": ">", "[": "]"}
+_SIGNS = frozenset("$£€¥₹₩")
+_CURRENCIES = frozenset({*figures.SIGNS, *map(str.lower, figures.CODES)})
+_AFTER_NUMBER = {
+    **dict.fromkeys(figures.SCALES, ""),
+    **dict.fromkeys(figures.PER_CENT, SHARE),
+    **{name + plural: MONEY for name in figures.NAMES for plural in ("", "s")},
+}
+_NO_SMALL_WORD = CAPITAL | STOP | NUMBER
+_MOST = re.compile(rf"(?<![\d.])(?:5[1-9]|[6-9]\d|100)(?:\.\d+)? ?(?:{'|'.join(figures.PER_CENT)})")
+_FIGURES = frozenset({MONEY, SHARE, COUNT})
+
+#: By its first token: where a company's name ends, and its id.
+Mentions = Mapping[int, tuple[int, str]]
 
 
-class Opening:
-    """`symbols` holds the folded tokens, but `@` in a company's name, `^` for another capitalised
-    word outside `vocabulary`, `$` for money, `yyyy` for a year and `#` for another number."""
+class Sentence(Struct, gc=False):
+    #: 0 for the headline, and from 1 in the body.
+    number: int
+    #: Its span of the article's tokens.
+    start: int
+    end: int
+    #: Folded words, with one symbol for a whole company, other name or figure.
+    words: list[str]
+    #: The same, with each word's meaning in its place where it has one.
+    symbols: list[str]
+    #: By position in `symbols`. "The company" is there too, with the id of the article's first.
+    companies: dict[int, str]
 
-    def __init__(self, reading: Reading, vocabulary: frozenset[str]) -> None:
-        words = self._words = reading.words
-        classes = words.classes
-        symbols = self.symbols = words.folded[:_TOKENS]
-        #: Where sentences stop.
-        self._stops = [-1]
-        names_from = words.body if has_title_case(words) else 0
-        for position in self.where(CAPITAL | NUMBER | SENTENCE_END):
-            bits, symbol = classes[position], symbols[position]
-            if bits & SENTENCE_END:
-                if symbol in _FULL_STOPS and (symbol != "." or not self._abbreviates(position)):
-                    self._stops.append(position)
-            elif not _CURRENCY_SIGNS.isdisjoint(symbol):
-                symbols[position] = "$"
-            elif bits & NUMBER:
-                if symbol not in vocabulary:
-                    symbols[position] = "yyyy" if len(symbol) == 4 and "1900" < symbol < "2100" else "#"
-            elif not bits & (STOP | PLACE) and symbol not in vocabulary and position >= names_from:
-                symbols[position] = "^"
-        self._stops.append(len(symbols))
-        self._mentions = []
-        for company in reading.companies:
-            for mention in company.mentions:
-                if mention.end > _TOKENS:
-                    break
-                symbols[mention.start : mention.end] = "@" * (mention.end - mention.start)
-                if not mention.context.cited:
-                    self._mentions.append((mention.start, company.id))
 
-    def where(self, bits: int) -> list[int]:
-        return self._words.where(bits, _TOKENS)
+def opening(words: Words, mentions: Mentions, meanings: Mapping[str, str]) -> list[Sentence]:
+    sentences = [_sentence(0, 0, min(words.body - 1, _LONGEST), words, mentions, meanings)]
+    first = mentions[min(mentions)][1] if mentions else None
+    for start, end in _spans(words):
+        sentence = _sentence(len(sentences), start, end, words, mentions, meanings)
+        if first and first not in sentence.companies.values() and min(mentions) < start:
+            _resolve(sentence, first)
+        sentences.append(sentence)
+        if len(sentences) > SENTENCES:
+            break
+    return sentences
 
-    def sentence(self, position: int) -> tuple[int, int]:
-        index = bisect(self._stops, position)
-        return self._stops[index - 1] + 1, self._stops[index]
 
-    def companies(self, start: int, end: int) -> list[str]:
-        return [id for position, id in self._mentions if start <= position < end]
+def _spans(words: Words) -> Iterator[tuple[int, int]]:
+    folded, classes = words.folded, words.classes
+    start = words.body
+    for position in range(start, min(len(folded) - 2, start + _MOST_TOKENS)):
+        if (mark := folded[position]) not in _FULL_STOPS:
+            continue
+        if mark != PARAGRAPH:
+            before, following = folded[position - 1], classes[position + 1]
+            initials = not classes[position - 1] & NUMBER and ("." in before or len(before) == 1)
+            if mark != "." or before in ABBREVIATIONS or initials:
+                if following & (CAPITAL | STOP) != CAPITAL | STOP:
+                    continue
+            elif not following & (CAPITAL | NUMBER) and folded[position + 1] not in _QUOTES:
+                continue
+        if position - start >= _SHORTEST:
+            yield start, min(position, start + _LONGEST)
+        start = position + 1
+    if len(folded) - start > _LONGEST:
+        yield start, start + _LONGEST
 
-    def _abbreviates(self, stop: int) -> bool:
-        """Whether the full stop belongs to "Inc.", "U.S." or "Mr." in mid-sentence."""
-        classes, previous = self._words.classes, self._words.tokens[stop - 1]
-        if classes[stop - 1] & LEGAL or ("." in previous and not classes[stop - 1] & NUMBER):
-            return classes[stop + 1] & (CAPITAL | STOP) != CAPITAL | STOP
-        return bool(
-            classes[stop - 1] & PERSON_TITLE or (len(previous) == 1 and classes[stop - 2] & GIVEN_NAME)
-        )
+
+def _sentence(
+    number: int, start: int, end: int, article: Words, mentions: Mentions, meanings: Mapping[str, str]
+) -> Sentence:
+    folded, classes = article.folded, article.classes
+    # Where nearly every word has a capital, a capital marks no name.
+    sentence_case = any(not classes[n] & _NO_SMALL_WORD and len(folded[n]) > 3 for n in range(start, end))
+    words: list[str] = []
+    companies = {}
+    position, last = start, ""
+    while position < end:
+        word, bits = folded[position], classes[position]
+        if position in mentions:
+            position, companies[len(words)] = mentions[position]
+            position = _past_ticker(folded, position)
+            words.append(last := COMPANY)
+            continue
+        position += 1
+        if bits & NUMBER or word in _CURRENCIES or (bits & CAPITAL and "$" in word):
+            word = _figure(word)
+            if last in _FIGURES:
+                words[-1] = last = _joined(last, word)
+                continue
+        elif last in _FIGURES and word in _AFTER_NUMBER:
+            words[-1] = last = _joined(last, _AFTER_NUMBER[word])
+            continue
+        elif word in _QUOTES:
+            continue
+        elif (phrase := f"{last} {word}") in meanings:
+            words[-1] = last = phrase
+            continue
+        elif bits & (CAPITAL | STOP) == CAPITAL and sentence_case and words and word not in meanings:
+            if last == NAME:
+                continue
+            word = NAME
+        words.append(last := word)
+    symbols = list(map(meanings.get, words, words))
+    if SHARE in words and not TRADING.isdisjoint(symbols) and _MOST.search(" ".join(folded[start:end])):
+        symbols[words.index(SHARE)] = "MAJORITY"
+    return Sentence(number, start, end, words, symbols, companies)
+
+
+def _joined(figure: str, more: str) -> str:
+    """What a figure is once its next token is added."""
+    return more if figure == COUNT and more in (MONEY, SHARE) else figure
+
+
+def _figure(word: str) -> str:
+    if word in _CURRENCIES or not _SIGNS.isdisjoint(word):
+        return MONEY
+    if word[-1] == "%" or word.endswith("pc"):
+        return SHARE
+    return YEAR if len(word) == 4 and "1900" < word < "2100" else COUNT
+
+
+def _past_ticker(folded: list[str], position: int) -> int:
+    """Brackets after a name hold its ticker or its short form, and would only hide the verb."""
+    opening = position + (folded[position] == "." and folded[position - 1] in ABBREVIATIONS)
+    closing = _BRACKETS.get(folded[opening])
+    if closing and closing in (inside := folded[opening : opening + 9]):
+        return opening + inside.index(closing) + 1
+    return opening
+
+
+def _resolve(sentence: Sentence, id: str) -> None:
+    """Put a company where the sentence says "the company" or "the carmaker", or begins with "it"."""
+    words, symbols = sentence.words, sentence.symbols
+    if words and words[0] in PRONOUNS:
+        symbols[0], sentence.companies[0] = COMPANY, id
+        return
+    for position, symbol in enumerate(symbols):
+        described = symbol == "FIRM" and DEFINITE in words[max(position - 4, 0) : position]
+        if described and COMPANY not in symbols[max(position - 4, 0) : position + 2]:
+            symbols[position], sentence.companies[position] = COMPANY, id
+            return

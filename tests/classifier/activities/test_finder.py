@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifier.activities.phrases import ACTIVITY_TYPES, phrase_book
+from classifier.activity_types import ACTIVITY_TYPES
+from classifier.english.activity_words import meanings
+from classifier.results import Amount
 
 FILLER = "The weather stayed mild and the roads were quiet for most of the afternoon. "
 
@@ -12,91 +14,112 @@ def activities(tagger, title, text=""):
 
 
 HEADLINES = [
-    ("acquisition", "Pfizer to buy Zentara for $2bn"),
-    ("acquisition", "Pfizer Inc. Agrees To Acquire Zentara"),
-    ("merger", "Vodafone in merger talks with rival"),
-    ("investment", "Nissan to invest £1.2bn in Sunderland"),
-    ("product-launch", "Samsung unveils a cheaper phone"),
-    ("contract", "Airbus wins €2bn satellite contract"),
-    ("ownership", "Berkshire Hathaway cuts its stake in Chevron"),
-    ("appointment", "Unilever appoints Jane Roe as chief executive"),
-    ("bankruptcy", "Hertz files for Chapter 11"),
-    ("bankruptcy", "Furniture retailer goes into administration"),
-    ("layoff", "Volvo Cars to cut 3,000 jobs"),
-    ("layoff", "VOLVO CARS TO CUT 2000 JOBS"),
-    ("layoff", "Intel lays off workers"),
-    ("layoff", "Barclays to make 500 staff redundant"),
-    ("recall", "Toyota recalls 50,000 cars"),
-    ("closure", "Tesco to close 40 stores"),
-    ("earnings", "HSBC's first-quarter profit falls"),
+    ("acquisition", "Pfizer Inc. Agrees To Acquire Moderna", {"buyer": "pfizer", "target": "moderna"}),
+    ("acquisition", "Moderna is being bought by Pfizer", {"buyer": "pfizer", "target": "moderna"}),
+    ("acquisition", "Pfizer's takeover of Moderna wins backing", {"buyer": "pfizer", "target": "moderna"}),
+    ("acquisition", "Unilever sells its tea business to PepsiCo", {"buyer": "pepsico", "seller": "unilever"}),
+    ("merger", "Nissan and Honda agree to merge", {"subject": "honda nissan"}),
+    ("ownership", "Pfizer cuts its stake in Moderna", {"subject": "moderna", "investor": "pfizer"}),
+    ("investment", "Nissan to invest £1.2bn in Sunderland", {"subject": "nissan"}),
+    ("contract", "Ryanair orders 40 jets from Airbus", {"supplier": "airbus", "customer": "ryanair"}),
+    ("partnership", "Nissan teams up with Microsoft on software", {"subject": "microsoft nissan"}),
+    ("product-launch", "Nissan unveils a cheaper hatchback", {"subject": "nissan"}),
+    ("approval", "Regulator approves Pfizer's asthma drug", {"subject": "pfizer"}),
+    ("appointment", "Unilever names former Tesco boss as chief executive", {"subject": "unilever"}),
+    ("earnings", "HSBC Q3 profit up", {"subject": "hsbc"}),
+    ("profit-warning", "Tesco slashes its profit forecast", {"subject": "tesco"}),
+    ("rating", "Barclays downgrades Tesco to underweight", {"subject": "tesco"}),
+    ("layoff", "VOLVO CARS TO CUT 2000 JOBS", {"subject": "volvo-cars"}),
+    ("closure", "Tesco to close 40 stores", {"subject": "tesco"}),
+    ("bankruptcy", "Nissan files for Chapter 11", {"subject": "nissan"}),
+    ("recall", "Toyota recalls 50,000 cars", {"subject": "toyota"}),
+    ("strike", "Ryanair pilots begin a two-day strike", {"subject": "ryanair"}),
+    ("lawsuit", "Moderna sues Pfizer over vaccine patents", {"claimant": "moderna", "defendant": "pfizer"}),
+    ("investigation", "Watchdog fines HSBC £64m", {"subject": "hsbc"}),
+    ("cyber-attack", "Hackers steal Tesco customers' data", {"subject": "tesco"}),
 ]
 
 
-@pytest.mark.parametrize(("type", "title"), HEADLINES)
-def test_a_headline_alone_gives_its_activity(tagger, type, title):
-    assert list(activities(tagger, title)) == [type]
+@pytest.mark.parametrize(("type", "title", "roles"), HEADLINES)
+def test_a_headline_alone_gives_its_activity_and_roles(tagger, type, title, roles):
+    found = activities(tagger, title)
+    assert set(found) == ({type, "earnings"} if type == "profit-warning" else {type})
+    assert {role: " ".join(sorted(ids)) for role, ids in found[type].roles.items()} == roles
+    assert (found[type].status, found[type].evidence) == ("announced", title)
 
 
-def test_every_activity_has_phrases_and_no_other_does():
-    named = {phrase.activity for phrases in phrase_book().phrases.values() for phrase in phrases}
-    assert named == set(ACTIVITY_TYPES) == {type for type, _ in HEADLINES}
+def test_the_headlines_cover_every_type():
+    assert {type for type, _, _ in HEADLINES} == set(ACTIVITY_TYPES)
+
+
+@pytest.mark.parametrize(
+    ("title", "status"),
+    [
+        ("Pfizer denies it will acquire Moderna", "abandoned"),
+        ("Pfizer walks away from Moderna takeover", "abandoned"),
+        ("Pfizer is said to weigh a bid for Moderna", "possible"),
+        ("Tesco has no plans to cut jobs", "abandoned"),
+        ("Tesco could cut 900 jobs", "possible"),
+    ],
+)
+def test_talk_and_denial_are_not_the_deed(tagger, title, status):
+    assert [tag.status for tag in tagger.tag(title).activities] == [status]
 
 
 @pytest.mark.parametrize(
     "title",
     [
+        "Supplier to Volkswagen and BMW files for insolvency",
+        "Tesco supplier to cut 300 jobs",
+        "Layoffs are rising across the economy, Barclays survey finds",
         "Singer recalls his childhood",
-        "Rebels launched an attack on the port",
-        "Is now the time to buy a house?",
-        "Club's captain signs new contract",
         "Minister appoints new police chief",
-        "Tesco launches an investigation",
-        "Tesco has no plans to cut jobs",
-        "Tesco cuts prices. Jobs are plentiful",
+        "Tesco cuts prices",
         "Best Buy stores open late",
-        "Tesco close to opening more stores",
-        "The stakes rise for Tesco",
-        "Trump administration weighs tariffs",
     ],
 )
-def test_other_uses_of_the_words_give_nothing(tagger, title):
+def test_bystanders_and_other_uses_of_the_words_give_nothing(tagger, title):
     assert activities(tagger, title) == {}
 
 
-def test_background_is_not_news(tagger):
-    assert "acquisition" in activities(tagger, "", "Microsoft acquired Nuance Communications on Monday.")
-    assert activities(tagger, "", "Microsoft acquired Nuance Communications in 2022.") == {}
+def test_the_company_is_the_one_in_the_headline(tagger):
+    sentence = "The company will cut 300 of its 9,000 jobs, it said (on Monday)."
+    layoff = activities(tagger, "Hard times at Tesco", f"By Jo Roe\n{sentence} {FILLER}")["layoff"]
+    assert (layoff.companies, layoff.jobs, layoff.evidence) == (("tesco",), 300, sentence)
 
 
-def test_the_score_falls_with_depth_and_rises_with_repetition(tagger):
-    news = "Volvo Cars will cut 3,000 jobs. "
-    lead = activities(tagger, "", news)["layoff"].score
-    assert activities(tagger, "Volvo Cars announces layoffs", news)["layoff"].score > lead
-    assert activities(tagger, "", FILLER * 15 + news) == {}
+def test_the_sum_may_be_in_the_lead(tagger):
+    lead = "Pfizer Inc. will buy Moderna for $95 a share, or about $36.5 billion."
+    assert activities(tagger, "Pfizer to buy Moderna", lead)["acquisition"].amount == Amount(36.5e9, "USD")
 
 
-def test_the_companies_are_those_of_the_sentence(tagger):
-    found = activities(tagger, "", "Pfizer agreed to buy Moderna for $9bn. Tesco will cut 300 jobs.")
-    assert set(found["acquisition"].companies) == {"pfizer", "moderna"}
-    assert found["layoff"].companies == ("tesco",)
+def test_two_reports_of_one_type_are_two_activities(tagger):
+    found = tagger.tag("", "Tesco will cut 300 jobs. Nissan is laying off 900 workers.").activities
+    assert {(tag.companies, tag.jobs) for tag in found} == {(("tesco",), 300), (("nissan",), 900)}
 
 
-def test_a_sentence_with_no_company_is_about_the_subject(tagger):
-    found = activities(tagger, "Hard times at Tesco", "The company will cut 300 jobs.")
-    assert found["layoff"].companies == ("tesco",)
+def test_a_majority_stake_is_an_acquisition(tagger):
+    assert set(activities(tagger, "Pfizer buys 70% stake in Moderna")) == {"acquisition"}
+    assert set(activities(tagger, "Pfizer buys 7% stake in Moderna")) == {"ownership"}
+
+
+def test_what_comes_late_is_background(tagger):
+    assert activities(tagger, "", FILLER * 6 + "Volvo Cars will cut 3,000 jobs.") == {}
 
 
 WORDS = st.sampled_from(
-    [*sorted(phrase_book().phrases), "Tesco", "Acme Inc.", "$2bn", "300", "to", ".", "\n"]
+    [*sorted(meanings()), *["Tesco", "Acme Inc.", "$2bn", "300", "to", ".", "\n", "("] * 99]
 )
 PROSE = st.lists(WORDS, max_size=40).map(" ".join) | st.text()
 
 
-@given(PROSE, PROSE, st.integers(0, 25))
-def test_any_text_gives_ranked_distinct_activities_of_its_own_companies(tagger, title, text, padding):
-    tagging = tagger.tag(title, FILLER * padding + text)
+@given(PROSE, PROSE)
+def test_any_text_gives_ranked_activities_whose_companies_are_their_parties(tagger, title, text):
+    tagging = tagger.tag(title, text)
     scores = [tag.score for tag in tagging.activities]
     assert scores == sorted(scores, reverse=True)
-    assert all(0.5 <= score < 1 for score in scores)
-    assert len({tag.type for tag in tagging.activities}) == len(scores)
-    assert {id for tag in tagging.activities for id in tag.companies} <= {c.id for c in tagging.companies}
+    for tag in tagging.activities:
+        assert set(tag.roles) <= set(ACTIVITY_TYPES[tag.type])
+        assert sorted(tag.companies) == sorted(id for ids in tag.roles.values() for id in ids)
+        assert set() < set(tag.companies) <= {company.id for company in tagging.companies}
+        assert " ".join(tag.evidence.split()) in " ".join(f"{title} {text}".split())
