@@ -179,6 +179,7 @@ def _context(words: Words, place: Place, start: int, end: int, owned: dict[int, 
 
 class CountryFinder:
     def find(self, reading: Reading) -> tuple[str, ...]:
+        from classifier.activities.finder import bundled_activities
         from classifier.places import gazetteer
 
-        return find_countries(gazetteer(), reading, ())
+        return find_countries(gazetteer(), reading, bundled_activities().find(reading))

@@ -110,6 +110,9 @@ def _mention_cues(sentence: Sentence, key: int, first: int, last: int) -> list[s
     passive = "by" in symbols[key + 1 : key + 3] or "BE" in symbols[max(key - 2, 0) : key]
     frame = [symbol for symbol in path if symbol in LINKS or symbol in (COMPANY, "'s", ",", "AFTER", "WHICH")]
     outline = " ".join(frame) if len(frame) < 4 else "long"
+    rest = symbols[max(key, last) + 1 :]
+    ahead = rest[: rest.index(COMPANY)] if COMPANY in rest else ["none"]
+    onward = next((symbol for symbol in reversed(ahead) if symbol in LINKS or symbol == "none"), "")
     nearest = path[:_LONGEST_PATH] if side == "<" else path[-_LONGEST_PATH:]
     return [
         side,
@@ -119,6 +122,8 @@ def _mention_cues(sentence: Sentence, key: int, first: int, last: int) -> list[s
         f"{side} key {sentence.words[key]}",
         f"{side} key {meaning} {passive}",
         f"{side} key {meaning} link {link}",
+        f"{side} key {sentence.words[key]} link {link}",
+        f"{side} key {meaning} leads to {onward}",
         f"{side} key {meaning} then {after}",
         f"{side} key {meaning} frame {outline}",
         f"{side} frame {outline}",

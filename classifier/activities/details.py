@@ -11,7 +11,9 @@ from classifier.results import Amount
 _MOST_CHARACTERS = 600
 _OPENING_MARKS, _CLOSING_MARKS = "\"“‘'([$£€", ".?!\"”’')]"
 #: The types that have a sum, and whether a valuation can be that sum.
-_PRICED = dict.fromkeys(("acquisition", "merger", "contract", "partnership", "lawsuit", "investigation"), True)
+_PRICED = dict.fromkeys(
+    ("acquisition", "merger", "contract", "partnership", "lawsuit", "investigation"), True
+)
 _PRICED |= {"ownership": False, "investment": False}
 
 

@@ -14,7 +14,7 @@ from classifier.activities.details import amount_of, jobs_of, sentence_text
 from classifier.activities.opening import Sentence, opening
 from classifier.activities.weights import Weights
 from classifier.activity_types import ACTIVITY_TYPES, ActivityStatus
-from classifier.english.activity_words import meanings
+from classifier.english.activity_words import GRAMMAR, meanings
 from classifier.formats.bundled import FOLDER
 from classifier.reading import Reading
 from classifier.results import ActivityTag
@@ -85,9 +85,13 @@ class ActivityModel(Struct, frozen=True):
                     yield type, chance, self.reports(type, sentences, log_odds)
 
     def _key_word(self, type: str, sentence: Sentence) -> int:
+        """The word that speaks most for the type, and if possible one with a listed meaning."""
         weights = self.types.each(word_cues(sentence), type) + self.types.each(sentence.symbols, type)
-        is_word = (word[0].isalpha() for word in sentence.words)
-        return max(zip(is_word, weights.tolist(), range(0, -len(weights), -1), strict=True))[2] * -1
+        ranks = [
+            (symbol.isupper() and symbol not in GRAMMAR and weight > 0, symbol[0].isalpha(), weight)
+            for symbol, weight in zip(sentence.symbols, weights.tolist(), strict=True)
+        ]
+        return ranks.index(max(ranks))
 
     def _parties(self, type: str, chance: float, sentences: list[Sentence], reports: list[Report]) -> Parties:
         parties = {}
@@ -125,7 +129,8 @@ class ActivityModel(Struct, frozen=True):
             for role in ACTIVITY_TYPES[type]
             if (ids := tuple(id for id, (own, _) in parties.items() if own == role))
         }
-        statuses = _odds(self.statuses, status_cues(reports), type, OTHER_STATUSES) | {"announced": 1.0}
+        statuses = _odds(self.statuses, status_cues(reports), type, OTHER_STATUSES)
+        statuses["announced"] = 1.0
         reporting = [sentence for sentence, _ in reports]
         return ActivityTag(
             type=type,
@@ -154,7 +159,9 @@ def _odds(weights: Weights, cues: set[str], type: str, choices: Sequence[Choice]
 def bundled_activities() -> ActivityModel:
     """As `python -m classifier.training.activities` fitted it."""
     with np.load(WEIGHTS_FILE) as arrays:
-        types, roles, statuses = (Weights.from_arrays(arrays, name) for name in ("types", "roles", "statuses"))
+        types, roles, statuses = (
+            Weights.from_arrays(arrays, name) for name in ("types", "roles", "statuses")
+        )
     return ActivityModel(meanings(), types, roles, statuses)
 
 

@@ -135,7 +135,9 @@ def _fit(
     def objective(flat: Matrix) -> tuple[float, Matrix]:
         parts = flat.reshape(len(cues), -1)
         value, gradient = loss(matrix @ (parts @ sharing))
-        return value + penalty / 2 * float(flat @ flat), (matrix.T @ gradient @ sharing.T).ravel() + penalty * flat
+        return value + penalty / 2 * float(flat @ flat), (
+            matrix.T @ gradient @ sharing.T
+        ).ravel() + penalty * flat
 
     start = np.zeros(len(cues) * len(sharing))
     found = minimize(

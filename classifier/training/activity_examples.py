@@ -57,7 +57,16 @@ _NAMELESS = (
 _STATUS_PHRASES = {
     "announced": ("will", "agrees to", "plans to", "says it will", "is to", "confirms it will", "moves to"),
     "possible": (
-        *("may", "could", "might", "in talks to", "likely to", "looks to", "said to plan to", "is expected to"),
+        *(
+            "may",
+            "could",
+            "might",
+            "in talks to",
+            "likely to",
+            "looks to",
+            "said to plan to",
+            "is expected to",
+        ),
         *("weighs plan to", "considering move to", "reportedly wants to", "nears deal to", "seeks to"),
     ),
     "abandoned": (
