@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from classifier.activities.cues import Report, cue_scale, role_cues, status_cues, type_cues, word_cues
 from classifier.activities.details import amount_of, jobs_of, sentence_text
-from classifier.activities.opening import Sentence, opening
+from classifier.activities.opening import SENTENCES, Sentence, opening
 from classifier.activities.weights import Weights
 from classifier.activity_types import ACTIVITY_TYPES, ActivityStatus
 from classifier.english.activity_words import GRAMMAR, meanings
@@ -45,6 +45,18 @@ class ActivityModel(Struct, frozen=True):
     #: Real news is less plainly worded than the examples, so the log-odds are shrunk and shifted.
     slope: float = 0.6
     shift: float = 0.4
+
+    def check(self) -> None:
+        """A stored model must have weights for all that `find` will ask of it."""
+        for type in self.types.outcomes:
+            if not (
+                type in ACTIVITY_TYPES
+                and all(f"{type} {role}" in self.roles.columns for role in ACTIVITY_TYPES[type])
+                and all(f"{type} {status}" in self.statuses.columns for status in OTHER_STATUSES)
+            ):
+                raise ValueError(f"it has no roles or statuses for the activity {type!r}")
+        if len(self.offsets) <= SENTENCES:
+            raise ValueError("its activities are for fewer sentences than this release reads")
 
     def find(self, reading: Reading) -> tuple[ActivityTag, ...]:
         """Most probable first."""
