@@ -88,11 +88,7 @@ def identify(feed_id: str, entries: Sequence[Entry], last: Window) -> tuple[list
         found.append(Identified(digest(key) if alone else own_id, entry, has_page, face))
         # With one entry, nothing shows whether all get the same GUID; a real one has a number in it.
         trusted = guids[entry.guid] == 1 and (len(entries) > 1 or any(map(str.isdigit, entry.guid)))
-        marks.append([own_id[:12], *_marks(key, entry, trusted and bool(entry.guid), alone)])
-        if trusted and face.guid and texts[face.text] == 1 and len(_text(entry)) >= _TELLING_SUMMARY:
-            marks[-1].append(digest("text", entry.guid, face.text)[:12])
-        if alone:
-            marks[-1].append(found[-1].id[:12])
+        marks.append([own_id[:12], *_marks(key, entry, trusted and bool(entry.guid), alone, texts[face.text] == 1)])
 
     own_ids = [item.id for item in found]
     # Where every link has changed at once, the site has changed them, and not the newsroom its articles.
@@ -107,9 +103,8 @@ def identify(feed_id: str, entries: Sequence[Entry], last: Window) -> tuple[list
         frozenset(map(digest, shared)),
         dict(zip(ids[::-1], faces[::-1], strict=True)),
     )
-    changed = (
-        _changed(id, item, last) for id, item in dict(zip(ids[::-1], found[::-1], strict=True)).items()
-    )
+    oldest_first = dict(zip(ids[::-1], found[::-1], strict=True))
+    changed = (_changed(id, item, last) for id, item in oldest_first.items())
     return list(filter(None, changed)), window
 
 
@@ -124,11 +119,7 @@ def _changed(id: str, item: Identified, last: Window) -> Identified | None:
 
 def _face(entry: Entry) -> Face:
     published = int(entry.published.timestamp()) if entry.published else None
-    guid = (
-        ""
-        if entry.guid.startswith(("http:", "https:")) and entry.guid[:200] in (entry.link or "")
-        else entry.guid
-    )
+    guid = "" if "://" in entry.guid and entry.guid in (entry.link or "") else entry.guid
     text = entry.summary + entry.content + entry.episode_notes
     return Face(_short(entry.title), _short(text), published, _short(entry.updated), _short(guid))
 
@@ -199,13 +190,18 @@ def _own_id(place: str, entry: Entry) -> str:
     return digest(place, entry.title, entry.published.isoformat() if entry.published else _text(entry))
 
 
-def _marks(key: str, entry: Entry, guid_trusted: bool, alone: bool) -> list[str]:
+def _marks(key: str, entry: Entry, guid_trusted: bool, alone: bool, own_text: bool) -> list[str]:
+    """The strongest first. `own_text` says that no other entry has its summary."""
     words = digest(entry.title, _text(entry))
     marks = [digest(key, words)]
     if guid_trusted:
         marks.append(digest("guid", entry.guid, words))
         if entry.published or not alone:
             marks.append(digest(entry.guid, str(entry.published)))
+        if own_text and len(_text(entry)) >= _TELLING_SUMMARY:
+            marks.append(digest("text", entry.guid, _text(entry)))
+    if alone:
+        marks.append(digest(key))
     return [mark[:12] for mark in marks]
 
 
