@@ -1,95 +1,107 @@
-"""Distinct company names per FiNER-ORD article (Shah et al., arXiv:2302.11157), beside spaCy's ORG.
+"""How well companies are found: in headlines with their leads, in whole articles, and in German.
 
-FiNER marks every organisation. Public bodies, news outlets and tickers are ignored on both sides: the
-model-labelled `companies_ignored.tsv` lists them by checksum. Names are compared without case, punctuation,
-possessives or legal forms.
+Each set is halved by a checksum. Errors are read on `dev`, and `test` is reported.
 """
 
 import argparse
-import csv
+import gzip
 import json
 import re
 import zlib
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
+from bench.companies_finer import counted, load_articles, normalise
 from bench.pages import DATA
+from classifier import Tagger
+from classifier.results import Tagging
+from classifier.tagger import Item
 from classifier.training.measures import f1, ratio
 
-FOLDER = DATA / "ner" / "finer-ord"
-_LEGAL = r"(?: (?:inc|incorporated|corp|corporation|co|company|ltd|limited|plc|llc|llp|lp|ag|sa|nv|se|s))+$"
-_IGNORED = set(Path(__file__).with_name("companies_ignored.tsv").read_text().split()[2::2])
+#: Right names, wrong ones and missed ones.
+Counts = tuple[int, int, int]
+#: Each company as its spellings.
+Companies = Sequence[Iterable[str]]
+_STATED = re.compile(r"\((?:NYSE|NASDAQ|Nasdaq|TSX|OTC|LSE|LON|ASX|AMEX)[^:()]{0,12}:\s?([A-Z][A-Z.]{0,6})\b")
 
 
-def normalise(name: str) -> str:
-    words = " ".join(re.findall(r"\w+", name.lower().replace(".", "")))
-    return re.sub(_LEGAL, "", words.removeprefix("the "))
+def half(path: Path, part: str) -> list[dict[str, Any]]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        records = map(json.loads, lines)
+        return [r for r in records if ("dev", "test")[zlib.crc32(str(r["id"]).encode()) % 2] == part]
 
 
-def load_articles(part: str) -> list[tuple[str, set[str]]]:
-    """Each distinct text of `dev` or `test`, with its ORG names."""
-    articles = {}
-    for split in ("train", "validation"):
-        sentences, tokens = defaultdict(list), defaultdict(list)
-        for line in (FOLDER / f"{split}-sentences.jsonl").read_text(encoding="utf-8").split("\n")[:-1]:
-            sentence = json.loads(line)
-            sentences[sentence["doc_idx"]].append(sentence["text"])
-        with (FOLDER / f"{split}.csv").open(encoding="utf-8", newline="") as file:
-            for row in csv.DictReader(file):
-                tokens[int(float(row["doc_idx"]))].append((row["gold_token"], int(float(row["gold_label"]))))
-        for number, parts in sentences.items():
-            text = " ".join(parts)
-            articles[text] = _organisations(text, tokens[number])
-    return [item for item in articles.items() if ("dev", "test")[zlib.crc32(item[0].encode()) % 2] == part]
+def short_items(part: str) -> list[dict[str, Any]]:
+    return half(DATA / "news" / "short-items" / "items.jsonl.gz", part)
 
 
-def _organisations(text: str, tokens: list[tuple[str, int]]) -> set[str]:
-    spans: list[list[int]] = []
-    offsets = [offset for offset, character in enumerate(text) if not character.isspace()]
-    position = 0
-    for token, label in tokens:
-        first, position = position, position + len("".join(token.split()))
-        if label == 5 or (label == 6 and not spans):
-            spans.append([offsets[first], offsets[position - 1] + 1])
-        elif label == 6:
-            spans[-1][1] = offsets[position - 1] + 1
-    return {text[start:end] for start, end in spans}
+def spellings(tagging: Tagging) -> Companies:
+    return [company.mentions for company in tagging.companies]
 
 
-def counted(names: Iterable[str]) -> set[str]:
-    keys = {normalise(name) for name in names} - {""}
-    return {key for key in keys if format(zlib.crc32(key.encode()), "08x") not in _IGNORED}
+def compare(truth: Companies, found: Companies) -> Counts:
+    """A company is right when one of its spellings is one of a labelled company's, each taken once."""
+    wanted = [{normalise(name) for name in names} for names in truth]
+    right = 0
+    for names in found:
+        keys = {normalise(name) for name in names}
+        if hit := next((labelled for labelled in wanted if labelled & keys), None):
+            wanted.remove(hit)
+            right += 1
+    return right, len(found) - right, len(wanted)
 
 
-def score(articles: list[tuple[str, set[str]]], found: list[Iterable[str]]) -> str:
-    right = said = wanted = 0
-    for (_, names), predicted in zip(articles, found, strict=True):
-        truth, ours = counted(names), counted(predicted)
-        right, said, wanted = right + len(truth & ours), said + len(ours), wanted + len(truth)
-    score = f1(right, said - right, wanted - right)
-    return f"precision {ratio(right, said):.3f}  recall {ratio(right, wanted):.3f}  F1 {score:.3f}"
+def compare_names(truth: set[str], found: set[str]) -> Counts:
+    return len(truth & found), len(found - truth), len(truth - found)
+
+
+def summary(counts: Iterable[Counts]) -> str:
+    right, wrong, missed = map(sum, zip(*counts, strict=True))
+    precision, recall = ratio(right, right + wrong), ratio(right, right + missed)
+    return f"precision {precision:.3f}  recall {recall:.3f}  F1 {f1(right, wrong, missed):.3f}"
+
+
+def report(tagger: Tagger, part: str) -> None:
+    items = short_items(part)
+    taggings = tagger.tag_many((item["title"], item["text"]) for item in items)
+    counts = [compare(i["companies"], spellings(t)) for i, t in zip(items, taggings, strict=True)]
+    print(f"{'short items':20} {len(items):4}", summary(counts))
+    for source in sorted({item["source"] for item in items}):
+        own = [count for item, count in zip(items, counts, strict=True) if item["source"] == source]
+        print(f"  {source:18} {len(own):4}", summary(own))
+
+    articles = load_articles(part)
+    taggings = tagger.tag_many(("", text) for text, _ in articles)
+    pairs = list(zip(articles, taggings, strict=True))
+    counts = [compare_names(counted(names), counted(_mentions(t))) for (_, names), t in pairs]
+    print(f"{'FiNER':20} {len(articles):4}", summary(counts))
+    reached = [
+        any(ticker.symbol == symbol.rstrip(".") for company in t.companies for ticker in company.tickers)
+        for (text, _), t in pairs
+        for symbol in set(_STATED.findall(text))
+    ]
+    print(f"  {'stated tickers':18} {len(reached):4} {sum(reached) / len(reached):.1%} reach the event")
+
+    german = half(DATA / "ner" / "smartdata-de" / "articles.jsonl.gz", part)
+    taggings = tagger.tag_many(Item("", record["text"], "de") for record in german)
+    counts = [
+        compare_names({normalise(name) for name in r["companies"]}, {normalise(m) for m in _mentions(t)})
+        for r, t in zip(german, taggings, strict=True)
+    ]
+    print(f"{'German':20} {len(german):4}", summary(counts))
+
+
+def _mentions(tagging: Tagging) -> list[str]:
+    return [mention for company in tagging.companies for mention in company.mentions]
 
 
 def main() -> None:
-    from classifier import Tagger
-    from classifier.companies.spacy_pipeline import load_pipeline, organisations
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=["dev", "test"], default="test")
-    parser.add_argument("--spacy", default="en_core_web_sm")
+    parser.add_argument("--spacy", help="a pipeline whose organisations are added, as by `worker_spacy`")
     arguments = parser.parse_args()
-    articles = load_articles(arguments.part)
-    texts = [text for text, _ in articles]
-    print(f"{len(articles)} articles")
-    for name, tagger in (
-        ("default", Tagger.starter()),
-        ("with spaCy", Tagger.starter(spacy=arguments.spacy)),
-    ):
-        taggings = tagger.tag_many([("", text) for text in texts])
-        found = [[m for company in tagging.companies for m in company.mentions] for tagging in taggings]
-        print(f"{name:12}", score(articles, found))
-    print(f"{'spaCy ORG':12}", score(articles, organisations(load_pipeline(arguments.spacy), texts)))
+    report(Tagger.starter(spacy=arguments.spacy), arguments.part)
 
 
 if __name__ == "__main__":

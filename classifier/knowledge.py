@@ -85,7 +85,7 @@ class Knowledge(Struct, frozen=True, dict=True):
     ) -> "Knowledge":
         """Where two companies share a spelling, the earlier keeps it."""
         listed = list(companies)
-        names = index_names((c.name, c.aliases, c.brands, c.ambiguous, c.tickers) for c in listed)
+        names = index_names((c.name, c.aliases, c.brands, c.ambiguous) for c in listed)
         return cls(listed, names, lexicon, descriptors)
 
     @cached_property

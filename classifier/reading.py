@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from classifier.activities.phrases import TRIGGER, phrase_book
 from classifier.companies.descriptors import Descriptor
-from classifier.companies.finder import CompanyFinder, NamedCompany
+from classifier.companies.finder import CompanyFinder, NamedCompany, word_classes
+from classifier.companies.recogniser import Recogniser, bundled_recogniser
 from classifier.knowledge import Knowledge
 from classifier.places import PLACE_START, gazetteer
 from classifier.text.words import Words, WordTable
@@ -25,12 +26,17 @@ class Reading:
 class Reader:
     """It remembers the words that it has seen, so keep it; and give each thread its own."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._finder = CompanyFinder(knowledge)
-        self._table = WordTable(
-            [*self._finder.word_classes(), (TRIGGER, phrase_book().phrases), (PLACE_START, gazetteer())]
-        )
+    def __init__(self, knowledge: Knowledge, recogniser: Recogniser | None = None) -> None:
+        recogniser = recogniser or bundled_recogniser()
+        self._finder = CompanyFinder(knowledge, recogniser)
+        classes = [*word_classes(knowledge), (TRIGGER, phrase_book().phrases), (PLACE_START, gazetteer())]
+        self._table = WordTable(classes, recogniser.form_of)
 
     def read(self, title: str, text: str, proposed: Iterable[str] = ()) -> Reading:
         words = self._table.read(title, text)
         return Reading(title, text, words, *self._finder.find(words, proposed))
+
+    def read_foreign(self, title: str, text: str) -> Reading:
+        """An article that is not in English gives its companies, and no descriptors."""
+        words = self._table.read(title, text)
+        return Reading(title, text, words, self._finder.find_foreign(words), [])

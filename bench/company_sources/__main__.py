@@ -10,10 +10,8 @@ from bench.company_sources.index_members import american_names, index_members, r
 from bench.company_sources.map_brands import map_brands
 from bench.company_sources.register import Register
 from bench.company_sources.sec_filers import sec_filers
-from bench.company_sources.tables import read_companies, write_companies
+from bench.company_sources.tables import STARTER, read_companies, write_companies
 from bench.company_sources.vocabulary import Vocabulary
-
-STARTER = Path(__file__).parents[2] / "classifier" / "starter" / "companies"
 
 
 def main() -> None:
@@ -27,6 +25,7 @@ def main() -> None:
     tables = {path: read_companies(path) for path in sorted(options.companies.glob("*.tsv"))}
     listed_path, brands_path = options.companies / "listed.tsv", options.companies / "brands.tsv"
     earlier = tables.pop(listed_path, []) + tables.pop(brands_path, [])
+    tables.pop(options.companies / "exchanges.tsv")
     written = [company for table in tables.values() for company in table]
     vocabulary = Vocabulary(options.words)
     register = Register(written, earlier, vocabulary)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from bench.company_sources.countries import country_code
-from bench.company_sources.names import without_legal_form
 from bench.company_sources.tables import Company, read_crosswalk
+from classifier.english.legal_forms import without_legal_form
 
 # American indices are left out: the SEC's list has their members, with exchanges and finer sectors.
 _MARKETS = {

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from bench.company_sources.names import is_latin, without_legal_form
+from bench.company_sources.names import is_latin
 from bench.company_sources.tables import Company, read_crosswalk
 from bench.company_sources.vocabulary import Vocabulary
+from classifier.english.legal_forms import without_legal_form
 
 _BUSINESS = re.compile(
     r"compan|chain|retail|bank|corporation|business|franchis|manufactur|insur|operator|utility|store"

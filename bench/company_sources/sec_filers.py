@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.company_sources.countries import country_code
-from bench.company_sources.names import spelling_key, without_legal_form
+from bench.company_sources.names import spelling_key
 from bench.company_sources.tables import Company, read_crosswalk
 from bench.company_sources.vocabulary import Vocabulary
+from classifier.english.legal_forms import without_legal_form
 
 _MARKETS = {"Nasdaq": "XNAS", "NYSE": "XNYS"}
 _VEHICLE = re.compile(

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass, field, fields
 from pathlib import Path
 
+STARTER = Path(__file__).parents[2] / "classifier" / "starter" / "companies"
+
 
 @dataclass
 class Company:
@@ -18,6 +20,9 @@ class Company:
     tickers: list[str] = field(default_factory=list)
     sectors: list[str] = field(default_factory=list)
     identifiers: list[str] = field(default_factory=list)
+    parent: str = ""
+    #: Its market value in billions of dollars, where that is one or more.
+    billions: str = ""
 
     @property
     def spellings(self) -> list[str]:
@@ -30,7 +35,7 @@ class Company:
 
 def read_table(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as lines:
-        return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
+        return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE, restval=""))
 
 
 def read_crosswalk(name: str) -> dict[str, str]:
@@ -53,6 +58,8 @@ def read_companies(path: Path) -> list[Company]:
             items(row["tickers"]),
             items(row["sectors"]),
             items(row["identifiers"]),
+            row["parent"],
+            row["billions"],
         )
         for row in read_table(path)
     ]
@@ -61,5 +68,7 @@ def read_companies(path: Path) -> list[Company]:
 def write_companies(path: Path, companies: Iterable[Company]) -> None:
     lines = ["\t".join(column.name for column in fields(Company))]
     for company in sorted(companies, key=lambda company: company.id):
-        lines.append("\t".join(c if isinstance(c, str) else "|".join(c) for c in astuple(company)))
+        lines.append(
+            "\t".join(c if isinstance(c, str) else "|".join(c) for c in astuple(company)).rstrip("\t")
+        )
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")

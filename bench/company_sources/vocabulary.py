@@ -109,4 +109,4 @@ class Vocabulary:
                 return self._cases[word].most_common(1)[0][0]
             return f"Mc{word[2:].title()}" if word.startswith("MC") else word.title()
 
-        return re.sub(r"[A-Za-z]+", usual, name)
+        return re.sub(r"[^\W\d_]+", usual, name)

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from classifier.english.contexts import ACRONYM_DOMAINS, AND, MAKERS, OF, PLACE_OPENERS, plural
 from classifier.english.cues import HEAD, MODIFIER, PLACE
 from classifier.knowledge import Lexicon
 from classifier.text.tokens import fold, spell, tokenise
@@ -9,10 +10,6 @@ from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, STOP, Word
 
 _LONGEST_PHRASE = 5
 _MOST_MODIFIERS = 8
-#: Domains that are ordinary words unless they are in capitals.
-_ACRONYMS = frozenset({"it", "ev", "ai", "pr", "hr", "vc"})
-_MAKERS = frozenset({"maker", "manufacturer", "producer", "supplier", "provider", "operator", "distributor"})
-_PLACE_OPENERS = frozenset({"South", "North", "New", "Hong", "Sri", "Latin", "San", "Los", "Abu", "Costa"})
 
 
 class Descriptor(Struct, gc=False):
@@ -28,20 +25,14 @@ class Descriptor(Struct, gc=False):
 
 
 def phrase_key(phrase: str) -> str:
-    return " ".join("and" if token == "&" else fold(token) for token in tokenise(phrase) if token != "-")
-
-
-def _plural(phrase: str) -> str:
-    if phrase.endswith("y") and phrase[-2:-1] not in "aeiou":
-        return phrase[:-1] + "ies"
-    return phrase + ("es" if phrase.endswith(("s", "x", "ch", "sh")) else "s")
+    return " ".join(AND if token == "&" else fold(token) for token in tokenise(phrase) if token != "-")
 
 
 class _Phrases:
     """Phrases matched backwards from their last word, in the singular or the plural."""
 
     def __init__(self, phrases: tuple[str, ...]) -> None:
-        self.singular = {_plural(phrase): phrase for phrase in phrases} | {
+        self.singular = {plural(phrase): phrase for phrase in phrases} | {
             phrase: phrase for phrase in phrases
         }
         self._endings = {form.split(" ", cut)[-1] for form in self.singular for cut in range(_LONGEST_PHRASE)}
@@ -54,7 +45,7 @@ class _Phrases:
             if form in self.singular:
                 best, start = form, last
             last -= 2 if folded[last - 1] == "-" else 1
-            form = f"and {form}" if folded[last] == "&" else f"{folded[last]} {form}"
+            form = f"{AND} {form}" if folded[last] == "&" else f"{folded[last]} {form}"
         return best, start
 
 
@@ -93,13 +84,13 @@ class DescriptorFinder:
             start = before
             if not keys:
                 keys = (domain,)
-                if tokens[start - 1] in ("and", "&"):
+                if tokens[start - 1] in (AND, "&"):
                     other, before = self._domain_before(words, start - 1)
                     keys, start = ((other, domain), before) if other else (keys, start)
         if not keys and head not in self._types:
             return None
         end = last + 1
-        if not keys and head in _MAKERS and tokens[end] == "of":
+        if not keys and head in MAKERS and tokens[end] == OF:
             keys, end = self._goods_after(words, end)
         single = form == head and (head in self._agents or head in self._types)
         return Descriptor(_with_modifiers(words, start), end, keys, single)
@@ -130,7 +121,7 @@ class DescriptorFinder:
             domain = self._domains.singular[form]
             return (
                 (None, start)
-                if domain in _ACRONYMS and words.tokens[last] != domain.upper()
+                if domain in ACRONYM_DOMAINS and words.tokens[last] != domain.upper()
                 else (domain, first)
             )
         form, first = self._heads.ending_at(words.folded, last)
@@ -143,7 +134,7 @@ def _with_modifiers(words: Words, start: int) -> int:
     tokens, classes = words.tokens, words.classes
     for _ in range(_MOST_MODIFIERS):
         before = classes[start - 1]
-        is_place = before & PLACE or (classes[start] & PLACE and tokens[start - 1] in _PLACE_OPENERS)
+        is_place = before & PLACE or (classes[start] & PLACE and tokens[start - 1] in PLACE_OPENERS)
         if tokens[start - 1] == "-" and not classes[start - 2] & PUNCTUATION:
             start -= 2
         elif before & MODIFIER or (is_place and before & CAPITAL):
@@ -158,5 +149,5 @@ def is_proper(words: Words, descriptor: Descriptor) -> bool:
     last = descriptor.end - 1
     return bool(
         words.classes[last] & CAPITAL
-        and (not words.classes[last - 1] & SENTENCE_END or words.tokens[last + 1] == "of")
+        and (not words.classes[last - 1] & SENTENCE_END or words.tokens[last + 1] == OF)
     )

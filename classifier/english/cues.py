@@ -1,5 +1,7 @@
 """The classes of words that stand around company names."""
 
+from classifier.english.legal_forms import FORMS
+
 #: The bits below these are the tokeniser's own.
 (
     NAME_START,
@@ -16,7 +18,7 @@
     POSSESSION,
     ACTION,
     JOINER,
-    EXCHANGE,
+    MARKET,
     VAGUE,
     REPORT,
     STAKE,
@@ -24,15 +26,14 @@
     TRADE,
     DEALING,
     CREDIT,
-) = (1 << bit for bit in range(5, 27))
+    LINK,
+) = (1 << bit for bit in range(5, 28))
 
 #: Endings that a name is as often printed without.
 OPTIONAL_ENDINGS = frozenset({"group", "holdings", "holding", "company", "companies", "international"})
 
 _WORDS = {
-    LEGAL: """inc incorporated corp corporation co ltd limited plc llc llp lp l.p l.l.c ag gmbh kgaa se sa s.a
-        sas spa s.p.a srl nv n.v bv b.v ab asa oyj oy aps pte pty pvt bhd berhad sdn tbk kk k.k pjsc ojsc jsc
-        pao oao sab ltda psc qsc pcl""",
+    LEGAL: FORMS,
     ENDING: """group holdings holding company companies industries enterprises partners capital ventures
         technologies systems solutions networks software semiconductor semiconductors electronics labs
         laboratories pharmaceuticals pharmaceutical pharma therapeutics biosciences biotech bioscience
@@ -75,8 +76,7 @@ _WORDS = {
         joined partner supplier customer client""",
     CREDIT: "source sources photo photograph copyright contact",
     JOINER: "& - de del da do di du van von der la le y",
-    EXCHANGE: """nyse nasdaq nasdaqgs nasdaqgm nasdaqcm amex nysearca nysemkt otc otcqb otcqx otcmkts tsx tsxv
-        lse lon aim asx nse bse hkex hkg sehk tyo tse epa etr fra jse sgx nzx ticker""",
+    LINK: "of and 's for",
     MODIFIER: """largest biggest leading top major big small global multinational international local regional
         national independent private public listed troubled struggling embattled rival online based owned run
         backed state family giant second third specialist upmarket budget luxury""",

@@ -6,7 +6,7 @@ import re
 FORMS = """inc incorporated corp corporation co ltd limited plc llc llp lp lllp ulc pbc dac ag gmbh kgaa kg
     mbh se sa saa sas sasu sarl spa srl sl slu nv bv ab asa oyj oy aps pte pty pvt bhd berhad sdn tbk kk pjsc
     ojsc cjsc jsc pao oao ooo zao sab sapi ltda psc qsc qpsc saog saoc ksc kscp bsc wll fze fzco pcl nyrt zrt
-    kft sro doo ehf hf ltee"""
+    kft sro ehf ltee"""
 #: Those of several tokens, and those that are a legal form only after another or in a register.
 _PHRASES = r"""(?:&|and)\s(?:co|cie|company)|a/s|a\.\s?s|(?:sab\s|s\.a\.b\.?\s)?de\sc\.?\s?v|de\sr\.?l
     |sp\.?\sz\so\.?o|(?:public|private|(?:public\s)?joint\sstock)\s(?:company|co\.?|limited|ltd)

@@ -29,7 +29,7 @@ def bare_names(reading: Reading) -> list[tuple[str, float, bool]]:
     taken = {p for company in reading.companies for m in company.mentions for p in range(m.start, m.end)}
     found = []
     for run in dict.fromkeys(_runs(words, taken)):
-        starts = [p for p in _places(words, run[0]) if tuple(words.tokens[p : p + len(run)]) == run]
+        starts = list(starts_of(words, run))
         salience = 1 - math.exp(-sum(prominence(start, words) for start in starts) / 2.5)
         if salience >= _LEAST_SALIENCE and _is_a_name(words, run, starts):
             found.append((spell(run), salience, is_doubtful(words, [(s, s + len(run)) for s in starts])))
@@ -71,11 +71,13 @@ def _runs(words: Words, taken: set[int]) -> Iterator[tuple[str, ...]]:
         start = end + 1
 
 
-def _places(words: Words, token: str) -> Iterator[int]:
+def starts_of(words: Words, run: tuple[str, ...]) -> Iterator[int]:
+    """Every place where these tokens stand."""
     place = -1
-    for _ in range(words.tokens.count(token)):
-        place = words.tokens.index(token, place + 1)
-        yield place
+    for _ in range(words.tokens.count(run[0])):
+        place = words.tokens.index(run[0], place + 1)
+        if tuple(words.tokens[place : place + len(run)]) == run:
+            yield place
 
 
 def _is_a_name(words: Words, run: tuple[str, ...], starts: list[int]) -> bool:

@@ -10,7 +10,7 @@ from classifier.english import cues
 from classifier.knowledge import Knowledge
 from classifier.learning.evidence import Sighting
 from classifier.learning.non_companies import describes_a_company
-from classifier.text.names import bare_key
+from classifier.text.names import bare_key, name_key
 from classifier.text.words import class_bits
 
 if TYPE_CHECKING:
@@ -55,7 +55,8 @@ class Discoverer:
             span = span[:-1] if len(span) and span[-1].tag_ == "POS" else span
             if not len(span) or not (key := bare_key(span.text)):
                 continue
-            number = self._names.find(span.text)
+            spelling = self._names.spellings.get(name_key(span.text)) or self._names.spellings.get(key)
+            number = spelling.company if spelling else None
             key = key if number is None or key in merged else self._knowledge.companies[number].id
             kinds.setdefault(key, set()).add(span.label_)
             if key not in merged:

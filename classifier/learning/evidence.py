@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from classifier.companies.finder import NamedCompany
-from classifier.learning.bare_names import bare_names
+from classifier.learning.bare_names import bare_names, starts_of
 from classifier.learning.non_companies import describes_a_company, is_doubtful
 from classifier.reading import Reading
 from classifier.stages.subject import is_subject
@@ -67,18 +67,6 @@ class Observation(Struct, frozen=True, gc=False, kw_only=True):
         return self.source in ("correction", "import")
 
 
-class ObservedArticle(Struct, frozen=True):
-    """An observation with its text, to train or to judge on."""
-
-    seen: Observation
-    title: str
-    text: str
-    held_out: bool = False
-
-
-Article = ObservedArticle
-
-
 def sightings(reading: Reading) -> list[Sighting]:
     """The companies that the finder names, and the subjects that it had no cue for."""
     found = {s.company: s for s in _cued(reading)}
@@ -98,8 +86,14 @@ def _cued(reading: Reading) -> Iterator[Sighting]:
     for company in reading.companies[:_MOST_SIGHTINGS]:
         keys = {key for descriptor in company.descriptors for key in descriptor.keys}
         keys = keys if company.known else set(filter(describes_a_company, keys))
-        incorporated = any(m.end > m.name_end or m.context.ticker for m in company.mentions)
-        spans = [(mention.start, mention.name_end) for mention in company.mentions]
+        incorporated = any(m.end > m.name_end or m.tickers for m in company.mentions)
+        # The recogniser passes over the very places where the name reads as something else.
+        first = company.mentions[0]
+        run = tuple(reading.words.tokens[first.start : first.name_end])
+        spans = {(mention.start, mention.name_end) for mention in company.mentions}
+        spans.update(
+            (start, start + len(run)) for start in (() if company.known else starts_of(reading.words, run))
+        )
         yield Sighting(
             company.id if company.known else bare_key(company.name),
             company.known is not None,
@@ -107,7 +101,7 @@ def _cued(reading: Reading) -> Iterator[Sighting]:
             is_subject(company.salience, reading.companies[0].salience),
             cued=True,
             incorporated=incorporated,
-            doubted=not (company.known or incorporated or keys) and is_doubtful(reading.words, spans),
+            doubted=not (company.known or incorporated or keys) and is_doubtful(reading.words, sorted(spans)),
             descriptors=tuple(sorted(keys)),
             aliases=_aliases(company, reading.words),
         )

@@ -1,6 +1,5 @@
 """The bundled taxonomy, companies, lexicon and briefs as records."""
 
-from collections.abc import Iterable
 from functools import cache
 
 from msgspec.structs import replace
@@ -16,8 +15,8 @@ from classifier.text.words import WordTable
 
 #: Kinds of writing that have term lists and are no sector.
 REGISTERS = ("business", "economy", "none")
-#: Level-II sectors whose news also belongs to another level-I sector.
-_OVERLAPS = {"travel-leisure.restaurants": "food-drink", "travel-leisure.pubs-bars": "food-drink"}
+#: A company worth this many billion dollars is prominent, as is every written one.
+_PROMINENT_BILLIONS = 5
 _WEAK_TERM = 0.25
 
 
@@ -37,17 +36,12 @@ def starter_taxonomy() -> Taxonomy:
     )
 
 
-def with_overlaps(sectors: Iterable[str]) -> tuple[str, ...]:
-    return tuple(id for sector in sectors for id in (sector, _OVERLAPS.get(sector)) if id)
-
-
 def starter_terms() -> dict[str, dict[str, float]]:
     """The typical words of each sector and register, with their strengths."""
     terms: dict[str, dict[str, float]] = {}
     for row in rows("terms*.tsv"):
-        for name in with_overlaps([row["sector"]]):
-            weak = dict.fromkeys(items(row.get("weak", "")), _WEAK_TERM)
-            terms[name] = weak | terms.get(name, {}) | dict.fromkeys(items(row["terms"]), 1.0)
+        name, weak = row["sector"], dict.fromkeys(items(row.get("weak", "")), _WEAK_TERM)
+        terms[name] = weak | terms.get(name, {}) | dict.fromkeys(items(row["terms"]), 1.0)
     return terms
 
 
@@ -72,19 +66,19 @@ def starter_knowledge(taxonomy: Taxonomy) -> Knowledge:
     lexicon = Lexicon(types, collectives, domains, agents, decoys, _topics(taxonomy))
     shares = cache(lambda cell: _shares(cell, taxonomy))
     companies = [
-        replace(parse_company(row, items), sectors=shares(row["sectors"]), prominent=prominent)
-        for pattern, prominent in (("written-*.tsv", True), ("listed.tsv", False), ("brands.tsv", False))
-        for row in rows(f"companies/{pattern}")
+        replace(
+            parse_company(row, items),
+            sectors=shares(row["sectors"]),
+            prominent=table == "written-*" or int(row["billions"] or 0) >= _PROMINENT_BILLIONS,
+        )
+        for table in ("written-*", "listed", "brands", "exchanges")
+        for row in rows(f"companies/{table}.tsv")
     ]
     return Knowledge.compile(companies, lexicon, descriptors)
 
 
 def _shares(cell: str, taxonomy: Taxonomy) -> Distribution:
-    shares: Distribution = {}
-    for sector, share in ranked_shares(items(cell)).items():
-        for id in with_overlaps([sector]):
-            shares[id] = shares.get(id, 0.0) + share
-    return taxonomy.spread(shares)
+    return taxonomy.spread(ranked_shares(items(cell)))
 
 
 def _topics(taxonomy: Taxonomy) -> dict[str, tuple[int, ...]]:

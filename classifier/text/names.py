@@ -6,13 +6,11 @@ from msgspec import Struct
 
 from classifier.english.cues import LEGAL, OPTIONAL_ENDINGS, WORDS
 from classifier.english.legal_forms import without_legal_form
-from classifier.results import Ticker
 from classifier.text.tokens import fold, tokenise
 
 #: Not part of a name's key: "Rolls-Royce" is "Rolls Royce" and "J.P. Morgan" is "JP Morgan".
 _SKIPPED = frozenset("-.!")
 _LEGAL_FORMS = WORDS[LEGAL]
-_LONGEST_NAME = 12
 
 
 class Spelling(Struct, frozen=True, array_like=True, gc=False):
@@ -25,14 +23,8 @@ class Spelling(Struct, frozen=True, array_like=True, gc=False):
 class NameIndex(Struct, frozen=True):
     #: By key. A key that only begins longer names has None.
     spellings: dict[str, Spelling | None]
-    tickers: dict[str, int]
     #: The first words that have no capital letter, as in adidas and 888 Holdings.
     small_starts: tuple[str, ...]
-
-    def find(self, name: str) -> int | None:
-        """The number of the company with this spelling or ticker."""
-        found = self.spellings.get(name_key(name)) or self.spellings.get(bare_key(name))
-        return found.company if found else self.tickers.get(name.upper())
 
     def like(self, name: str) -> list[Spelling]:
         """The spelling itself, or else those that differ by a legal form, or by an ending such as Group."""
@@ -48,12 +40,12 @@ class NameIndex(Struct, frozen=True):
             if len(words) < 2 or words.pop() not in OPTIONAL_ENDINGS:
                 return []
 
-    def longest(self, folded: Sequence[str], start: int) -> tuple[Spelling | None, int]:
-        """The longest known spelling at `start` of an article's folded tokens, and where it ends."""
+    def longest(self, folded: Sequence[str], start: int, limit: int) -> tuple[Spelling | None, int]:
+        """The longest known spelling from `start` of an article's folded tokens, and where it ends."""
         spellings = self.spellings
         key = _part(folded[start])
         position = end = start + 1
-        best, limit = spellings.get(key), min(start + _LONGEST_NAME, len(folded))
+        best = spellings.get(key)
         while position < limit:
             word = folded[position]
             position += 1
@@ -76,12 +68,18 @@ def _part(word: str) -> str:
 
 
 def name_key(name: str) -> str:
+    if name.isascii() and name.replace(" ", "").isalnum():  # Most names, and a table has many.
+        return " ".join(map(_part, name.lower().split()))
     return " ".join(_part(word) for word in map(fold, tokenise(name)) if word not in _SKIPPED)
 
 
 def bare_key(name: str) -> str:
     """The key with no article in front and no legal form behind."""
-    parts = name_key(name).split()
+    return _bare(name_key(name))
+
+
+def _bare(key: str) -> str:
+    parts = key.split()
     while len(parts) > 1 and (parts[-1] in _LEGAL_FORMS or parts[-1] in ",&"):
         parts.pop()
     return " ".join(parts[1:] if len(parts) > 1 and parts[0] == "the" else parts)
@@ -93,24 +91,21 @@ def plain_key(name: str) -> str:
 
 
 def index_names(
-    companies: Iterable[tuple[str, Sequence[str], Sequence[str], Sequence[str], Sequence[Ticker]]],
+    companies: Iterable[tuple[str, Sequence[str], Sequence[str], Sequence[str]]],
 ) -> NameIndex:
-    """Index each company's name, aliases, brands, ambiguous spellings and tickers."""
+    """Index each company's name, aliases, brands and ambiguous spellings."""
     spellings: dict[str, Spelling | None] = {}
     derived: dict[str, Spelling | None] = {}
-    tickers: dict[str, int] = {}
-    for number, (name, aliases, brands, ambiguous, listings) in enumerate(companies):
+    for number, (name, aliases, brands, ambiguous) in enumerate(companies):
         for text in (name, *aliases, *brands):
             key = name_key(text)
             spellings.setdefault(key, Spelling(number, text, text in ambiguous, text in brands))
-            for short in {bare_key(text), key.replace(" 's", "s")} - {key}:
+            for short in {_bare(key), key.replace(" 's", "s")} - {key}:
                 # Nobody has judged whether the shorter form is an ordinary word.
                 doubtful = text in ambiguous or " " not in short
                 derived.setdefault(
                     short, Spelling(number, text.removeprefix("The "), doubtful, text in brands)
                 )
-        for ticker in listings:
-            tickers.setdefault(ticker.symbol, number)
     spellings = derived | spellings
     spellings.pop("", None)
     firsts = {found.text.split()[0].split("-")[0] for found in spellings.values() if found}
@@ -118,4 +113,4 @@ def index_names(
         while " " in key:
             key = key.rpartition(" ")[0]
             spellings.setdefault(key, None)
-    return NameIndex(spellings, tickers, tuple(sorted(fold(w) for w in firsts if w == w.lower())))
+    return NameIndex(spellings, tuple(sorted(fold(w) for w in firsts if w == w.lower())))

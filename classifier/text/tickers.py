@@ -74,6 +74,11 @@ _TYPED = re.compile(
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
+def market_words() -> set[str]:
+    """The last word of each market's name."""
+    return {name.rpartition(" ")[2] for name in _BY_NAME}
+
+
 def is_market(name: str) -> bool:
     return _market_key(name) in _BY_NAME
 

@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from operator import iadd, itemgetter
 from typing import Any
@@ -17,18 +17,19 @@ from classifier.english.words import STOP_WORDS as STOP_WORDS
 from classifier.text.tokens import MARKS, PARAGRAPH, chunks, fold, tokenise
 from classifier.text.wrapping import unwrap
 
-#: `english.cues` has the bits from 5 to 26, and activities and places those up to 30.
+#: `english.cues` has the bits from 5 to 27, and activities and places those up to 30.
 CAPITAL, STOP, PUNCTUATION, NUMBER, SENTENCE_END = (1 << bit for bit in range(5))
 _MOST_REMEMBERED = 150_000
 _LONGEST_REMEMBERED = 40
 
 _SENTENCE_ENDS = frozenset([*'.?!:"“‘–—|•', "...", PARAGRAPH])
 _DIGIT = re.compile(r"\d")
-_pack = struct.Struct("<II").pack
+_pack = struct.Struct("<III").pack
 #: They let patterns look ahead, and behind the first token, with no bounds check.
 _CLOSING_MARKS = [PARAGRAPH] * 8
 
-#: Four items a token, in a flat tuple: itself, its folded form, its classes, and those packed with its stem.
+#: Four items a token, in a flat tuple: itself, its folded form, its classes, and those packed with its
+#: stem and form.
 Entry = tuple[Any, ...]
 
 
@@ -43,6 +44,8 @@ class Words(Struct, frozen=True, gc=False):
     #: A hash of each token's stem; 0 for punctuation and numbers.
     stems: NDArray[np.uint64]
     body: int
+    #: What the table's `form_of` gave for each token.
+    forms: NDArray[np.uint32]
     #: What later steps have counted in them, by the manner of counting.
     counted: dict[object, Any] = {}
 
@@ -71,9 +74,13 @@ def class_bits(classes: Iterable[WordClass]) -> dict[str, int]:
 class WordTable(dict[str, Entry]):
     """What is known of each chunk's tokens, worked out on first sight."""
 
-    __slots__ = ("_classes", "_marks", "_stem")
+    __slots__ = ("_classes", "_form_of", "_marks", "_stem")
 
-    def __init__(self, classes: Iterable[WordClass] = ()) -> None:
+    def __init__(
+        self, classes: Iterable[WordClass] = (), form_of: Callable[[str, str], int] | None = None
+    ) -> None:
+        """`form_of` gives a number to keep for a token and its folded word."""
+        self._form_of = form_of
         self._classes = class_bits([*classes, (STOP, STOP_WORDS), (SENTENCE_END, _SENTENCE_ENDS)])
         self._stem = stemmer()
         self._marks = {mark: self._entry(mark) for mark in (*MARKS, *".,'’", "'s", "’s")}
@@ -106,7 +113,7 @@ class WordTable(dict[str, Entry]):
             stem = crc32(self._stem(word.encode("utf-8", "replace")))
         else:
             bits, stem = bits | (NUMBER if _DIGIT.search(word) else PUNCTUATION), 0
-        return token, word, bits, _pack(bits, stem)
+        return token, word, bits, _pack(bits, stem, self._form_of(token, word) if self._form_of else 0)
 
     def read(self, title: str, text: str) -> Words:
         if len(self) >= _MOST_REMEMBERED:
@@ -114,6 +121,6 @@ class WordTable(dict[str, Entry]):
         items: list[Any] = reduce(iadd, map(self.__getitem__, (*chunks(title), PARAGRAPH)), [])
         body = len(items) // 4
         reduce(iadd, itemgetter(*chunks(unwrap(text)), *_CLOSING_MARKS)(self), items)
-        codes = np.frombuffer(b"".join(items[3::4]), "<u8")
-        classes = (codes & 0xFFFFFFFF).view(np.int64)
-        return Words(items[::4], items[1::4], items[2::4], classes, codes >> 32, body)
+        codes = np.frombuffer(b"".join(items[3::4]), "<u4")
+        classes, stems = codes[::3].astype(np.int64), codes[1::3].astype(np.uint64)
+        return Words(items[::4], items[1::4], items[2::4], classes, stems, body, codes[2::3])

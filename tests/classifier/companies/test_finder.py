@@ -2,8 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifier.reading import Reader
-
 
 def companies(tagger, text, title=""):
     return {company.name: company for company in tagger.tag(title, text).companies}
@@ -164,13 +162,6 @@ def test_any_run_of_cues_gives_distinct_ranked_companies(tagger, title, text):
 def test_spellings_that_give_one_id_are_one_company(tagger):
     (company,) = tagger.tag("", "O'Harrow Ltd raised prices. Later OHarrow Ltd cut them.").companies
     assert (company.id, company.mentions) == ("oharrow", ("O'Harrow Ltd", "OHarrow Ltd"))
-
-
-@pytest.mark.parametrize("name", ["Quill-Varne", "Quill Varne", "Quillé"])
-def test_a_proposed_name_counts_however_it_is_punctuated(tagger, name):
-    reader, text = Reader(tagger.model.knowledge), f"On Monday {name} announced a delay."
-    assert reader.read("", text).companies == []
-    assert [company.name for company in reader.read("", text, [name]).companies] == [name]
 
 
 def test_a_descriptor_takes_in_only_the_nearest_adjectives(tagger):

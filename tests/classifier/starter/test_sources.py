@@ -36,14 +36,22 @@ def test_the_codes_exist_in_naics_and_iptc(shared_data):
 
 def test_companies_are_distinct_and_complete(tagger):
     companies = tagger.model.knowledge.companies
-    assert len(companies) >= 12_000
+    assert len(companies) >= 35_000
     assert sum(company.prominent for company in companies) >= 2_500
     assert not repeated(company.id for company in companies)
     assert not repeated(
         key for c in companies for key in {name_key(s) for s in (c.name, *c.aliases, *c.brands)}
     )
-    assert all(c.sectors and re.fullmatch("[a-z0-9-]+", c.id) for c in companies)
-    assert all(re.fullmatch("[A-Z]{2}", c.country) for c in companies if c.country or c.prominent)
+    assert all(re.fullmatch("[a-z0-9-]+", c.id) for c in companies)
+    assert sum(bool(company.sectors) for company in companies) >= 28_000
+    assert all(re.fullmatch("[A-Z]{2}", c.country) for c in companies if c.country)
+    assert sum(company.prominent and bool(company.tickers) for company in companies) >= 2_500
+    by_id = tagger.model.knowledge.by_id
+    assert all(
+        c.parent in by_id and c not in tagger.model.knowledge.subsidiaries(c.id)
+        for c in companies
+        if c.parent
+    )
 
 
 def test_the_lexicon_covers_every_sector_once(tagger):

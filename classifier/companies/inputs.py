@@ -1,0 +1,124 @@
+"""What the recogniser sees of an article, in fitting and in serving. A change here needs a new fit."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.companies.descriptors import Descriptor
+from classifier.companies.known import KINDS, KnownName
+from classifier.companies.mentions import has_title_case
+from classifier.english import cues
+from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words
+
+Positions = NDArray[np.intp]
+
+SHAPES = 8
+_SMALL, _TITLE, _INITIALS, _CAPITALS, _MIXED, _WITH_DIGIT, _FIGURE, _MARK = range(SHAPES)
+#: The body, and a title in sentence case, in Title Case or in capitals; and the last word of a descriptor.
+ZONES = 5
+#: In no known spelling, or the only, first, inner or last token of one of each kind.
+MATCHES = 1 + 4 * len(KINDS)
+#: A word with no vector of its own shares one of this many, by its last letters.
+ENDINGS = 512
+#: Sets of four signs of how else the article writes a word.
+ECHOES = 16
+_NEAR = np.array([-3, -2, -1, 0, 1, 2, 3])
+_AT_FIRST = np.array([-2, -1, 0])
+_AT_LAST = np.array([0, 1, 2, 3])
+#: Those, and the last word of the next descriptor.
+SLOTS = len(_NEAR) + len(_AT_FIRST) + len(_AT_LAST) + 1
+_HEAD_WITHIN = 8
+_ECHO_SLOTS = 1 << 15
+
+
+class Inputs(NamedTuple):
+    #: For each token: its row of word vectors, and its match, zone and shape as one number.
+    rows: NDArray[np.uint32]
+    tags: Positions
+    #: The tokens that may be part of a name. For each: the tokens that it is judged by, and its echoes.
+    candidates: Positions
+    slots: Positions
+    echoes: NDArray[np.uint8]
+
+
+def ending_row(word: str) -> int:
+    return crc32(word[-3:].encode(errors="replace")) % ENDINGS
+
+
+def form(rows: Mapping[str, int], token: str, word: str) -> int:
+    """A token's row of word vectors, and its shape."""
+    if token == word and word.isalpha():
+        shape = _SMALL
+    elif token.lower() == token:
+        shape = _SMALL if word[:1].isalpha() else _MARK if word in rows and not word.isdigit() else _FIGURE
+        word = "0" if shape == _FIGURE else word
+    elif not token.isalpha() and any(map(str.isdigit, token)):
+        shape = _WITH_DIGIT
+    elif token.isupper():
+        shape = _INITIALS if len(token) < 5 or "." in token else _CAPITALS
+    else:
+        shape = _TITLE if token.istitle() else _MIXED
+    return (rows.get(word) or ending_row(word)) * SHAPES + shape
+
+
+def inputs_of(words: Words, known: Sequence[KnownName], descriptors: Sequence[Descriptor]) -> Inputs:
+    classes, body = words.class_array, words.body
+    tags = (words.forms & (SHAPES - 1)).astype(np.intp)
+    is_capital = classes & CAPITAL != 0
+    opens = np.empty_like(is_capital)
+    opens[0], opens[1:] = True, classes[:-1] & SENTENCE_END != 0
+    is_name = is_capital & ~(opens & (classes & STOP != 0) & (tags == _TITLE))
+    between = np.zeros_like(is_name)
+    between[1:-1] = is_name[:-2] & is_capital[2:]
+    in_run = is_name | (between & (classes & cues.JOINER != 0))
+
+    zone = 1 + has_title_case(words)
+    if zone > 1 and "".join(words.tokens[:body]).isupper():
+        zone += 1
+    tags[:body] += zone * SHAPES
+    lasts = (d.end - 1 for d in descriptors if d.single and not words.classes[d.end - 1] & CAPITAL)
+    heads = np.array([*lasts, len(classes) + _HEAD_WITHIN], np.intp)
+    tags[heads[:-1]] = (ZONES - 1) * SHAPES
+    places, matches = _matches(known)
+    tags[places] += np.array(matches, np.intp) * (ZONES * SHAPES)
+    in_run[places] = True
+
+    candidates = (in_run | (between & (classes & cues.LINK != 0))).nonzero()[0]
+    outside = (~in_run).nonzero()[0]
+    following = outside.searchsorted(candidates, "right")
+    last = outside[following] - 1
+    first = np.minimum(np.where(following > 0, outside[following - 1] + 1, 0), candidates)
+    head = heads[heads.searchsorted(last)]
+    slots = np.concatenate(
+        (
+            candidates[:, None] + _NEAR,
+            first[:, None] + _AT_FIRST,
+            last[:, None] + _AT_LAST,
+            np.where(head - last <= _HEAD_WITHIN, head, -1)[:, None],
+        ),
+        axis=1,
+    )
+
+    # A word that is small elsewhere is ordinary. People go on by their last word, and firms by their first.
+    keys = words.stems.view(np.int64) & (_ECHO_SLOTS - 1)
+    own, echoes = keys[candidates], np.zeros(_ECHO_SLOTS, np.uint8)
+    echoes[keys[~is_capital]] = 1
+    in_prose = candidates >= (body if zone > 1 else 0)
+    in_longer = in_prose & (last > first)
+    echoes[own[in_prose & ~opens[candidates]]] |= 2
+    echoes[own[in_longer & (candidates == first)]] |= 4
+    echoes[own[in_longer & (candidates == last)]] |= 8
+    return Inputs(words.forms // SHAPES, tags, candidates, slots, echoes[own])
+
+
+def _matches(known: Sequence[KnownName]) -> tuple[Positions, list[int]]:
+    places: list[int] = []
+    matches: list[int] = []
+    for name in known:
+        only, inner = 1 + 4 * name.kind, name.end - name.start - 2
+        places += range(name.start, name.end)
+        matches += [only] if inner < 0 else [only + 1, *[only + 2] * inner, only + 3]
+    return np.array(places, np.intp), matches

@@ -1,1 +1,0 @@
-from classifier.text.names import bare_key as bare_key

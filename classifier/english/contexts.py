@@ -1,0 +1,35 @@
+"""Small sets of words that say what a name beside them is, and what part it plays."""
+
+ARTICLES = frozenset({"a", "an", "the"})
+#: Between a name and the descriptor that follows it.
+APPOSITION_MARKS = frozenset({",", "is", "–", "—"})
+OF = "of"
+AND = "and"
+#: A descriptor before a word that ends so is whole: "Volvo, a carmaker based in…".
+PARTICIPLE_ENDINGS = ("ed", "ing")
+
+#: Between a source and its employer: "an analyst at".
+CITING = frozenset({"at", "from", "of", "with", "for", "by"})
+TOLD = frozenset({"told", "according"})
+ON = "on"
+PLATFORMS = frozenset({"X", "Twitter", "Facebook", "Instagram", "TikTok", "YouTube", "LinkedIn", "Reddit"})
+POSTING = frozenset({"posted", "post", "wrote", "said", "us", "him", "her", "video", "shared"})
+
+#: Legal forms as they are written when they are other words, and when they are states after a comma.
+NO_LEGAL_FORMS = frozenset({"Spa", "Oy", "Se", "Kg", "Sab", "Pao", "Zao"})
+NO_LEGAL_FORMS_AFTER_COMMA = frozenset({"CO", "SA", "AB", "NV", "SE", "Limited"})
+SMALL_LEGAL_FORMS = frozenset({"plc", "inc", "ltd", "p.l.c", "mbH", "s.r.o", "s.r.l"})
+#: They are legal forms only before another: "Private Limited", "(Pty) Ltd".
+BEFORE_LEGAL_FORMS = frozenset({"private", "public", "p", "pty", "pvt", "m"})
+
+#: Domains that are ordinary words unless they are in capitals.
+ACRONYM_DOMAINS = frozenset({"it", "ev", "ai", "pr", "hr", "vc"})
+#: Types that may name their goods after "of".
+MAKERS = frozenset({"maker", "manufacturer", "producer", "supplier", "provider", "operator", "distributor"})
+PLACE_OPENERS = frozenset({"South", "North", "New", "Hong", "Sri", "Latin", "San", "Los", "Abu", "Costa"})
+
+
+def plural(phrase: str) -> str:
+    if phrase.endswith("y") and phrase[-2:-1] not in "aeiou":
+        return phrase[:-1] + "ies"
+    return phrase + ("es" if phrase.endswith(("s", "x", "ch", "sh")) else "s")
