@@ -12,6 +12,8 @@ def winner(held: Event, new: Event) -> Event | None:
     A worker that tags a late page does not know of corrections, and may use a number that they have taken.
     Its event is then given the next one.
     """
+    # Another home's copy of the article has a first sighting of its own.
+    new = replace(new, first_seen=held.first_seen)
     if not new.revision or new == held:
         return None
     if new.revision > held.revision:

@@ -84,3 +84,19 @@ def test_a_label_may_come_before_its_article(archive, topics):
     publish(topics, event("a", text="The text"))
     catch_up(archive, topics)
     assert (archive.label("a").text, archive.label_count()) == ("The text", 1)
+
+
+def test_a_gap_is_logged_and_counted_once(archive, topics, monkeypatch, caplog):
+    with topics.reader([topics.names.tagged]) as reader:
+        kind, read = type(reader), type(reader).read
+
+    def read_after_a_gap(self, position, *limits):
+        batch = read(self, position, *limits)
+        return batch if position else msgspec.structs.replace(batch, missed=7)
+
+    monkeypatch.setattr(kind, "read", read_after_a_gap)
+    catch_up(archive, topics)
+    publish(topics, event("a"))
+    catch_up(archive, topics)
+    assert (archive.health().missed, archive.count()) == (7, 1)
+    assert caplog.text.count("dropped at least 7 records") == 1
