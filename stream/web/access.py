@@ -9,10 +9,11 @@ from hashlib import sha256
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler, Middleware
+from multidict import MultiDict
 
 from classifier.errors import InputError
 from stream.settings import Settings
-from stream.web.rendering import render
+from stream.web.rendering import redirect, render
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -60,25 +61,33 @@ def gate(token: str) -> Middleware:
             raise web.HTTPForbidden(text="Without console_token, the console answers only as localhost.")
         if request.method not in ("GET", "HEAD") and _is_cross_site(request):
             raise web.HTTPForbidden(text="Changes are accepted only from the console's own pages.")
+        if token and (request.method, request.path) == ("POST", "/sign-in"):
+            return await sign_in(request)
+        if (request.method, request.path) == ("POST", "/sign-out"):
+            (response := redirect("/")).del_cookie(_COOKIE)
+            return response
+        if request.path in ("/sign-in", "/sign-out"):
+            return redirect("/")
         if not token or request.path.startswith("/static/"):
             return await handler(request)
-        if request.method == "POST" and request.path == "/sign-in":
-            return await sign_in(request)
         if _same(request.cookies.get(_COOKIE, ""), cookie) or _same(_offered_token(request), token):
             return await handler(request)
         if "text/html" in request.headers.get("Accept", "") and not request.path.endswith(".atom"):
-            return render("sign_in.html", status=401, next=request.path_qs, wrong=False)
+            # A form cannot be sent again after signing in, so the way back is to the page that holds it.
+            lost = request.method == "POST"
+            next = _referring_page(request) if lost else request.path_qs
+            return render("sign_in.html", 401, next=next, lost=lost)
         # Feed readers know only the Basic scheme.
         scheme = "Basic" if request.path.endswith(".atom") else "Bearer"
         challenge = {"WWW-Authenticate": f'{scheme} realm="Sectorwire"'}
         raise web.HTTPUnauthorized(text="Send the access token as a bearer token.", headers=challenge)
 
     async def sign_in(request: web.Request) -> web.Response:
-        form = await read_form(request)
-        next = local_path(form.get("next", ""))
-        if not _same(form.get("token", ""), token):
-            return render("sign_in.html", status=401, next=next, wrong=True)
-        response = web.Response(status=303, headers={"Location": next})
+        form, _ = await read_form(request)
+        next = form.get("next", "")
+        if not _same(form.get("token", "").strip(), token):
+            return render("sign_in.html", 401, next=next, wrong=True)
+        response = redirect(next)
         secure = request.headers.get("Origin", "").startswith("https:")
         response.set_cookie(
             _COOKIE, cookie, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax", secure=secure
@@ -88,18 +97,19 @@ def gate(token: str) -> Middleware:
     return check
 
 
-async def read_form(request: web.Request) -> dict[str, str]:
+async def read_form(request: web.Request) -> tuple[MultiDict[str], dict[str, tuple[str, bytes]]]:
+    """Its fields, and the name and content of each of its files."""
     try:
         fields = await request.post()
     except (ValueError, LookupError, HttpProcessingError, web.RequestPayloadError) as error:
         raise InputError(f"the form cannot be read: {error}") from None
-    return {name: value.strip() for name, value in fields.items() if isinstance(value, str)}
+    texts = MultiDict((name, value) for name, value in fields.items() if isinstance(value, str))
+    uploads = {name: value for name, value in fields.items() if isinstance(value, web.FileField)}
+    return texts, {name: (upload.filename, upload.file.read()) for name, upload in uploads.items()}
 
 
-def local_path(text: str) -> str:
-    """A place to go next that cannot be on another site."""
-    is_local = text.startswith("/") and text[1:2] not in ("/", "\\") and text.isascii() and text.isprintable()
-    return text if is_local else "/"
+def _referring_page(request: web.Request) -> str:
+    return "/" + "".join(request.headers.get("Referer", "").split("/", 3)[3:])
 
 
 def _is_cross_site(request: web.Request) -> bool:

@@ -1,9 +1,10 @@
 """Templates, and the small pieces of wording and drawing that they use."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import quote, urlencode
 from zlib import crc32
@@ -11,24 +12,43 @@ from zlib import crc32
 import jinja2
 from aiohttp import web
 
-from classifier.formats.bundled import items, rows
+from classifier.places import country_names
 from classifier.results import CompanyTag, SectorTag
 from stream.archive.keys import time_of
 from stream.archive.likeness import SALIENT
 from stream.records.event import Event
+from stream.records.statement import statement
 
 FOLDER = Path(__file__).parent
 _HUES = 10
-#: The list of places leaves these out, since in a text they are as often a person or a state.
-_ALSO_OTHER_NAMES = {"GE": "Georgia", "JO": "Jordan", "TD": "Chad"}
+_LONGEST_HEADLINE = 240
+_STAGES = {
+    "rote": "the known sectors of the companies and kinds of company that it names",
+    "svm": "a classifier (support vector machine) that has learned a weight for each word",
+    "lexicon": "terms that are typical of the sector",
+    "source": "what its feed, section or category is usually about",
+    "subject": "the sectors that you taught for the company that it is about",
+    "labels": "a classifier that has learned from your labels",
+    "operator": "your table of companies",
+    "stream": "a classifier that has learned from your feeds",
+    "correction": "a person chose or confirmed it",
+}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def render(
-    template: str, status: int = 200, content_type: str = "text/html", **values: object
-) -> web.Response:
+def render(template: str, status: int = 200, /, **values: object) -> web.Response:
     text = _NOT_IN_XML.sub(" ", templates().get_template(template).render(values))
-    return web.Response(text=text, status=status, content_type=content_type)
+    kind = "application/atom+xml" if template.endswith(".xml") else "text/html"
+    return web.Response(text=text, status=status, content_type=kind)
+
+
+def redirect(target: str) -> web.Response:
+    return web.Response(status=303, headers={"Location": local(target)})
+
+
+def local(target: str) -> str:
+    """A place to go next that cannot be on another site."""
+    return target if re.fullmatch(r"/(?![/\\])[!-~]*", target) else "/"
 
 
 def path(section: str, id: str) -> str:
@@ -43,6 +63,23 @@ def address(base: str, pairs: Iterable[tuple[str, object]] = (), **more: object)
 def outside(url: str | None) -> str | None:
     """A publisher's address, if it is safe to link to."""
     return url if url and url.lower().startswith(("http://", "https://")) else None
+
+
+def headline(event: Event) -> str:
+    text = event.title or event.url or event.id
+    return text if len(text) <= _LONGEST_HEADLINE else f"{text[:_LONGEST_HEADLINE]}…"
+
+
+def split_at(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[str, bool]]:
+    """The text in pieces, each with whether it is one of the spans."""
+    cuts = [0, *(cut for span in spans for cut in span), len(text)]
+    return [(text[start:end], bool(n % 2)) for n, (start, end) in enumerate(pairwise(cuts))]
+
+
+def stage(name: str) -> tuple[str, str]:
+    """Its name as shown, and what it goes by. A name may end in a number, as in `labels-5`."""
+    kind = name.partition("-")[0]
+    return "SVM" if kind == "svm" else words(kind), _STAGES.get(kind, "a stage of a model that you trained")
 
 
 def source(event: Event) -> str:
@@ -61,6 +98,15 @@ def ago(moment: datetime) -> str:
     return f"{moment.day} {moment:%b}" + (f" {moment.year}" if now - moment > timedelta(days=180) else "")
 
 
+def soon(moment: datetime) -> str:
+    minutes = round((moment - datetime.now(UTC)).total_seconds() / 60)
+    return "now" if minutes < 1 else f"in {minutes} min" if minutes < 100 else f"in {minutes / 60:.0f} h"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def words(id: str) -> str:
     return id.replace("_", " ").replace("-", " ").capitalize()
 
@@ -70,7 +116,7 @@ def plural(count: int, noun: str, many: str = "") -> str:
 
 
 def country(code: str) -> str:
-    return _countries().get(code, code)
+    return country_names().get(code, code)
 
 
 def hue(sector: str) -> str:
@@ -99,13 +145,6 @@ def bar_path(series: Sequence[int], least_top: int = 1) -> str:
 
 
 @cache
-def _countries() -> dict[str, str]:
-    return _ALSO_OTHER_NAMES | {
-        row["country"]: name for row in rows("places.tsv") for name in items(row["names"])[:1]
-    }
-
-
-@cache
 def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER / "templates"),
@@ -115,10 +154,12 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    used = (ago, bar_path, country, families, hue, outside, plural, salient, source, time_of, words)
+    used: list[Callable[..., object]] = [ago, bar_path, country, families, headline, hue, outside, plural]
+    used += [salient, sentence, soon, source, split_at, stage, time_of, words]
     environment.filters |= {function.__name__: function for function in used}
+    environment.tests["day"] = re.compile(r"[1-9]\d{3}-\d\d-\d\d").fullmatch
     environment.filters["number"] = "{:,}".format
-    environment.globals |= {"address": address, "path": path}
+    environment.globals |= {"address": address, "path": path, "statement": statement}
     for name in environment.list_templates():
         environment.get_template(name)
     return environment

@@ -3,94 +3,127 @@
 import asyncio
 import sqlite3
 from collections.abc import Callable
+from functools import partial
 from http import HTTPStatus
+from typing import TypeVar
 
 from aiohttp import web
-from aiohttp.typedefs import Handler
+from aiohttp.typedefs import Handler, Middleware
+from multidict import MultiDict
 from prometheus_client import CollectorRegistry, Histogram
 
 from classifier.errors import InputError, SectorwireError
-from stream.web import access
-from stream.web.console import Console, Visit
-from stream.web.pages import api, companies, document, news, sectors, status
+from stream.archive.corrections import ConflictError
+from stream.watches.store import UnknownWatchError
+from stream.web import access, controls
+from stream.web.api import openapi
+from stream.web.api.call import Call
+from stream.web.api.calls import CALLS
+from stream.web.console import Console
+from stream.web.pages import companies, correcting, document, news, sectors, status, watches
 from stream.web.rendering import FOLDER, render, templates
+from stream.web.visit import Visit, frame
 
+_T = TypeVar("_T")
 Page = Callable[[Visit], web.Response]
 
-_ID = "{id:[^/]+}"
+#: Room for a portfolio of 10,000 wide rows.
+_MOST_BYTES = 16 * 2**20
+_CODES = {ConflictError: 409, UnknownWatchError: 404}
 _PAGES: list[tuple[str, str, Page]] = [
     ("GET", "/", news.table),
+    ("GET", "/filter", controls.apply),
     ("GET", "/articles.atom", news.atom),
     ("GET", "/stories", news.stories),
-    ("GET", f"/stories/{_ID}", news.one_story),
-    ("GET", f"/articles/{_ID}", document.article),
-    ("POST", f"/articles/{_ID}", document.correct),
+    ("GET", "/stories/{id}", news.one_story),
+    ("GET", "/articles/{id}", document.article),
+    ("POST", "/articles/{id}", correcting.save),
     ("GET", "/review", document.review),
+    ("GET", "/labelled", document.labelled),
     ("GET", "/companies", companies.directory),
-    ("GET", f"/companies/{_ID}", companies.company),
+    ("GET", "/companies/{id}", companies.company),
     ("GET", "/sectors", sectors.overview),
-    ("GET", f"/sectors/{_ID}", sectors.sector),
+    ("GET", "/sectors/{id}", sectors.sector),
+    ("GET", "/watches", watches.listing),
+    ("GET", "/watches/{id}", watches.watch),
+    ("POST", "/watches/{id}", watches.act),
+    ("GET", "/new-watch", watches.new),
+    ("POST", "/new-watch", watches.new),
+    ("GET", "/briefing", watches.briefing),
     ("GET", "/status", status.status),
-    ("POST", "/feeds", status.add),
-    ("POST", f"/feeds/{_ID}/remove", status.remove),
-    ("GET", "/api/articles", api.articles),
-    ("GET", f"/api/articles/{_ID}", api.article),
-    ("PUT", f"/api/articles/{_ID}/sectors", api.put_sectors),
-    ("GET", "/api/companies", api.companies),
-    ("GET", "/api/changes", api.changes),
+    ("POST", "/status", status.act),
+    ("GET", "/api/openapi.json", lambda _: web.json_response(openapi.document())),
 ]
 
 
 def build_app(console: Console, token: str, registry: CollectorRegistry) -> web.Application:
     seconds = Histogram("sectorwire_console_seconds", "Time to make a page.", ["page"], registry=registry)
 
-    def in_thread(page: Page) -> Handler:
+    def route(method: str, path: str, page: Page) -> web.RouteDef:
         async def handle(request: web.Request) -> web.Response:
-            with seconds.labels(f"{page.__module__.rpartition('.')[2]}.{page.__name__}").time():
-                return await asyncio.to_thread(page, await _visit(console, request))
+            with seconds.labels(f"{method} {path}").time():
+                return await _in_thread(console, request, page)
 
-        return handle
+        return web.route(method, path.replace("{id}", "{id:[^/]+}"), handle)
 
     async def download(request: web.Request) -> web.StreamResponse:
-        return await api.csv_download(await _visit(console, request), request)
+        return await news.csv(request, partial(_in_thread, console, request))
 
     async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(access.HEADERS)
 
     templates()
-    app = web.Application(middlewares=[_failures, access.gate(token)])
-    app.add_routes(web.route(method, path, in_thread(page)) for method, path, page in _PAGES)
+    app = web.Application(middlewares=[_failures(console), access.gate(token)], client_max_size=_MOST_BYTES)
+    app.add_routes(route(*page) for page in _PAGES)
+    app.add_routes(route(call.method, call.path, partial(_json, call)) for call in CALLS)
     app.router.add_get("/articles.csv", download, allow_head=False)
     app.router.add_static("/static", FOLDER / "static")
     app.on_response_prepare.append(add_headers)
     return app
 
 
-async def _visit(console: Console, request: web.Request) -> Visit:
-    form = await access.read_form(request) if request.method == "POST" else {}
-    body = await request.read() if request.method == "PUT" else b""
-    return Visit(console, request.url, request.match_info.get("id", ""), form, body)
+def _json(call: Call, visit: Visit) -> web.Response:
+    return web.Response(body=call.answer(visit), content_type="application/json")
 
 
-@web.middleware
-async def _failures(request: web.Request, handler: Handler) -> web.StreamResponse:
-    kept = {}
-    try:
-        return await handler(request)
-    except web.HTTPError as error:
-        code, cause = error.status, (error.text or "").removeprefix(f"{error.status}: {error.reason}")
-        kept = {name: error.headers[name] for name in ("WWW-Authenticate", "Allow") if name in error.headers}
-    except InputError as error:
-        code, cause = 400, str(error)
-    except (SectorwireError, sqlite3.OperationalError) as error:
-        if request.writer.output_size:
-            # The server then drops the connection, so that half a download does not pass for a whole one.
-            raise
-        code, cause = 503, str(error)
-    title = HTTPStatus(code).phrase
-    if request.path.startswith("/api/"):
-        response = web.json_response({"error": cause or title}, status=code)
-    else:
-        response = render("error.html", status=code, title=title, cause=cause)
-    response.headers.update(kept)
-    return response
+async def _in_thread(console: Console, request: web.Request, work: Callable[[Visit], _T]) -> _T:
+    url = request.url
+    if request.headers.get("X-Forwarded-Proto") == "https":
+        url = url.with_scheme("https")
+    body = await request.read() if request.path.startswith("/api/") else b""
+    form, files = await access.read_form(request) if not body else (MultiDict[str](), {})
+
+    def visited() -> _T:
+        with console.archive() as archive:
+            return work(Visit(console, archive, url, request.match_info.get("id", ""), form, files, body))
+
+    return await asyncio.to_thread(visited)
+
+
+def _failures(console: Console) -> Middleware:
+    @web.middleware
+    async def explain(request: web.Request, handler: Handler) -> web.StreamResponse:
+        kept = {}
+        try:
+            return await handler(request)
+        except web.HTTPError as error:
+            code, cause = error.status, (error.text or "").removeprefix(f"{error.status}: {error.reason}")
+            kept = {
+                name: value for name in ("WWW-Authenticate", "Allow") if (value := error.headers.get(name))
+            }
+        except InputError as error:
+            code, cause = _CODES.get(type(error), 400), str(error)
+        except (SectorwireError, sqlite3.OperationalError) as error:
+            if request.writer.output_size:
+                # The server then drops the connection, so that half a download does not pass for a whole one.
+                raise
+            code, cause = 503, str(error)
+        title = HTTPStatus(code).phrase
+        if request.path.startswith("/api/"):
+            response = web.json_response({"error": cause or title}, status=code)
+        else:
+            response = render("error.html", code, title=title, cause=cause, **frame(console))
+        response.headers.update(kept)
+        return response
+
+    return explain

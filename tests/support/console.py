@@ -2,10 +2,12 @@
 
 import json
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from types import SimpleNamespace
 from urllib.parse import quote, urlencode, urlsplit
+
+from bs4 import BeautifulSoup
 
 from stream.topics import open_topics
 from tests.support.command import COMMAND
@@ -14,13 +16,14 @@ from tests.support.kafka import environment, eventually
 
 
 class Served:
-    def __init__(self, settings, url):
+    def __init__(self, settings, url, process, probes_port):
         self.settings, self.url = settings, url.rstrip("/")
+        self.process, self.probes_port = process, probes_port
 
     def request(self, path, method="GET", form=None, body=None, **headers):
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         if form is not None:
-            method, body = "POST", urlencode(form)
+            method, body = "POST", urlencode(form, doseq=True)
             headers["Content-Type"] = "application/x-www-form-urlencoded"
         connection = HTTPConnection(urlsplit(self.url).netloc, timeout=120)
         connection.request(method, path, body, headers)
@@ -31,8 +34,25 @@ class Served:
         connection.close()
         return answer
 
-    def json(self, path):
-        return json.loads(self.request(path).text)
+    def json(self, path, method="GET", body=None):
+        return json.loads(self.request(path, method, body=body and json.dumps(body)).text)
+
+    def soup(self, path):
+        answer = self.request(path)
+        assert answer.status == 200, (path, answer.text)
+        return BeautifulSoup(answer.text, "html.parser")
+
+    def ids(self, path):
+        """Of the articles in a page's table."""
+        return [row["data-id"] for row in self.soup(path).select("tr[data-id]")]
+
+    def sectors(self, id):
+        return [sector["id"] for sector in self.json(f"/api/articles/{id}")["sectors"]]
+
+    def is_ready(self):
+        with closing(HTTPConnection("127.0.0.1", self.probes_port, timeout=120)) as connection:
+            connection.request("GET", "/readyz")
+            return connection.getresponse().status == 200
 
     def publish(self, *events):
         """Returns when the last is archived and has its story."""
@@ -48,12 +68,13 @@ def serving(settings):
     with log.open("w") as file:
         server = subprocess.Popen([*COMMAND, "serve", "--port", "0"], stderr=file, env=environment(settings))
 
-    def opened():
+    def logged(message):
         assert server.poll() is None, log.read_text()
-        return [line for line in log.read_text().split("\n")[:-1] if "console is open" in line]
+        return [json.loads(line) for line in log.read_text().split("\n")[:-1] if message in line]
 
     try:
-        yield Served(settings, json.loads(eventually(opened)[0])["url"])
+        url = eventually(lambda: logged("console is open"))[0]["url"]
+        yield Served(settings, url, server, logged("serving metrics")[0]["port"])
     finally:
         server.terminate()
         code = server.wait(120)

@@ -1,1 +1,1 @@
-"""One function a page. Each runs in a thread, with that thread's connection to the archive."""
+"""One function a page. Each runs in a thread, with a connection to the archive of its own."""

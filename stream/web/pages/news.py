@@ -1,113 +1,119 @@
-"""The table of articles, its Atom feed, and stories."""
+"""The table of articles, its CSV and Atom forms, and stories."""
 
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Any, cast, get_args
 
 from aiohttp import web
 
 from classifier.errors import InputError
-from stream.archive.filters import KINDS, read_filter
+from stream.archive.export import csv_header, csv_rows
+from stream.archive.filter import Filter
 from stream.archive.keys import END
-from stream.archive.search import Filter, Results, search
-from stream.archive.stories import latest_stories, story
-from stream.archive.terms import Facet
-from stream.archive.trends import total, totals
-from stream.web.console import Visit
-from stream.web.rendering import address, country, render, words
+from stream.archive.matching import Matcher
+from stream.archive.results import Story
+from stream.archive.rows import Rows
+from stream.feeds.subscriptions import Subscriptions
+from stream.web.controls import Controls
+from stream.web.rendering import address, redirect, render
+from stream.web.visit import PAGE, Visit
 
-PAGE = 50
-#: A search that takes longer shows what it has found, and offers to go on.
-SEARCH_SECONDS = 0.1
+_COUNT_SECONDS = 0.04
 _STORIES, _REPORTS_LISTED, _MOST_REPORTS = 20, 5, 200
-_MOST_CHOICES = 250
-
-
-def filter_pairs(visit: Visit) -> list[tuple[str, str]]:
-    return [
-        (name, value) for name, value in visit.url.query.items() if value and name not in ("before", "limit")
-    ]
-
-
-def filter_of(visit: Visit, pairs: list[tuple[str, str]]) -> Filter:
-    return read_filter(visit.archive, pairs, lambda: visit.console.model)
-
-
-def page_of(visit: Visit, filter: Filter, limit: int = PAGE) -> Results:
-    before = visit.number("before", END, END)
-    return search(visit.archive, filter, before=before, limit=limit, seconds=SEARCH_SECONDS)
+_ROWS_AT_ONCE = 500
 
 
 def table(visit: Visit) -> web.Response:
     if "" in visit.url.query.values():
-        return web.Response(status=303, headers={"Location": address("/", visit.url.query.items())})
-    # Links pick up parameters such as utm_source on their travels.
-    pairs = [pair for pair in filter_pairs(visit) if pair[0] in (*KINDS, "q", "since", "until")]
-    try:
-        filter, problem = filter_of(visit, pairs), ""
-        results = page_of(visit, filter)
-    except InputError as error:
-        filter, problem, results = Filter(), str(error), Results([], None)
-    chosen = [(*facet, _name(visit, facet)) for facet in filter.facets]
-    typed = {name: value for name, value in pairs if name not in KINDS}
-    choices = {kind: _choices(visit, kind) for kind in ("activity", "country", "feed")}
-    taxonomy = visit.console.model.taxonomy
-    offered = {(kind, value) for kind in choices for value, _ in choices[kind]}
-    offered |= {("sector", id) for id in taxonomy.ids}
-    return render(
+        return redirect(address("/", visit.pairs()))
+    controls, archived = Controls(visit, visit.pairs()), visit.archive.count()
+    filter = controls.filter
+    return visit.render(
         "table.html",
-        status=400 if problem else 200,
-        problem=problem or visit.console.problem,
-        results=results,
-        typed=typed,
-        chosen=chosen,
-        pairs=[*typed.items(), *filter.facets],
+        400 if filter is None else 200,
+        problem=visit.console.problem,
+        controls=controls,
+        pairs=controls.pairs,
         paged="before" in visit.url.query,
-        count=visit.archive.count(),
-        choices=choices,
-        selected=dict(facet for facet in filter.facets if facet in offered),
-        taxonomy=taxonomy,
+        archived=archived,
+        needs_feed=not archived and not _has_feeds(visit),
+        taxonomy=visit.console.model.taxonomy,
+        **found_by(visit, filter),
     )
 
 
+def found_by(visit: Visit, filter: Filter | None, limit: int = PAGE) -> dict[str, object]:
+    """A page of matches, their number, and what marks the words that matched."""
+    if filter is None:
+        return {"results": None}
+    return {
+        "results": visit.page_of(filter, limit),
+        "count": visit.archive.matches(filter, _COUNT_SECONDS),
+        "matcher": Matcher(filter) if filter.words else None,
+    }
+
+
 def atom(visit: Visit) -> web.Response:
-    filter = filter_of(visit, pairs := filter_pairs(visit))
-    found = search(visit.archive, filter, limit=PAGE).found
-    about = filter.words and [filter.words]
+    pairs = visit.pairs("before", "limit")
     return render(
         "atom.xml",
-        content_type="application/atom+xml",
-        found=found,
+        found=visit.archive.search(visit.filter(pairs), limit=PAGE).found,
         pairs=pairs,
         origin=visit.url.origin(),
-        title=", ".join([*about, *(_name(visit, facet) for facet in filter.facets)]) or "All news",
+        title=", ".join(map(str, Controls(visit, pairs).chips)) or "All news",
         updated=datetime.now(UTC),
     )
 
 
+async def csv(
+    request: web.Request, run: Callable[[Callable[[Visit], Any]], Awaitable[Any]]
+) -> web.StreamResponse:
+    """Every match, a page at a time, so that a slow reader holds no thread and little memory."""
+    rows = cast(Rows, request.query.get("rows") or "article")
+    if rows not in get_args(Rows):
+        raise InputError(f"rows is one of {', '.join(get_args(Rows))}")
+    filter = await run(lambda visit: visit.filter(visit.pairs("before", "limit", "rows")))
+    matcher = Matcher(filter)
+    before: int | None = END
+
+    def next_rows(visit: Visit) -> bytes:
+        nonlocal before
+        results = visit.archive.search(filter, before=before or END, limit=_ROWS_AT_ONCE)
+        before = results.next
+        return b"".join(csv_rows(found, rows, matcher) for found in results.found)
+
+    response = web.StreamResponse(headers={"Content-Disposition": 'attachment; filename="sectorwire.csv"'})
+    response.content_type, response.charset = "text/csv", "utf-8"
+    await response.prepare(request)
+    with suppress(ConnectionError):
+        await response.write(csv_header(rows))
+        while before is not None:
+            await response.write(await run(next_rows))
+    return response
+
+
 def stories(visit: Visit) -> web.Response:
-    found = latest_stories(visit.archive, _STORIES + 1, _REPORTS_LISTED, visit.number("before", END, END))
-    next = found[_STORIES - 1].latest if len(found) > _STORIES else None
-    return render("stories.html", stories=found[:_STORIES], next=next, paged="before" in visit.url.query)
+    found, next = page_of_stories(visit, _STORIES)
+    return visit.render("stories.html", stories=found, next=next, paged="before" in visit.url.query)
 
 
 def one_story(visit: Visit) -> web.Response:
-    if not (found := story(visit.archive, visit.id, _MOST_REPORTS)):
+    return visit.render("story.html", story=whole_story(visit))
+
+
+def page_of_stories(visit: Visit, limit: int) -> tuple[list[Story], int | None]:
+    """The stories, and the `before` of the next page."""
+    found = visit.archive.latest_stories(limit + 1, _REPORTS_LISTED, visit.number("before", END))
+    return found[:limit], found[limit - 1].latest if len(found) > limit else None
+
+
+def whole_story(visit: Visit) -> Story:
+    if not (found := visit.archive.story(visit.id, _MOST_REPORTS)):
         raise web.HTTPNotFound(text="The archive has no such story.")
-    return render("story.html", story=found)
+    return found
 
 
-def _name(visit: Visit, facet: Facet) -> str:
-    kind, value = facet
-    if kind == "sector" and value in (taxonomy := visit.console.model.taxonomy):
-        return taxonomy[value].name
-    return _worded(kind, named.name if (named := total(visit.archive, facet)) else value)
-
-
-def _worded(kind: str, name: str) -> str:
-    return country(name) if kind == "country" else words(name) if kind in ("activity", "status") else name
-
-
-def _choices(visit: Visit, kind: str) -> list[tuple[str, str]]:
-    choices = [
-        (found.value, _worded(kind, found.name)) for found in totals(visit.archive, kind, _MOST_CHOICES)
-    ]
-    return sorted(choices, key=lambda choice: choice[1].casefold())
+def _has_feeds(visit: Visit) -> bool:
+    with Subscriptions(visit.console.settings.home) as subscriptions:
+        return bool(subscriptions.count())

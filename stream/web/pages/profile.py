@@ -1,49 +1,48 @@
 """What the pages of a company and of a sector both show."""
 
-from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from stream.archive import Archive
-from stream.archive.keys import PER_DAY, time_of
-from stream.archive.search import Filter, Found, search
-from stream.archive.terms import Facet
-from stream.archive.trends import daily, day_of, total
-from stream.web.rendering import salient
+from stream.archive.filter import Filter
+from stream.archive.results import Found
+from stream.archive.trends import Alongside, alongside, day_of, start_of
+from stream.web.visit import Visit
 
-_SAMPLE, _LISTED, _CHART_DAYS, _SPARK_DAYS = 200, 7, 90, 30
+_LATEST, _LISTED, _CHART_DAYS, _SPARK_DAYS = 15, 7, 90, 30
 
 
 @dataclass(frozen=True)
 class Profile:
+    kind: str
+    id: str
     articles: int
-    #: The latest articles, from which the shares come.
-    sample: list[Found]
+    latest: list[Found]
     volume: list[tuple[datetime, int]]
-    #: Pairs of id and name, with their articles.
-    companies: list[tuple[tuple[str, str], int]]
-    sectors: list[tuple[tuple[str, str], int]]
+    #: The companies and sectors of its articles. Each figure is the length of the list that it links to.
+    alongside: Alongside
 
 
-def profile(archive: Archive, facet: Facet) -> Profile:
-    kind, value = facet
-    sample = search(archive, Filter(facets=(facet,)), limit=_SAMPLE).found
-    names = {company.id: company.name for found in sample for company in found.event.companies}
-    companies = Counter((c.id, names[c.id]) for found in sample for c in salient(found.event.companies))
-    sectors = Counter((sector.id, sector.name) for found in sample for sector in found.event.sectors)
-    days, counted = _last(_CHART_DAYS), total(archive, facet)
-    volume = daily(archive, kind, [value], days)[value]
+def profile(visit: Visit, kind: str, id: str, filter: Filter) -> Profile:
+    archive, days = visit.archive, _last(_CHART_DAYS)
+    if filter.subsidiaries:
+        # One article may name several of the group, so their own counts cannot be added up.
+        spans = (Filter(since=start_of(day), until=start_of(day + 1)) for day in days)
+        volume = [archive.matches(filter & span).articles for span in spans]
+    else:
+        volume = archive.daily(kind, [id], days)[id]
     return Profile(
-        articles=counted.articles if counted else 0,
-        sample=sample,
-        volume=[(time_of(day * PER_DAY), count) for day, count in zip(days, volume, strict=True)],
-        companies=[item for item in companies.most_common() if ("company", item[0][0]) != facet][:_LISTED],
-        sectors=sectors.most_common(_LISTED),
+        kind=kind,
+        id=id,
+        articles=archive.matches(filter).articles,
+        latest=archive.search(filter, limit=_LATEST).found,
+        volume=list(zip(map(start_of, days), volume, strict=True)),
+        alongside=alongside(archive, filter, _LISTED, visit.console.model.knowledge),
     )
 
 
 def sparklines(archive: Archive, kind: str, values: list[str]) -> dict[str, list[int]]:
-    return daily(archive, kind, values, _last(_SPARK_DAYS))
+    return archive.daily(kind, values, _last(_SPARK_DAYS))
 
 
 def _last(days: int) -> range:

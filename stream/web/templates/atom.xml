@@ -1,4 +1,3 @@
-{% import "parts.html" as parts %}
 <?xml version="1.0" encoding="utf-8"?>
 <feed xmlns="http://www.w3.org/2005/Atom">
   <id>{{ origin }}{{ address("/articles.atom", pairs) }}</id>
@@ -11,12 +10,12 @@
   {% set own = origin|string + path("articles", event.id) %}
   <entry>
     <id>urn:sectorwire:article:{{ event.id|urlencode }}</id>
-    <title type="text">{{ parts.headline(event) }}</title>
+    <title type="text">{{ event|headline }}</title>
     <link rel="alternate" href="{{ event.url|outside or own }}"/>
     <link rel="related" href="{{ own }}"/>
     <author><name>{{ event|source }}</name></author>
-    <published>{{ (row.key|time_of).isoformat() }}</published>
-    <updated>{{ (row.key|time_of).isoformat() }}</updated>
+    <published>{{ row.time.isoformat() }}</published>
+    <updated>{{ row.time.isoformat() }}</updated>
     {% for sector in event.sectors %}
     <category term="{{ sector.id }}" label="{{ sector.name }}"/>
     {% endfor %}

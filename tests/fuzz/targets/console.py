@@ -1,4 +1,4 @@
-"""Searches, addresses and events through to a real archive's pages; backups; the configuration file."""
+"""Addresses and events through to a real archive's pages; backups; the configuration file."""
 
 import atexit
 import csv
@@ -18,28 +18,25 @@ from xml.etree import ElementTree
 import msgspec
 from aiohttp import web
 from pydantic import SecretStr
+from stream.archive.announcing import group_all
 from yarl import URL
 
 from classifier.errors import InputError
-from stream.archive import Archive
-from stream.archive.export import CSV_HEADER, csv_row
-from stream.archive.filters import read_filter
-from stream.archive.grouping import Grouper
-from stream.archive.keys import END, key_at
-from stream.archive.search import Filter, search, search_all
-from stream.archive.store import EVENTS
-from stream.archive.terms import facets
-from stream.archive.writing import writing
+from stream.archive.export import csv_header, csv_rows
 from stream.backup.manifest import MANIFEST, Manifest
 from stream.backup.restoring import check_backup
 from stream.backup.taking import describe
+from stream.records.event import Event
 from stream.settings import load_settings
 from stream.supervisor.together import environment_of
-from stream.web.console import Console, Visit
+from stream.web import controls
+from stream.web.api.calls import CALLS
+from stream.web.console import Console
 from stream.web.highlight import Highlighter
-from stream.web.pages import api, companies, document, news, sectors
+from stream.web.pages import companies, document, news, sectors, watches
+from stream.web.visit import Visit
 from tests.fuzz.target import Target
-from tests.support.events import NOW, company, event
+from tests.support.events import NOW, activity, company, event
 
 _TEXT = "The Swedish carmaker Volvo Cars will close its plant in Umeå and cut 3,000 jobs, Ørsted said. " * 2
 _VOLVO = event(
@@ -48,7 +45,7 @@ _VOLVO = event(
     text=_TEXT,
     sectors=["automotive", "automotive.cars"],
     companies=[company("Volvo Cars", mentions=["Volvo Cars", "Volvo"], descriptors=["Swedish carmaker"])],
-    activities=["layoff"],
+    activities=[activity("layoff", subject="volvo-cars")],
     countries=("SE",),
     fingerprint="00000000000000ff",
     uncertainty=0.5,
@@ -66,81 +63,64 @@ def _folder():
 def _console():
     console = Console(load_settings(home=_folder() / "home"))
     atexit.register(console.close)
-    console.archive.db.execute("PRAGMA synchronous = OFF")
-    with writing(console.archive) as writer:
-        writer.put(_VOLVO)
-        for n, title in enumerate(["Nestlé cuts jobs", "AT&T or not", "Bank near a bank", "銀行 €5"]):
-            writer.put(event(f"a{n}", title=title, sectors=["banking"][: n % 2], hours_ago=100 * n))
-    Grouper(console.archive).group(9)
+    with console.archive() as archive:
+        with archive.writing() as writer:
+            writer.put(_VOLVO)
+            for n, title in enumerate(["Nestlé cuts jobs", "AT&T or not", "Bank near a bank", "銀行 €5"]):
+                writer.put(event(f"a{n}", title=title, sectors=["banking"][: n % 2], hours_ago=100 * n))
+        group_all(archive)
     return console
-
-
-def _ids(archive: Archive, words):
-    return {found.event.id for found in search_all(archive, read_filter(archive, [("q", words)]))}
-
-
-def _search(content):
-    archive, words = _console().archive, content.decode(errors="surrogateescape")
-    with suppress(InputError):
-        found = _ids(archive, words)
-        # A word before it splits the matches in two, unless an operator takes that word.
-        if "OR" not in words:
-            having, lacking = _ids(archive, f"jobs {words}"), _ids(archive, f"-jobs {words}")
-            assert (having | lacking, having & lacking) == (found, set())
 
 
 def _visit(page, query="", id=""):
     url = URL.build(scheme="http", host="localhost", query_string=query, encoded=True)
-    with suppress(InputError, web.HTTPNotFound):
-        response = page(Visit(_console(), url, id, {}, b""))
-        if response.content_type == "application/atom+xml":
+    with suppress(InputError, web.HTTPNotFound), _console().archive() as archive:
+        response = page(Visit(_console(), archive, url, id))
+        if page is news.atom:
             ElementTree.fromstring(response.body)
         return response
 
 
 def _address(content):
     # The server refuses other bytes in a request line.
-    query, archive = quote(content, safe=string.punctuation), _console().archive
-    for page in news.table, news.atom, news.stories, api.articles, api.companies, document.review:
+    query = quote(content, safe=string.punctuation)
+    for page in news.table, news.atom, news.stories, document.review, document.labelled, watches.new:
         _visit(page, query)
-    try:
-        filter = read_filter(archive, URL.build(query_string=query, encoded=True).query.items())
-    except InputError:
-        return
-    whole, paged, cursor = list(search_all(archive, filter)), [], END
-    while cursor is not None:
-        page = search(archive, filter, before=cursor, limit=2)
-        paged, cursor = paged + page.found, page.next
-    assert paged == whole
-    for found in whole:
-        assert set(filter.facets) <= facets(found.event).keys()
-        assert not filter.since or found.key >= key_at(filter.since)
-        assert not filter.until or found.key < key_at(filter.until)
+    for call in (call for call in CALLS if call.method == "GET"):
+        _visit(call.answer, query, "volvo")
+    assert _visit(controls.apply, query).headers["Location"].startswith("/")
+
+
+def _counts(archive):
+    return {
+        (kind, t.value): t.articles
+        for kind in ("sector", "company", "feed")
+        for t in archive.totals(kind, 99)
+    }
 
 
 def _event(content):
     """Any client may publish one. It is stored, grouped, shown and exported, and leaves no trace."""
     try:
-        new = msgspec.structs.replace(EVENTS.decode(content), id="new")
+        new = msgspec.structs.replace(msgspec.json.decode(content, type=Event), id="new")
     except (msgspec.DecodeError, UnicodeDecodeError):
         return
-    archive = _console().archive
-    before = archive.db.execute("SELECT kind, value, articles FROM totals").fetchall()
-    with writing(archive) as writer:
-        writer.put(new)
-    try:
-        assert Grouper(archive).group(9) == 1
-        assert "new" in {f.event.id for f in search_all(archive, Filter(facets=tuple(facets(new))))}
-        assert all(_visit(page, id="new") for page in (news.table, news.atom, document.article, api.article))
-        assert all(_visit(companies.company, id=c.id) for c in new.companies)
-        assert all(_visit(sectors.sector, id=s.id) for s in new.sectors)
-        (row,) = csv.DictReader(io.StringIO((CSV_HEADER + csv_row(new)).decode(), newline=""))
-        assert not any(cell.lstrip().startswith(("=", "+", "-", "@")) for cell in row.values())
-    finally:
-        with writing(archive) as writer:
-            writer.remove(archive.scalar("SELECT key FROM articles WHERE id = 'new'"))
-    assert archive.db.execute("SELECT kind, value, articles FROM totals").fetchall() == before
-    assert archive.scalar("SELECT count(*) FROM words('volvo')") == 1
+    with _console().archive() as archive:
+        before = _counts(archive)
+        with archive.writing() as writer:
+            writer.put(new)
+        try:
+            group_all(archive)
+            assert all(_visit(page, id="new") for page in (news.table, news.atom, document.article))
+            assert all(_visit(companies.company, id=c.id) for c in new.companies)
+            assert all(_visit(sectors.sector, id=s.id) for s in new.sectors)
+            table = (csv_header() + csv_rows(archive.find("new"))).decode()
+            (row,) = csv.DictReader(io.StringIO(table, newline=""))
+            assert not any(cell.lstrip().startswith(("=", "+", "-", "@")) for cell in row.values())
+        finally:
+            with archive.writing() as writer:
+                writer.remove("new")
+        assert _counts(archive) == before
 
 
 def _highlight(content):
@@ -193,18 +173,14 @@ _EMPTY = {"size": 0, "sha256": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934c
 _MANIFEST = msgspec.json.encode(Manifest(taken=NOW, members={"log.db": _EMPTY, "models/live.json": _EMPTY}))
 _ODD = _words(r"\u0000 \ue000 \ud800 \u2028 \n \r \" ø İ ² 🤝 .. / = - null [] 1e999 -1 0001-01-01T00:00:00")
 
-query = Target(
-    _search,
-    (b'volvo OR nestle "cut jobs" -bank', "NOT “AT&T” Ørsted €5".encode()),
-    (*_words('" - * ^ : ( ) { + OR AND NOT NEAR( title: filters: \ue000 “ ́ 🤝 ᦰ _'), b"\0", b" "),
-)
 address = Target(
     _address,
     (
         b"q=jobs&sector=automotive&company=Volvo+Cars&since=7d&until=2099-05-04T08:00%2B02:00",
         b"publisher=https://www.example.com/a&country=se&since=4+May+2020&feed=f1&status=tagged",
         b"before=1900000000000&limit=2",
-        b"after=volvo&id=a1",
+        b"after=volvo&id=a1&saved=a2&as=0&cursor=0&fields=title,story",
+        b"was=company%3Dvolvo-cars%26first%3D1&company=Volvo+Cars&or-company=BA&role=buyer&about=1",
     ),
     _words("&q= &since= &until= &before= &publisher= %00 %FF %ED%A0%80 %C2%B2 %D9%A3 [ // + : T Z EST 9999"),
 )

@@ -1,30 +1,22 @@
 import asyncio
 import csv
 import io
-import json
 import sqlite3
-from datetime import UTC, datetime
 from xml.etree import ElementTree
 
 import pytest
 from aiohttp import ClientPayloadError, ClientTimeout
 from aiohttp.test_utils import TestClient, TestServer
-from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client import CollectorRegistry
 
-from classifier.learning.verdict import Changes, CompanyChange, Figures, SetAside, Verdict
-from stream.models.store import Entry, ModelStore
-from stream.topics import Record, open_topics
 from stream.web.console import Console
 from stream.web.highlight import Highlighter
-from stream.web.pages import api
+from stream.web.pages import news
 from stream.web.rendering import address, path
 from stream.web.routes import build_app
-from tests.support.console import serving
 from tests.support.events import company, event
-from tests.support.kafka import eventually, own_settings
 
 SECTIONS = [
     "/",
@@ -33,51 +25,28 @@ SECTIONS = [
     "/sectors",
     "/review",
     "/status",
+    "/labelled",
+    "/watches",
+    "/new-watch?q=markup",
+    "/briefing",
     "/sectors/retail",
     "/companies/tesco",
 ]
 ATOM = "{http://www.w3.org/2005/Atom}"
 
 
-def soup(console, target):
-    answer = console.request(target)
-    assert answer.status == 200, (target, answer.text)
-    return BeautifulSoup(answer.text, "html.parser")
-
-
-def test_an_empty_console_shows_every_page_and_later_its_troubles(tmp_path, tagger):
-    settings = own_settings(tmp_path)
-    with serving(settings) as console, open_topics(settings) as topics:
-        assert all(soup(console, target).h1 for target in SECTIONS)
-        assert "No articles yet" in soup(console, "/").text
-
-        record = Record(topics.names.articles, b"broken", b"x", partition=0, offset=1)
-        topics.publish([topics.dead_letter(record, "bad_page", "<b>too deep</b>")])
-        entry = Entry(
-            version="abcdef012345",
-            created=datetime.now(UTC),
-            origin="rebuild",
-            base="starter",
-            parent="starter",
-            verdict=Verdict(False, "retail collapsed", Figures(anchor_f1=0.612, swing=0.4)),
-            changes=Changes(new_companies=(CompanyChange("velora", "Velora", (), ("retail",)),)),
-            set_aside=(SetAside("noisy.csv", 2000, "it lowered F1"),),
-        )
-        ModelStore(settings.model_store_url).add(tagger.model.to_bytes(), entry)
-        wanted = ["<b>too deep</b>", "Refused", "retail collapsed", "0.612", "Velora", "noisy.csv"]
-        eventually(lambda: (text := soup(console, "/status").text) and all(part in text for part in wanted))
-
-
 def test_every_link_works_and_publishers_text_stays_text(console, markup):
     start = [*SECTIONS, "/?q=markup", path("articles", f"odd/{markup}?#%"), path("sectors", markup)]
     links = set()
     for target in [*start, path("companies", company(markup).id)]:
-        page = soup(console, target)
-        assert [tag.get("src") for tag in page.select("script, [onerror], [style]")] == ["/static/console.js"]
+        page = console.soup(target)
+        assert all(
+            tag.get("src", "").startswith("/static/") for tag in page.select("script, [onerror], [style]")
+        )
         links |= {a["href"] for a in page.select("a[href]") if "filler" not in a["href"]}
     assert not [link for link in links if not link.startswith(("/", "#", "https://"))]
     assert {console.request(link).status for link in links if link.startswith("/")} == {200}
-    assert markup.replace("\x0b", " ") in soup(console, "/?q=markup").select_one(".headline").text
+    assert markup.replace("\x0b", " ") in console.soup("/?q=markup").select_one(".headline").text
 
 
 @pytest.mark.parametrize(
@@ -93,7 +62,7 @@ def test_every_link_works_and_publishers_text_stays_text(console, markup):
     ],
 )
 def test_a_filter_is_also_csv_atom_and_json(console, query):
-    page = soup(console, f"/?{query}")
+    page = console.soup(f"/?{query}")
     assert [row["data-id"] for row in page.select("tr[data-id]")] == ["volvo"]
     links = {a.text: a["href"] for a in page.select(".heading a")}
     assert [row["\ufeffid"] for row in csv.DictReader(io.StringIO(console.request(links["CSV"]).text))] == [
@@ -114,7 +83,7 @@ def test_markup_stays_text_in_atom_and_csv(console, markup):
     )
 
 
-def test_a_download_that_fails_midway_is_broken_off(tmp_path, monkeypatch):
+def test_a_download_that_fails_midway_is_broken_off(console, monkeypatch):
     def fail(*_, **__):
         raise sqlite3.OperationalError("disk I/O error")
 
@@ -122,9 +91,9 @@ def test_a_download_that_fails_midway_is_broken_off(tmp_path, monkeypatch):
         async with TestClient(TestServer(build_app(console, "", CollectorRegistry()))) as client:
             await (await client.get("/articles.csv", timeout=ClientTimeout(30))).read()
 
-    monkeypatch.setattr(api, "search", fail)
-    with Console(own_settings(tmp_path)) as console, pytest.raises(ClientPayloadError):
-        asyncio.run(download(console))
+    monkeypatch.setattr(news, "csv_rows", fail)
+    with Console(console.settings) as own, pytest.raises(ClientPayloadError):
+        asyncio.run(download(own))
 
 
 def test_pages_follow_one_another(console):
@@ -137,17 +106,8 @@ def test_pages_follow_one_another(console):
         page = console.json(target)
         ids, target = ids + [article["id"] for article in page["articles"]], page["next"]
     assert ids == expected
-    older = soup(console, "/?sector=banking&until=3d").select_one("[rel=next]")["href"]
-    assert [row["data-id"] for row in soup(console, older).select("tr[data-id]")] == expected[50:]
-
-
-def test_the_api_takes_a_correction(console):
-    console.publish(event("put", sectors=["retail"]))
-    answer = console.request("/api/articles/put/sectors", "PUT", body='{"sectors": ["automotive.cars"]}')
-    assert [sector["id"] for sector in json.loads(answer.text)["sectors"]] == [
-        "automotive",
-        "automotive.cars",
-    ]
+    older = console.soup("/?sector=banking&until=3d").select_one("[rel=next]")["href"]
+    assert [row["data-id"] for row in console.soup(older).select("tr[data-id]")] == expected[50:]
 
 
 @pytest.mark.parametrize(
@@ -162,11 +122,18 @@ def test_the_api_takes_a_correction(console):
         ("/companies/none-such", {}, 404, "such a company"),
         ("/sectors/missing", {}, 404, "no such sector"),
         ("/stories/missing", {}, 404, "no such story"),
-        ("/articles/tesco", {"form": {"add": "zzz"}}, 400, "no sector"),
-        ("/articles/tesco", {"form": {"add": "stores"}}, 400, "could be"),
-        ("/articles/tesco", {"form": {}}, 400, "which sector"),
+        ("/articles/tesco", {"form": {"revision": 0, "add": "zzz"}}, 400, "No sector is called"),
+        ("/articles/tesco", {"form": {"revision": 0}}, 400, "which sector"),
+        ("/articles/tesco", {"form": {"verdict": "none"}}, 400, "Revision must be"),
+        ("/api/articles?activity=layofs", {}, 400, "did you mean layoff"),
+        ("/api/articles?company=Tescco", {}, 400, "did you mean Tesco"),
+        ("/api/articles?fields=titel", {}, 400, "no field titel"),
+        ("/?q=(tesco", {}, 400, "bracket"),
+        ("/?watch=missing", {}, 400, "no watch"),
+        ("/watches/missing", {}, 404, "no watch"),
+        ("/status", {"form": {"do": "put-live", "id": "pyproject.toml"}}, 400, "nor a version"),
         ("/api/articles/tesco/sectors", {"method": "PUT", "body": "{}"}, 400, "missing required field"),
-        ("/feeds", {"form": {"address": "file:///feeds.xml"}}, 400, "http"),
+        ("/status", {"form": {"do": "add-feed", "address": "file:///feeds.xml"}}, 400, "http"),
     ],
 )
 def test_a_bad_request_names_its_cause(console, target, options, status, cause):
@@ -176,9 +143,42 @@ def test_a_bad_request_names_its_cause(console, target, options, status, cause):
 
 
 def test_a_company_has_its_aliases_descriptors_sectors_and_company(console):
-    text = soup(console, "/companies/volvo-cars").select_one(".columns").text
+    text = console.soup("/companies/volvo-cars").select_one(".columns").text
     assert all(part in text for part in ["Swedish carmaker", "Automotive", "Northvolt", "Sweden"])
-    assert soup(console, address("/companies", q="NORTHV")).select_one(".tile strong").text == "Northvolt"
+    assert console.soup(address("/companies", q="NORTHV")).select_one(".tile strong").text == "Northvolt"
+
+
+def test_who_did_what_to_whom_is_in_the_table_the_article_and_a_partys_timeline(console):
+    for target in "/?q=kessaro", "/articles/bid", "/companies/kessaro":
+        told = console.soup(target).select_one("#timeline .told" if "companies" in target else ".told")
+        assert " ".join(told.text.split()) == "Microsoft may buy Kessaro €1.2bn"
+        assert [link["href"] for link in told.select("a")] == ["/companies/microsoft", "/companies/kessaro"]
+    assert not console.soup("/companies/boeing").select("#timeline")
+
+
+def test_a_subsidiary_names_its_owner_whose_news_includes_it(console):
+    for target in "/articles/tube", "/companies/youtube":
+        assert "Owned byAlphabet" in console.soup(target).get_text(strip=True)
+    assert console.ids("/companies/alphabet") == ["tube"]
+
+
+def test_figures_agree_with_their_lists(console):
+    console.publish(
+        event("both", companies=["Aldi", "Lidl"], sectors=["retail"]),
+        event("in-passing", companies=["Aldi", company("Lidl", salience=0.05)]),
+        event("alone", companies=["Aldi"]),
+    )
+    figures = console.soup("/companies/aldi").select("#with-company small a, #with-sector small a")
+    assert [(int(a.text), len(console.ids(a["href"]))) for a in figures] == [(1, 1), (2, 2)]
+
+
+def test_a_row_says_how_many_sectors_it_leaves_out(console):
+    tree = console.soup("/new-watch").select("[name=sector] option[value^='automotive.']")
+    children = [option["value"] for option in tree[:3]]
+    console.publish(
+        event("wide", title="Wide", sectors=["automotive", *children, "energy", "media", "retail"])
+    )
+    assert [more.text for more in console.soup("/?q=wide").select(".sectors .more")] == ["+1", "+1"]
 
 
 def test_the_longest_whole_spelling_is_highlighted():

@@ -1,0 +1,76 @@
+"""Watches and the briefing, in Chromium."""
+
+import json
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from playwright.sync_api import expect
+
+from stream.background import in_background
+from tests.support.events import event
+from tests.support.kafka import eventually
+
+
+@pytest.fixture
+def webhook():
+    """Its address, and the records that it has been sent."""
+    received = []
+
+    class Receiver(BaseHTTPRequestHandler):
+        def do_POST(self):
+            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(500 if "broken" in self.path else 204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
+        in_background(lambda: server.serve_forever(0.05))
+        yield f"http://127.0.0.1:{server.server_port}", received
+        server.shutdown()
+
+
+def test_a_portfolio_goes_from_a_spreadsheet_to_an_alert_and_a_briefing(console, page, webhook):
+    address, received = webhook
+    sheet = "Name;Ticker\nTesco;\n;NYSE:BA\n;ZZZZQ\n".encode("utf-16")
+    page.goto(f"{console.url}/watches")
+    page.get_by_role("link", name="New watch").click()
+    page.get_by_label("Upload a CSV").set_input_files(
+        {"name": "p.csv", "mimeType": "text/csv", "buffer": sheet}
+    )
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator("#rows .state")).to_have_text(["Unmatched", "Known", "Known"])
+    expect(page.locator(".headline")).to_have_text(["Talks over Kessaro", "Tesco adds jobs"])
+    assert console.json("/api/watches") == {"watches": []}
+
+    page.get_by_label("Name", exact=True).fill("holdings")
+    page.get_by_label("Send to").fill(f"{address}/hush-hush\n{address}/broken")
+    page.get_by_role("button", name="Save watch").click()
+    expect(page.locator("h1")).to_have_text("holdings")
+    assert "whsec_" in page.content() and "hush-hush" not in page.content()
+    page.get_by_role("button", name="Send a test").click()
+    expect(page.locator(".banner[role=status]")).to_contain_text(["the test was delivered", "500"])
+
+    console.publish(event("jet", title="Boeing wins an order", companies=["Boeing"], hours_ago=0))
+    eventually(lambda: "jet" in [record["event"]["id"] for record in received if "Test" not in str(record)])
+    assert console.ids("/?watch=holdings&since=1d") == ["jet", "bid"]
+    for target in "/watches", "/watches/holdings":
+        eventually(lambda target=target: console.soup(target).select(".state.failing"))
+    assert "Deliveries are failing for holdings" in console.soup("/status").text
+
+    page.get_by_role("link", name="Briefing").click()
+    expect(page.locator(".briefing h2")).to_have_text(["Boeing"])
+    expect(page.locator(".briefing li")).to_contain_text(
+        ["Boeing wins an order", "Microsoft may buy Kessaro"]
+    )
+    page.go_back()
+    page.get_by_role("button", name="Remove").click()
+    expect(page.get_by_text("No watches yet")).to_be_visible()
+
+
+def test_a_search_becomes_a_theme_after_a_look_at_what_it_matches(console):
+    form = console.soup("/?q=creators&since=7d").find("a", string="Watch this")["href"]
+    assert console.ids(form) == ["tube"]
+    refusal = console.request("/new-watch", form={"q": "creators", "name": "my theme", "save": ""})
+    assert (refusal.status, "such as my-theme" in refusal.text) == (400, True)
+    assert console.request("/new-watch", form={"q": "creators", "name": "theme", "save": ""}).status == 200
+    assert console.json("/api/watches/theme")["filter"] == {"q": ["creators"], "about": ["1"]}
+    assert console.json("/api/watches/theme", "DELETE") == {"removed": "theme"}
