@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from classifier.activities.phrases import TRIGGER, phrase_book
 from classifier.companies.descriptors import Descriptor
 from classifier.companies.finder import CompanyFinder, NamedCompany, word_classes
 from classifier.companies.recogniser import Recogniser, bundled_recogniser
 from classifier.knowledge import Knowledge
-from classifier.places import PLACE_START, gazetteer
+from classifier.places import PLACE_START, Gazetteer, gazetteer
 from classifier.text.words import Words, WordTable
 
 
@@ -26,10 +25,12 @@ class Reading:
 class Reader:
     """It remembers the words that it has seen, so keep it; and give each thread its own."""
 
-    def __init__(self, knowledge: Knowledge, recogniser: Recogniser | None = None) -> None:
+    def __init__(
+        self, knowledge: Knowledge, recogniser: Recogniser | None = None, places: Gazetteer | None = None
+    ) -> None:
         recogniser = recogniser or bundled_recogniser()
         self._finder = CompanyFinder(knowledge, recogniser)
-        classes = [*word_classes(knowledge), (TRIGGER, phrase_book().phrases), (PLACE_START, gazetteer())]
+        classes = [*word_classes(knowledge), (PLACE_START, places or gazetteer())]
         self._table = WordTable(classes, recogniser.form_of)
 
     def read(self, title: str, text: str, proposed: Iterable[str] = ()) -> Reading:
