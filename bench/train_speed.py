@@ -24,11 +24,11 @@ from threadpoolctl import threadpool_limits
 from bench.annif_peer import BONSAI_BIGRAMS, PARABEL, Annif
 from bench.reuters import FOLDER
 from classifier.corpus.reuters import modapte
+from classifier.model.file import save_model
 from classifier.starter.cache import starter_model
 from classifier.tagger import Tagger
 from classifier.training.measures import indicator, measure
 from classifier.training.own import train_model
-from classifier.training.saving import save_model
 from classifier.training.thresholds import global_threshold
 
 

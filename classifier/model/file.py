@@ -1,12 +1,16 @@
 """A model: all that decides an article's tags, in one immutable file that runs no code."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 
 from msgspec import Struct
 
+from classifier.errors import InputError
 from classifier.features.terms import Vocabulary
+from classifier.formats.writing import replacing
 from classifier.knowledge import Distribution, Knowledge
 from classifier.reading import Reader, Reading
 from classifier.stages.batch import Batch, Item, Origin
@@ -83,3 +87,23 @@ class Model(Struct, frozen=True, dict=True, kw_only=True):
         shapes = {part.shape for part in (decision.scores, *decision.backing.values())}
         if shapes != {(len(_TRIAL), len(self.taxonomy))}:
             raise ValueError("its stages do not fit its sectors")
+
+
+def check_destination(path: Path) -> None:
+    """Never replace a file that is no model. Call it before the long work."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; a model is one file")
+    if path.exists() and path.stat().st_size:
+        try:
+            Model.from_bytes(path.read_bytes(), str(path))
+        except InputError as error:
+            raise InputError(f"{error}, so it is not replaced; choose another name") from error
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write in {path.parent}")
+
+
+def save_model(model: Model, path: Path) -> None:
+    """A worker that reads the path sees the old model or the new, never a part."""
+    with replacing(path) as file:
+        file.write(model.to_bytes())

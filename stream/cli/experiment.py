@@ -31,8 +31,8 @@ def experiment(
     """Compare features, learners, thresholds and stages on labelled data."""
     from classifier.experiments.recipe import read_recipe
     from classifier.experiments.running import run_recipe
+    from classifier.model.file import check_destination, save_model
     from classifier.training.parallel import workers
-    from classifier.training.saving import check_destination, save_model
     from stream.models.pipelines import fetch_pipeline
 
     parsed = read_recipe(recipe)

@@ -37,9 +37,9 @@ def train(
     from classifier.corpus.labelling import read_labelled, read_taxonomy
     from classifier.evaluation.labels.merge_map import read_map
     from classifier.evaluation.report import Report
+    from classifier.model.file import check_destination, save_model
     from classifier.training.own import FEWEST_EXAMPLES, train_model
     from classifier.training.parallel import workers
-    from classifier.training.saving import check_destination, save_model
     from classifier.training.scorecard import score
 
     check_destination(out)

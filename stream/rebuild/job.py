@@ -15,8 +15,7 @@ from msgspec.structs import replace
 
 from classifier.errors import InputError, SectorwireError
 from classifier.learning.bases import anchor_set
-from classifier.learning.candidates import Builder
-from classifier.learning.changes import changes
+from classifier.learning.candidates import Builder, changes
 from classifier.learning.gate import Gate
 from classifier.learning.listings import read_companies
 from classifier.learning.matching import Listing, match_listings
