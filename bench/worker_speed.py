@@ -5,6 +5,7 @@ import json
 import os
 import tempfile
 import time
+import uuid
 from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
@@ -49,7 +50,7 @@ def cpu_seconds(worker: Running) -> tuple[float, float]:
     return sum(process.cpu_times()[:2]), sum(sum(child.cpu_times()[:2]) for child in process.children())
 
 
-def through_workers(settings: Settings, values: list[bytes], count: int) -> tuple[float, float, float]:
+def through_workers(settings: Settings, articles: list[tuple[Article, bytes]], count: int) -> tuple[float, float, float]:
     """CPU seconds per article of the workers and of their tagging processes, and articles a second."""
     with ExitStack() as exits:
         topics = exits.enter_context(open_topics(settings))
@@ -57,8 +58,10 @@ def through_workers(settings: Settings, values: list[bytes], count: int) -> tupl
         workers = [exits.enter_context(Running(settings, log, "tag")) for log in logs]
         reader = exits.enter_context(topics.reader([topics.names.tagged]))
 
-        def publish(values: list[bytes]) -> None:
-            messages = [Message(topics.names.articles, b"%d" % n, value) for n, value in enumerate(values)]
+        def publish(articles: list[tuple[Article, bytes]]) -> None:
+            """Each under a new id, since a worker drops a second copy."""
+            renamed = ((msgspec.structs.replace(article, id=uuid.uuid4().hex), page) for article, page in articles)
+            messages = [Message(topics.names.articles, a.id.encode(), encode_article(a, page)) for a, page in renamed]
             for start in range(0, len(messages), 200):
                 topics.publish(messages[start : start + 200])
 
@@ -70,25 +73,25 @@ def through_workers(settings: Settings, values: list[bytes], count: int) -> tupl
 
         sent = 0
         while min(done()) < _WARM_UP:
-            publish(values[:_WARM_UP])
-            sent += len(values[:_WARM_UP])
+            publish(articles[:_WARM_UP])
+            sent += len(articles[:_WARM_UP])
             eventually(lambda: sum(done()) >= sent, 900)  # noqa: B023
         # The backlog is written while the workers are held, so that they find it whole.
         position, processes = reader.end(), [psutil.Process(worker.process.pid) for worker in workers]
         for process in processes:
             process.suspend()
-        publish(values)
+        publish(articles)
         before, started = [cpu_seconds(worker) for worker in workers], time.time()
         for process in processes:
             process.resume()
-        while sum(done()) < sent + len(values):
+        while sum(done()) < sent + len(articles):
             time.sleep(1)
         after = [cpu_seconds(worker) for worker in workers]
         last = max(json.loads(record.value)["tagged"] for record in reader.until_end(position))
     own, tagging = (
-        sum(b[i] - a[i] for a, b in zip(before, after, strict=True)) / len(values) for i in (0, 1)
+        sum(b[i] - a[i] for a, b in zip(before, after, strict=True)) / len(articles) for i in (0, 1)
     )
-    return own, tagging, len(values) / (datetime.fromisoformat(last).timestamp() - started)
+    return own, tagging, len(articles) / (datetime.fromisoformat(last).timestamp() - started)
 
 
 def main() -> None:
@@ -100,7 +103,6 @@ def main() -> None:
     options = parser.parse_args()
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     articles = real_articles(options.data, options.articles)
-    values = [encode_article(*pair) for pair in articles]
     alone = tagging_alone(articles)
     print(f"tagging alone: {alone * 1000:.2f} ms of CPU a page")
     print("backend  workers  CPU ms (worker + tagging process)  ratio  articles/s")
@@ -109,7 +111,7 @@ def main() -> None:
             servers = exits.enter_context(Cluster(Path(folder))).servers() if backend == "kafka" else None
             for count in options.workers:
                 settings = own_settings(Path(folder) / f"home-{count}", servers, kafka_partitions=6)
-                own, tagging, rate = through_workers(settings, values, count)
+                own, tagging, rate = through_workers(settings, articles, count)
                 cpu = f"{own * 1000:.2f} + {tagging * 1000:.2f}"
                 print(
                     f"{backend:7}  {count:7}  {cpu:>33}  {(own + tagging) / alone:5.2f}  {rate:10.0f}",

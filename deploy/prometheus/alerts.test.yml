@@ -337,3 +337,119 @@ tests:
             exp_annotations:
               summary: "Workers tag with different models."
               runbook: docs/runbook.md#sectorwiremodelsdiffer
+
+  - name: SectorwirePageDownloadsFailing, healthy
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_page_downloads_total{result="ok"}', values: 0+5x70}
+      - {series: 'sectorwire_page_downloads_total{result="http"}', values: 0+1x70}
+    alert_rule_test:
+      - {alertname: SectorwirePageDownloadsFailing, eval_time: 70m}
+  - name: SectorwirePageDownloadsFailing, faulty
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_page_downloads_total{result="ok"}', values: 0+1x70}
+      - {series: 'sectorwire_page_downloads_total{result="http"}', values: 0+5x70}
+    alert_rule_test:
+      - alertname: SectorwirePageDownloadsFailing
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: "Most downloads of article pages are failing."
+              runbook: docs/runbook.md#sectorwirepagedownloadsfailing
+
+  - name: SectorwireArchiveGap, healthy
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_archive_missed_records', values: 7x20}
+    alert_rule_test:
+      - {alertname: SectorwireArchiveGap, eval_time: 20m}
+  - name: SectorwireArchiveGap, faulty
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_archive_missed_records', values: 0x3 _x10 7x6}
+    alert_rule_test:
+      - alertname: SectorwireArchiveGap
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: "Events expired before the archive had read them."
+              runbook: docs/runbook.md#sectorwirearchivegap
+
+  - name: SectorwireModelStale, healthy
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_model_stale', values: 0 1 1 0x10}
+    alert_rule_test:
+      - {alertname: SectorwireModelStale, eval_time: 10m}
+  - name: SectorwireModelStale, faulty
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_model_stale', values: 1x10}
+    alert_rule_test:
+      - alertname: SectorwireModelStale
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: "A worker cannot use the live model."
+              runbook: docs/runbook.md#sectorwiremodelstale
+
+  - name: SectorwireWatchTargetFailing, healthy
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_watch_targets_failing', values: 0 1 1 0x20}
+    alert_rule_test:
+      - {alertname: SectorwireWatchTargetFailing, eval_time: 20m}
+  - name: SectorwireWatchTargetFailing, faulty
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_watch_targets_failing', values: 1x20}
+    alert_rule_test:
+      - alertname: SectorwireWatchTargetFailing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: "A watch's target does not take its messages."
+              runbook: docs/runbook.md#sectorwirewatchtargetfailing
+
+  - name: SectorwireWatchMessagesDropped, healthy
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_watch_deliveries_dropped', values: 3x20}
+    alert_rule_test:
+      - {alertname: SectorwireWatchMessagesDropped, eval_time: 20m}
+  - name: SectorwireWatchMessagesDropped, faulty
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_watch_deliveries_dropped', values: 3x10 4x10}
+    alert_rule_test:
+      - alertname: SectorwireWatchMessagesDropped
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: "Messages for a watch's target were given up."
+              runbook: docs/runbook.md#sectorwirewatchmessagesdropped
+
+  - name: SectorwireWatchTopicsStuck, healthy
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_watch_unpublished', values: 0 4 0x20}
+    alert_rule_test:
+      - {alertname: SectorwireWatchTopicsStuck, eval_time: 20m}
+  - name: SectorwireWatchTopicsStuck, faulty
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_watch_unpublished', values: 4x20}
+    alert_rule_test:
+      - alertname: SectorwireWatchTopicsStuck
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: "Matches are not reaching their watch's topic."
+              runbook: docs/runbook.md#sectorwirewatchtopicsstuck

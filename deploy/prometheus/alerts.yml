@@ -135,3 +135,52 @@ groups:
         annotations:
           summary: "Workers tag with different models."
           runbook: docs/runbook.md#sectorwiremodelsdiffer
+
+      - alert: SectorwirePageDownloadsFailing
+        expr: >-
+          sum(increase(sectorwire_page_downloads_total{result=~"http|timeout|connection|dns|tls|paused|empty"}[30m]))
+          / clamp_min(sum(increase(sectorwire_page_downloads_total[30m])), 20) > 0.5
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Most downloads of article pages are failing."
+          runbook: docs/runbook.md#sectorwirepagedownloadsfailing
+
+      # The outage that makes a gap outlasts a week, so the count is compared with that of long ago.
+      - alert: SectorwireArchiveGap
+        expr: max(sectorwire_archive_missed_records - min_over_time(sectorwire_archive_missed_records[30d])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "Events expired before the archive had read them."
+          runbook: docs/runbook.md#sectorwirearchivegap
+
+      - alert: SectorwireModelStale
+        expr: max(sectorwire_model_stale) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "A worker cannot use the live model."
+          runbook: docs/runbook.md#sectorwiremodelstale
+
+      - alert: SectorwireWatchTargetFailing
+        expr: max(sectorwire_watch_targets_failing) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "A watch's target does not take its messages."
+          runbook: docs/runbook.md#sectorwirewatchtargetfailing
+
+      - alert: SectorwireWatchMessagesDropped
+        expr: sum(delta(sectorwire_watch_deliveries_dropped[1h])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "Messages for a watch's target were given up."
+          runbook: docs/runbook.md#sectorwirewatchmessagesdropped
+
+      - alert: SectorwireWatchTopicsStuck
+        expr: max(sectorwire_watch_unpublished) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Matches are not reaching their watch's topic."
+          runbook: docs/runbook.md#sectorwirewatchtopicsstuck
