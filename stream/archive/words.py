@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from classifier.text.tokens import fold
 
-_BEYOND_ASCII = re.compile(r"[^\x01-\x7f]+")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _TO_WORDS = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256)).lower()
 _CAPITALS = re.compile(r"[A-Z](?<![^\W_].)[A-Z]{1,2}(?![^\W_])")
 #: Not after a short word, which may be an abbreviation in the middle of a phrase.
@@ -19,7 +19,10 @@ _SHORTEST_LEAD = 200
 
 def plain(text: str) -> str:
     """With no accents, and with nothing but letters and digits left outside ASCII."""
-    return _BEYOND_ASCII.sub(_plain_run, text)
+    # Most English has no other sign, and this is several times as fast as the pattern.
+    for sign in "’“”‘–—£€…\0":
+        text = text.replace(sign, " ")
+    return text if text.isascii() else _BEYOND_ASCII.sub(_plain_run, text)
 
 
 def words_of(text: str) -> str:

@@ -71,8 +71,11 @@ MIGRATIONS = (
     -- The words are no longer stemmed. `indexing.finish_migration` fills these tables again.
     DROP TABLE words;
     CREATE VIRTUAL TABLE words USING fts5 (
-        title, lead, rest, filters, content = '', columnsize = 0, tokenize = 'ascii'
+        -- The longest comes first, since a word in any other column takes two more bytes.
+        rest, lead, title, filters, content = '', columnsize = 0, tokenize = 'ascii'
     );
+    INSERT INTO words (words, rank) VALUES ('hashsize', 8388608);
+    INSERT INTO words (words, rank) VALUES ('automerge', 8);
     DELETE FROM totals;
     DELETE FROM days;
     INSERT INTO state SELECT 'indexed_up_to', -1 FROM articles LIMIT 1;
