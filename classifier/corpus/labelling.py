@@ -26,10 +26,10 @@ _TAXONOMY_COLUMNS = {
 _DOTTED = re.compile(r"([^.]{2,})\.(\w.*)")
 
 
-def read_labelled(paths: Iterable[Path], notes: list[str]) -> list[Document]:
-    """The articles whose labels are known. What was left out is added to `notes`."""
+def read_labelled(paths: Iterable[Path], notes: list[str], longest: int | None = None) -> list[Document]:
+    """The articles whose labels are known, cut to `longest` characters. What was left out joins `notes`."""
     paths = list(paths)
-    documents = [document for path in paths for document in read_corpus(path)]
+    documents = [replace(d, text=d.text[:longest]) for path in paths for d in read_corpus(path)]
     labelled = [document for document in documents if document.labels is not None]
     if not any(document.labels for document in labelled):
         raise InputError(f"no article in {', '.join(map(str, paths))} has a label; add a 'labels' column")

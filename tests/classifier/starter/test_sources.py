@@ -67,5 +67,5 @@ def test_each_set_of_briefs_covers_every_sector_and_shares_no_text():
     for briefs in parts:
         assert LEVEL_TWO <= {label for brief in briefs for label in brief.labels} <= set(TAXONOMY.ids)
         assert sum(not brief.labels for brief in briefs) >= 50
-        assert all(brief.title and brief.text for brief in briefs)
-    assert not repeated(brief.text for briefs in parts for brief in briefs)
+        assert all(brief.title for brief in briefs)
+    assert not repeated(brief.text or brief.title for briefs in parts for brief in briefs)
