@@ -1,8 +1,9 @@
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.support.pages import DATA
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -10,8 +11,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 pytest_plugins = ["tests.support.kafka", "tests.support.tagging"]
-
-SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +23,15 @@ def own_environment(monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session")
 def shared_data():
-    if not SHARED_DATA.is_dir():
+    if not DATA.is_dir():
         pytest.skip("the benchmark data is not beside the checkout")
-    return SHARED_DATA
+    return DATA
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """In CI a test that asks for the benchmark data must run, if the data is there."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and "shared_data" in item.fixturenames and DATA.is_dir():
+        report.outcome, report.longrepr = "failed", f"skipped although the data is there: {report.longrepr}"
+    return report

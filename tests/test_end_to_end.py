@@ -7,12 +7,11 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from tests.conftest import SHARED_DATA
 from tests.support.command import sectorwire
 from tests.support.faults_pages import small_page
 from tests.support.faults_process import Running
 from tests.support.kafka import environment, eventually, own_settings
-from tests.support.pages import load_pages
+from tests.support.pages import DATA, load_pages
 from tests.support.supervised import events_of, program
 from tests.support.web import Site
 
@@ -22,8 +21,8 @@ SCHEMA = json.loads((Path(__file__).parents[1] / "docs" / "event.schema.json").r
 
 @pytest.fixture(scope="module")
 def feeds():
-    if SHARED_DATA.is_dir():
-        pages = [page.html for page in load_pages("scrapinghub", "all", SHARED_DATA)]
+    if DATA.is_dir():
+        pages = [page.html for page in load_pages("scrapinghub", "all", DATA)]
     else:
         pages = [small_page(number) for number in range(PAGES)]
     with Site() as site:
