@@ -5,6 +5,7 @@ starter's table, so that nearly every article about a known company is a match.
 """
 
 import argparse
+import gc
 import html
 import random
 import tempfile
@@ -103,6 +104,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.what == "cost":
         events = real_events(tagger := Tagger.starter())
+        gc.freeze()  # As `serve` does, or a collection would walk the model and all these events.
         for themes in 0, 100:
             with tempfile.TemporaryDirectory() as folder:
                 added_cost(Path(folder), tagger, events, themes)

@@ -18,6 +18,7 @@ _MODULES = {
     "tag": ["tag"],
     "rebuild": ["rebuild"],
     "serve": ["serve"],
+    "mcp": ["mcp"],
     "tail": ["tail"],
     "classify": ["classify"],
     "feeds": ["feeds"],
