@@ -14,15 +14,13 @@ from filelock import FileLock, Timeout
 from classifier.errors import InputError
 from stream.feeds.subscriptions import Subscriptions
 from stream.home.memory import MEMORY_FILE
-from stream.records.fiction import is_fiction
+from stream.records.fiction import DEMO_MARK, is_fiction
 from stream.settings import load_settings
 from stream.topics import open_topics
 
 if TYPE_CHECKING:
     from stream.settings import Settings
 
-#: In a home that holds a demo: the ids of its articles.
-_MARK = "demo.json"
 _LOCK = "demo.lock"
 
 
@@ -57,7 +55,7 @@ def staged_demo(settings: "Settings", *, home_given: bool, all_at_once: bool) ->
         settings = _demo_settings(settings, home)
         newsroom = exits.enter_context(Newsroom(all_at_once))
         exits.enter_context(_turn(home))
-        (home / _MARK).write_bytes(msgspec.json.encode([article_id(link) for link in newsroom.links]))
+        (home / DEMO_MARK).write_bytes(msgspec.json.encode([article_id(link) for link in newsroom.links]))
         add_watches(home)
         exits.callback(_unsubscribe, home)
         place = f"in {home}" + (", which is removed at the end" if is_temporary else "")
@@ -68,7 +66,7 @@ def staged_demo(settings: "Settings", *, home_given: bool, all_at_once: bool) ->
 
 def clear_fiction(settings: "Settings") -> None:
     """Take an earlier demo's feeds, watches, articles and corrections out of this home."""
-    if not (mark := settings.home / _MARK).exists():
+    if not (mark := settings.home / DEMO_MARK).exists():
         return
     from stream.archive import open_archive
     from stream.database import transaction
@@ -105,7 +103,7 @@ def _turn(home: Path) -> Iterator[None]:
 
 
 def _is_spare(home: Path) -> bool:
-    if not (home / _MARK).exists():
+    if not (home / DEMO_MARK).exists():
         return not any(home.glob("*.db"))
     with Subscriptions(home) as subscriptions:
         return all(is_fiction(feed.url) for feed in subscriptions)

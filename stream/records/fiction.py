@@ -3,6 +3,8 @@
 from urllib.parse import urlsplit
 
 DEMO_PATH = "/sectorwire-demo/"
+#: In a home that holds a demo: the ids of its articles.
+DEMO_MARK = "demo.json"
 
 
 def is_fiction(url: str | None) -> bool:
