@@ -26,7 +26,9 @@ _APART = timedelta(days=1) / 2000
 
 
 def real_articles(count: int) -> list[tuple[Article, bytes]]:
-    rows = sorted(load_articles() + load_articles(name="unlabelled"), key=lambda row: row["published"])[-count:]
+    rows = sorted(load_articles() + load_articles(name="unlabelled"), key=lambda row: row["published"])[
+        -count:
+    ]
     start = datetime.now(UTC) - len(rows) * _APART
     return [
         (
@@ -49,7 +51,9 @@ def archiving_seconds(home: Path, events: list[Event], tagger: Tagger, at_once: 
     with open_topics(settings) as topics, Upkeep(settings) as upkeep:
         for start in range(0, len(events), at_once):
             batch = events[start : start + at_once]
-            topics.publish([Message(topics.names.tagged, e.id.encode(), msgspec.json.encode(e)) for e in batch])
+            topics.publish(
+                [Message(topics.names.tagged, e.id.encode(), msgspec.json.encode(e)) for e in batch]
+            )
             started = time.process_time()
             while upkeep.step(tagger.model.taxonomy):
                 pass
@@ -59,16 +63,21 @@ def archiving_seconds(home: Path, events: list[Event], tagger: Tagger, at_once: 
 
 def main(count: int) -> None:
     tagger, articles = Tagger.starter(), real_articles(count)
-    started = time.process_time()
     events = make_events(tagger, articles)
+    # The second time, when the tagger has met the words, and with nothing to extract.
+    started = time.process_time()
+    tagger.tag_many((event.title, event.text) for event in events)
     tagging, count = time.process_time() - started, len(events)
     print(f"{count:,} articles of {sum(len(e.text.split()) for e in events) / count:.0f} words on average\n")
-    print(f"| work | ms an article | ratio to tagging |\n|---|--:|--:|\n| tagging | {1000 * tagging / count:.2f} | 1 |")
+    seconds = {"tagging": tagging}
     for at_once in 50, count:
-        with tempfile.TemporaryDirectory() as home:
-            spent = archiving_seconds(Path(home), events, tagger, at_once)
-            size = archive_path(Path(home)).stat().st_size
-        print(f"| archiving and grouping, {at_once:,} at a time | {1000 * spent / count:.2f} | {spent / tagging:.2f} |")
+        with tempfile.TemporaryDirectory() as folder:
+            home = Path(folder)
+            seconds[f"archiving, {at_once:,} at a time"] = archiving_seconds(home, events, tagger, at_once)
+            size = archive_path(home).stat().st_size
+    print("| work | ms an article | ratio to tagging |\n|---|--:|--:|")
+    for name, spent in seconds.items():
+        print(f"| {name} | {1000 * spent / count:.2f} | {spent / tagging:.2f} |")
     print(f"\nThe archive takes {size / count / 1000:.1f} kB an article.")
 
 

@@ -11,25 +11,18 @@ from datetime import UTC, datetime, timedelta
 from itertools import accumulate, islice
 from pathlib import Path
 
+from classifier.activity_types import ACTIVITY_TYPES, STATUSES
 from classifier.formats.bundled import items, rows
+from classifier.places import country_names
 from classifier.results import ActivityTag, CompanyTag, SectorTag
 from classifier.starter.sources import starter_taxonomy
-from stream.archive import Archive
-from stream.archive.writing import writing
+from stream.archive import archive_path
+from stream.archive.sqlite.archive import SqliteArchive
+from stream.home.clock import HomeClock
 from stream.records.event import Event, FeedRef
 
 SPAN = timedelta(days=360)
 COMMON = "the of to and a in said for that its on with company year market is by at from will".split()  # noqa: SIM905
-ACTIVITIES = (
-    "earnings",
-    "investment",
-    "acquisition",
-    "contract",
-    "appointment",
-    "layoff",
-    "merger",
-    "recall",
-)
 _INVENTED_COMPANIES = 100_000
 _SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in ("a", "e", "i", "o", "u", "an", "or")]
 
@@ -37,6 +30,11 @@ _SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in ("a", "e", "i", "o", "u",
 def _zipf(rng: random.Random, values: list, size: int) -> list:
     """A pool in which a uniform choice follows Zipf's law."""
     return rng.choices(values, cum_weights=list(accumulate(1 / (n + 3) for n in range(len(values)))), k=size)
+
+
+def _activity(rng: random.Random, type: str, *ids: str) -> ActivityTag:
+    roles = {role: (id,) for role, id in zip(ACTIVITY_TYPES[type], ids, strict=False)}
+    return ActivityTag(type, 0.8, tuple(dict.fromkeys(ids[: len(roles)])), rng.choice(STATUSES), roles)
 
 
 def events(
@@ -50,14 +48,17 @@ def events(
     tags = {s.id: SectorTag(s.id, s.level, s.name, 0.9, ("rote", "svm"), ()) for s in taxonomy.sectors}
 
     firms = [
-        (r["id"], r["name"].rstrip("?"), items(r["sectors"])[0]) for r in rows("companies/written-*.tsv")
+        (r["id"], r["name"].rstrip("?"), items(r["sectors"])[0], r["parent"] or None)
+        for r in rows("companies/written-*.tsv")
     ]
     rng.shuffle(firms)
     known = len(firms)
-    firms += [(f"{w}-ltd", f"{w.title()} Ltd", rng.choice(fine)) for w in invented[-_INVENTED_COMPANIES:]]
+    firms += [
+        (f"{w}-ltd", f"{w.title()} Ltd", rng.choice(fine), None) for w in invented[-_INVENTED_COMPANIES:]
+    ]
     companies = [
-        (CompanyTag(id, name, n < known, (name,), (), 0.9, (), {}), sector)
-        for n, (id, name, sector) in enumerate(firms)
+        (CompanyTag(id, name, n < known, (name,), (), 0.9, (), {}, parent), sector)
+        for n, (id, name, sector, parent) in enumerate(firms)
         if sector in taxonomy
     ]
     sectors = {id: tuple(tags[s] for s in sorted(taxonomy.with_parents([id]))) for id in taxonomy.ids}
@@ -66,8 +67,8 @@ def events(
     words = _zipf(rng, COMMON + list(terms["business"]) + invented[:40_000], pool)
     named = _zipf(rng, companies, pool)
     feeds = _zipf(rng, [FeedRef(f"f{n}", f"{w.title()} Times") for n, w in enumerate(invented[:2000])], pool)
-    countries = _zipf(rng, [(row["country"],) for row in rows("places.tsv")], pool)
-    activities = _zipf(rng, [(), *((ActivityTag(type, 0.8, ()),) for type in ACTIVITIES)], pool)
+    countries = _zipf(rng, [(code,) for code in country_names()], pool)
+    types = _zipf(rng, [None, None, *ACTIVITY_TYPES], pool)
 
     for number in range(count):
         at, id = rng.randrange(pool - 50), f"{rng.getrandbits(96):024x}"
@@ -92,7 +93,7 @@ def events(
             backfill=False,
             sectors=sectors[sector],
             companies=(company,) if other is company else (company, other),
-            activities=rng.choice(activities),
+            activities=(_activity(rng, type, company.id, other.id),) if (type := rng.choice(types)) else (),
             countries=rng.choice(countries),
             fingerprint=id[:16],
             model="generated",
@@ -102,23 +103,17 @@ def events(
 
 def build(home: Path, articles: int) -> None:
     """Every tenth article joins the story of the one before it."""
-    with Archive(home) as archive:
+    with SqliteArchive(archive_path(home), HomeClock(home)) as archive:
         archive.db.execute("PRAGMA synchronous = OFF")
         archive.db.execute("PRAGMA cache_size = -1000000")
         stream = events(articles, seed=archive.sequence)
         while batch := list(islice(stream, 20_000)):
-            start = archive.sequence
-            with writing(archive) as writer:
-                for event in batch:
+            with archive.writing() as writer:
+                for number, event in enumerate(batch):
                     writer.put(event)
-                for first, second in zip(batch[::10], batch[1::10], strict=False):
-                    writer.put_story(first.id, first.id, "first", announced=True)
-                    writer.put_story(second.id, first.id, "same_event", announced=True)
-                archive.db.execute(
-                    """UPDATE articles SET story = id, relation = 'first', announced = 1
-                       WHERE seq > ? AND NOT announced""",
-                    (start,),
-                )
+                    joins = number % 10 == 1
+                    story = batch[number - joins].id
+                    writer.put_story(event.id, story, "same_event" if joins else "first", announced=True)
             print(f"{archive.count():,} articles", file=sys.stderr)
 
 

@@ -1,47 +1,34 @@
-"""The console's speed on a large archive, and the quality of its stories.
-
-python -m bench.console pages HOME    # a home made by bench.big_archive
-python -m bench.console stories
-"""
+"""The console's speed on a large archive: `python -m bench.console HOME`, for a home of bench.big_archive."""
 
 import argparse
-import csv
 import json
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from itertools import combinations
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
-from classifier import Tagger
-from stream.archive import Archive
-from stream.archive.grouping import Grouper
-from stream.archive.keys import time_of
-from stream.archive.trends import totals
-from stream.archive.writing import writing
-from stream.records.article import Article
+from stream.archive import Archive, open_archive
+from stream.archive.companies import with_companies
+from stream.archive.filter import Filter
+from stream.archive.keys import key_at
 from stream.web.rendering import address, path
-from stream.worker.events import make_events
-
-CASES = Path(__file__).parents[1] / "tests" / "stream" / "archive" / "story_cases.tsv"
 
 
 def addresses(archive: Archive) -> dict[str, str]:
     def ends(kind: str) -> tuple[str, str]:
-        values = totals(archive, kind, 2000)
+        values = archive.totals(kind, 2000)
         return values[0].value, values[-1].value
 
     sector, company, feed, country = map(ends, ("sector", "company", "feed", "country"))
-    sql = "SELECT key, id, story FROM articles WHERE relation = 'same_event' AND seq > ? ORDER BY seq LIMIT 1"
-    key, id, story = archive.db.execute(sql, (archive.count() // 50,)).fetchone()
-    day, other_sector = time_of(key).date(), totals(archive, "sector", 2)[1].value
+    (story,) = archive.latest_stories(1, 2, key_at(datetime.now(UTC) - timedelta(days=350)))
+    old = story.reports[-1]
+    key, id, day, other_sector = old.key, old.event.id, old.time.date(), archive.totals("sector", 2)[1].value
+    portfolio = ",".join(total.value for total in archive.totals("company", 2000)[::50])
     searches = {
         "table": {},
         "table, deep page": {"before": key},
@@ -60,6 +47,15 @@ def addresses(archive: Archive) -> dict[str, str]:
             "country": country[0],
             "activity": "earnings",
         },
+        "commonest company as a party, in a rare role": {
+            "company": company[0],
+            "role": "claimant",
+            "status": "abandoned",
+        },
+        "40 companies, about them, first of story": {"company": portfolio, "about": 1, "first": 1},
+        "40 companies' recalls": {"company": portfolio, "activity": "recall"},
+        "about a common word": {"q": "market", "about": 1},
+        "first of story": {"first": 1},
         "one old day": {"since": day, "until": day, "q": "the"},
     }
     return {name: address("/", query.items()) for name, query in searches.items()} | {
@@ -69,7 +65,7 @@ def addresses(archive: Archive) -> dict[str, str]:
         "review, deep": address("/review", after=id),
         "stories": "/stories",
         "stories, deep page": address("/stories", before=key),
-        "story": path("stories", story),
+        "story": path("stories", story.id),
         "companies": "/companies",
         "companies by one letter": "/companies?q=b",
         "commonest company": path("companies", company[0]),
@@ -77,6 +73,9 @@ def addresses(archive: Archive) -> dict[str, str]:
         "sectors": "/sectors",
         "commonest sector": path("sectors", sector[0]),
         "status": "/status",
+        "labelled": "/labelled",
+        "API, count of the commonest word": "/api/count?q=the",
+        "API, 500 changes": "/api/changes?cursor=0&limit=500",
         "API, 500 articles": "/api/articles?limit=500&q=the",
         "Atom": address("/articles.atom", sector=sector[0]),
     }
@@ -93,7 +92,7 @@ def serving(home: Path) -> Iterator[str]:
 
 
 def pages(home: Path, repeats: int) -> None:
-    with Archive(home) as archive:
+    with open_archive(home) as archive:
         wanted, count = addresses(archive), archive.count()
     opener, slowest = build_opener(ProxyHandler({})), 0.0
     print(f"{count:,} articles\n\n| page | median ms | slowest ms | note |\n|---|--:|--:|---|")
@@ -110,50 +109,25 @@ def pages(home: Path, repeats: int) -> None:
     print(f"\nSlowest of all, first requests included: {slowest:.0f} ms")
 
 
-def story_pairs(tagger: Tagger, split: str) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:
-    """The pairs of headlines that report one event, and those grouped. All arrive within one hour."""
-    with CASES.open(encoding="utf-8") as file:
-        cases = [row for row in csv.DictReader(file, delimiter="\t") if row["split"] == split]
-    start = datetime.now(UTC) - timedelta(hours=1)
-    articles = [
-        Article(
-            id=c["title"], url=f"https://p{n}.example/", title=c["title"], content=c["text"], first_seen=start
-        )
-        for n, c in enumerate(cases)
-    ]
-    with tempfile.TemporaryDirectory() as home, Archive(Path(home)) as archive:
-        with writing(archive) as writer:
-            for event in make_events(tagger, [(article, b"") for article in articles]):
-                writer.put(event)
-        Grouper(archive).group(len(cases))
-        found = archive.db.execute("SELECT story, id FROM articles").fetchall()
-    return _pairs([(case["event"], case["title"]) for case in cases]), _pairs(found)
-
-
-def _pairs(members: list[tuple[str, str]]) -> set[tuple[str, str]]:
-    groups = defaultdict(list)
-    for group, id in sorted(members):
-        groups[group].append(id)
-    return {pair for ids in groups.values() for pair in combinations(ids, 2)}
-
-
-def stories() -> None:
-    tagger = Tagger.starter()
-    print("| cases | true pairs | grouped | precision | recall |\n|---|--:|--:|--:|--:|")
-    for split in "dev", "test":
-        truth, found = story_pairs(tagger, split)
-        right = len(truth & found)
-        print(
-            f"| {split} | {len(truth)} | {len(found)} | {right / len(found):.2f} | {right / len(truth):.2f} |"
-        )
+def portfolios(home: Path) -> None:
+    """A watch's first page and its count, which no address is long enough to ask for."""
+    print("\n| portfolio of 10,000 | ms |\n|---|--:|")
+    with open_archive(home) as archive:
+        ids = [total.value for total in archive.totals("company", 10**6)]
+        for name, chosen in ("the busiest", ids[:10_000]), ("the quietest", ids[-10_000:]):
+            filter, started = (
+                with_companies(Filter(about=True, first=True), chosen, None),
+                time.perf_counter(),
+            )
+            archive.search(filter, seconds=0.1)
+            archive.matches(filter, seconds=0.03)
+            print(f"| {name} | {1000 * (time.perf_counter() - started):.0f} |")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("stories")
-    timed = commands.add_parser("pages")
-    timed.add_argument("home", type=Path)
-    timed.add_argument("--repeats", type=int, default=5)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("home", type=Path)
+    parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
-    stories() if arguments.command == "stories" else pages(arguments.home, arguments.repeats)
+    pages(arguments.home, arguments.repeats)
+    portfolios(arguments.home)
