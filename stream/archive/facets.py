@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from classifier.results import ActivityTag
 from stream.records.event import Event
 
 #: An article is about the companies with this much salience.
@@ -35,7 +36,11 @@ def facets(event: Event) -> dict[Facet, str]:
             found.setdefault(("company", company.parent), "")
     for activity in event.activities:
         found["activity", activity.type] = activity.type
-        found |= {("role", role): role for role, parties in activity.roles.items() if parties}
+        for party, role in _parties(activity):
+            if role:
+                found["role", role] = role
+            if party:
+                found.setdefault(("company", party), "")
         if activity.status:
             found["activity_status", activity.status] = activity.status
     for country in event.countries:
@@ -53,9 +58,14 @@ def involvements(event: Event) -> list[Involvement]:
         Involvement(c.id, c.parent or "", "", "", "", c.salience >= SUBJECT_SALIENCE) for c in event.companies
     ]
     for activity in event.activities:
-        parties = [(id, role) for role, ids in activity.roles.items() for id in ids]
-        for id, role in parties or [(id, "") for id in activity.companies or [""]]:
+        for id, role in _parties(activity):
             found.append(
                 Involvement(id, parents.get(id, ""), activity.type, role, activity.status or "", True)
             )
     return list(dict.fromkeys(found))
+
+
+def _parties(activity: ActivityTag) -> list[tuple[str, str]]:
+    """Each id with its role. Events of release 0.1.0 have no roles, and may have no parties."""
+    parties = [(id, role) for role, ids in activity.roles.items() for id in ids]
+    return parties or [(id, "") for id in activity.companies or [""]]

@@ -63,31 +63,41 @@ class Searchable:
 class Matcher:
     def __init__(self, filter: Filter) -> None:
         self.filter = filter
-        self._groups = list(filter.groups())
-        self._conditions = filter.conditions()
+        groups, self._conditions = list(filter.groups()), filter.conditions()
+        #: Those that the conditions do not imply.
+        self._groups = [group for group in groups if not self._conditions or group[0] not in LINKED]
         self._query = parse_query(filter.words)
         self._terms = list(wanted_terms(self._query))
         self._low = key_at(filter.since) if filter.since else 0
         self._high = key_at(filter.until) if filter.until else END
         #: Unless empty, every match has one of these companies, and one of these words.
-        self.companies = frozenset[str]().union(*(ids for kind, ids in self._groups if kind == "company"))
+        self.companies = frozenset[str]().union(*(ids for kind, ids in groups if kind == "company"))
         self.words = frozenset(_needed_words(self._query))
 
     def match(self, article: Searchable) -> Match | None:
         filter = self.filter
         if filter.first and article.relation != "first":
             return None
-        if any(values.isdisjoint(article.facets[kind]) for kind, values in self._groups):
-            return None
+        for kind, values in self._groups:
+            if values.isdisjoint(article.facets[kind]):
+                return None
         if (filter.since or filter.until) and not self._low <= first_key(article.event) < self._high:
             return None
-        met = [[own for own in article.involvements if _meets(own, c)] for c in self._conditions]
-        if not all(met) or not _holds(self._query, article, filter.about):
-            return None
-        chosen = [own for owns in met for own in owns] or (article.involvements if self.companies else [])
-        companies = (own.company for own in chosen if not self.companies.isdisjoint(own[:2]))
-        words = (term.typed for term in self._terms if _holds(term, article, filter.about))
-        return Match(tuple(dict.fromkeys(companies)), tuple(dict.fromkeys(words)))
+        chosen = []
+        for condition in self._conditions:
+            if not (met := [own for own in article.involvements if _meets(own, condition)]):
+                return None
+            chosen += met
+        companies: tuple[str, ...] = ()
+        words: tuple[str, ...] = ()
+        if self._query.parts:
+            if not _holds(self._query, article, filter.about):
+                return None
+            words = tuple({term.typed: 0 for term in self._terms if _holds(term, article, filter.about)})
+        if ids := self.companies:
+            chosen = chosen or article.involvements
+            companies = tuple({own.company: 0 for own in chosen if own.company in ids or own.parent in ids})
+        return Match(companies, words)
 
     def chooses(self, event: Event, activity: ActivityTag) -> bool:
         """Whether this is one of the activities of a matching article that the filter asks for."""
@@ -141,13 +151,15 @@ class FilterIndex:
     def __init__(self, filters: Mapping[str, Filter]) -> None:
         self._matchers = {name: Matcher(filter) for name, filter in filters.items()}
         self._by_facet: dict[Facet, list[str]] = defaultdict(list)
+        #: By id, and by whether the article must be about the company.
+        self._by_company: dict[tuple[str, bool], list[str]] = defaultdict(list)
         self._by_word: dict[str, list[str]] = defaultdict(list)
         self._always: list[str] = []
         self._needs_whole_text = False
         for name, matcher in self._matchers.items():
             if matcher.companies:
                 for company in matcher.companies:
-                    self._by_facet["company", company].append(name)
+                    self._by_company[company, matcher.filter.about].append(name)
             elif matcher.words:
                 self._needs_whole_text |= not matcher.filter.about
                 for word in matcher.words:
@@ -165,7 +177,12 @@ class FilterIndex:
 
     def _candidates(self, article: Searchable) -> Iterator[str]:
         yield from self._always
-        for kind, values in article.facets.items():
+        for own in article.involvements if self._by_company else ():
+            for company in filter(None, (own.company, own.parent)):
+                yield from self._by_company.get((company, False), ())
+                if own.about:
+                    yield from self._by_company.get((company, True), ())
+        for kind, values in article.facets.items() if self._by_facet else ():
             for value in values:
                 yield from self._by_facet.get((kind, value), ())
         if self._by_word:
@@ -177,11 +194,11 @@ class FilterIndex:
 def _meets(own: Involvement, condition: Condition) -> bool:
     companies, activities, roles, statuses, about = condition
     return (
-        (not companies or own.company in companies or own.parent in companies)
+        (not about or own.about)
+        and (not companies or own.company in companies or own.parent in companies)
         and (not activities or own.activity in activities)
         and (not roles or own.role in roles)
         and (not statuses or own.status in statuses)
-        and (not about or own.about)
     )
 
 

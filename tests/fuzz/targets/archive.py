@@ -89,7 +89,7 @@ def _event(content):
         writer.put(new)
     try:
         group_all(archive)
-        for kind, value in facets(new):
+        for kind, value in (facet for facet in facets(new) if facet[1]):
             assert "new" in _found(Filter().narrowed(kind, value))
         for rows in "article", "activity", "company":
             table = (csv_header(rows) + csv_rows(archive.find("new"), rows)).decode()
