@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from classifier.errors import InputError
-from stream.archive.store import archive_path
+from stream.archive import archive_path
 from stream.backup.manifest import MANIFEST, MODELS, Manifest, Member, check_models, open_backup
 from stream.database import BUSY_SECONDS, transaction
 from stream.home.clock import CLOCK_FILE

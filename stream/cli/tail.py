@@ -1,12 +1,13 @@
 """`tail`: subscribing to the events."""
 
 import signal
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from stream.cli.filters import Pairs, chosen_filter, with_filter
 from stream.cli.options import Json, note_new_home, with_settings
 from stream.records.line import print_event_line
 from stream.terminal import print_json
@@ -14,7 +15,9 @@ from stream.terminal import print_json
 if TYPE_CHECKING:
     from stream.daemon import Daemon
     from stream.records.event import Event
+    from stream.records.story import Relation
     from stream.settings import Settings
+    from stream.worker.tail import Show
 
 app = typer.Typer()
 
@@ -23,12 +26,10 @@ _STOP_SECONDS = 10
 
 @app.command()
 @with_settings
+@with_filter
 def tail(
     settings: "Settings",
-    sector: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ID", help="Only this sector, of either level. May be repeated."),
-    ] = None,
+    filters: Pairs,
     name: Annotated[
         str | None,
         typer.Option("--name", metavar="NAME", help="Go on from where the last tail of this name stopped."),
@@ -39,28 +40,20 @@ def tail(
     no_follow: Annotated[bool, typer.Option("--no-follow", help="Print the events kept, then exit.")] = False,
     json: Json = False,
 ) -> None:
-    """Print events as they are tagged."""
+    """Print events as they are tagged. --sector given twice means either."""
     from stream.daemon import configure_logging
     from stream.topics import open_topics
     from stream.worker.tail import EventFollower, named_bookmark
 
     configure_logging(settings, "tail")
     note_new_home(settings)
-    print_event = event_printer(json)
     with ExitStack() as exits:
         bookmark = exits.enter_context(named_bookmark(settings.home, name)) if name is not None else None
+        show = event_printer(json)
         # A subscriber changes nothing, so it may read other topics than the home's.
         topics = exits.enter_context(open_topics(settings, visiting=settings.kafka is not None))
-        from classifier.spellings import SectorSpellings
-        from stream.models.store import load_model
-
-        spellings = SectorSpellings(load_model(settings.model_store_url).taxonomy)
-        ids = {id for typed in sector or [] for id in spellings.listed_in(typed)}
-
-        def show(event: "Event", record: bytes) -> None:
-            if not ids or any(s.id in ids for s in event.sectors):
-                print_event(event, record)
-
+        if filters:
+            show = exits.enter_context(_filtered(settings, filters, show))
         follower = exits.enter_context(EventFollower(topics, show, bookmark, from_start or no_follow))
         daemon = _stopping_after_the_batch(settings)
         if no_follow:
@@ -68,6 +61,32 @@ def tail(
                 pass
         else:
             follower.follow(daemon.wait)
+
+
+@contextmanager
+def _filtered(settings: "Settings", filters: Pairs, show: "Show") -> Iterator["Show"]:
+    from stream.archive import bring_up_to_date, open_archive
+    from stream.archive.matching import Matcher, Searchable
+    from stream.topics import open_topics
+
+    # Unlike the other commands, `tail` has always taken `--sector` twice to mean either.
+    if sectors := [value for name, value in filters if name == "sector"]:
+        filters = [*(pair for pair in filters if pair[0] != "sector"), ("sector", ",".join(sectors))]
+    with open_archive(settings.home) as archive, ExitStack() as exits:
+        matcher = Matcher(filter := chosen_filter(settings, archive, filters))
+        own_topics = exits.enter_context(open_topics(settings)) if filter.first else None
+
+        def relation_of(id: str) -> "Relation | None":
+            """Only the archive knows which article was its story's first."""
+            if own_topics and not ((found := archive.find(id)) and found.relation):
+                bring_up_to_date(archive, own_topics)
+            return found.relation if own_topics and (found := archive.find(id)) else None
+
+        def show_matching(event: "Event", record: bytes) -> None:
+            if matcher.match(Searchable(event, relation_of(event.id))):
+                show(event, record)
+
+        yield show_matching
 
 
 def _stopping_after_the_batch(settings: "Settings") -> "Daemon":
@@ -85,7 +104,7 @@ def _stopping_after_the_batch(settings: "Settings") -> "Daemon":
     return daemon
 
 
-def event_printer(json: bool) -> Callable[["Event", bytes], None]:
+def event_printer(json: bool) -> "Show":
     import msgspec
 
     if json:

@@ -1,7 +1,7 @@
 """`run --once`: one sweep of the feeds, tagged as it goes."""
 
 from concurrent.futures import Future, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
@@ -13,6 +13,8 @@ from stream.daemon import Daemon
 from stream.feeds.daemon import Sweep, poll_once
 from stream.home.files import make_home
 from stream.models.store import load_model
+from stream.topics import TopicsError
+from stream.watches import running as watches
 from stream.worker.loop import Worker
 from stream.worker.tail import EventFollower, Show
 
@@ -40,12 +42,17 @@ def run_once(settings: "Settings", show: Show) -> tuple[Sweep | None, int]:
                 keep_up(settings, load_model(settings.model_store_url).taxonomy)
                 # Tagging and archiving have made room in a log that was full.
                 if not (swept.cut_short and swept.published):
+                    watches.run_once(settings)
                     break
         except SectorwireError as error:
             # Entries leave their feeds, so they are collected even when nothing can be tagged.
             sweep = sweep or in_background(lambda: poll_once(settings))
             while not (sweep.done() or daemon.wait(_WAIT_SECONDS)):
                 pass
+            # Nor do webhooks, chat and mail need the topics.
+            if isinstance(error, TopicsError) and not daemon.stopping:
+                with suppress(TopicsError):
+                    watches.run_once(settings)
             raise (sweep.done() and sweep.exception()) or error from None
         printer.finish()
     return swept, printer.shown

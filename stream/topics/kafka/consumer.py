@@ -1,6 +1,7 @@
 """A worker in the consumer group."""
 
 import logging
+import math
 import time
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -58,14 +59,15 @@ class GroupConsumer(Consumer):
     def read(self, limit: int, wait: float = 0) -> list[Record]:
         with self._ending_session_on_failure():
             self._session = self._session or _Session(self._cluster, self._name)
-            return self._session.read(limit, wait)
+            records = self._session.read(limit, wait)
+            # Copies of an article share a partition, so only a new share brings what others have published.
+            if time.monotonic() >= self._session.catch_up_due:
+                self._index.catch_up()
+                self._session.catch_up_due = time.monotonic() + _CATCH_UP_EVERY_SECONDS
+            return records
 
     def recall(self, ids: Collection[str]) -> dict[str, Published]:
-        with self._ending_session_on_failure(), passing_faults():
-            # Copies of an article share a partition, so only a new share brings what others have published.
-            if time.monotonic() >= (session := self._current_session()).catch_up_due:
-                self._index.catch_up()
-                session.catch_up_due = time.monotonic() + _CATCH_UP_EVERY_SECONDS
+        with passing_faults():
             return self._index.table.recall(ids)
 
     def commit(
@@ -73,7 +75,9 @@ class GroupConsumer(Consumer):
     ) -> None:
         memory = memory_messages(self._cluster.names.published, published)
         with self._ending_session_on_failure(), passing_faults():
-            self._current_session().commit(done, [*outputs, *memory])
+            if not self._session:
+                raise TopicsError("the connection to Kafka was lost after the batch was read")
+            self._session.commit(done, [*outputs, *memory])
             self._index.table.note(published)
 
     def close(self) -> None:
@@ -84,11 +88,6 @@ class GroupConsumer(Consumer):
                 self._cluster.remove_worker(self._name)
         self._id.close()
         self._index.close()
-
-    def _current_session(self) -> "_Session":
-        if not self._session:
-            raise TopicsError("the connection to Kafka was lost after the batch was read")
-        return self._session
 
     @contextmanager
     def _ending_session_on_failure(self) -> Iterator[None]:
@@ -106,7 +105,8 @@ class _Session:
         self._cluster = cluster
         self._topic = cluster.names.articles
         self._keys = cluster.partitions([self._topic])
-        self.catch_up_due = 0.0
+        #: When to read what the other workers have published: never before it has a share.
+        self.catch_up_due = math.inf
         # The producer comes first: it settles the predecessor's transaction, and with it the offsets.
         self._transactor = Transactor(cluster, name)
         session_ms = int(cluster.settings.kafka_session_timeout.total_seconds() * 1000)
@@ -191,7 +191,6 @@ class _Session:
             raise TopicsError("Kafka has not yet admitted this worker to its group")
         self._member, self._fetched, self._committed = None, {}, {}
         self._waiting.clear()
-        self.catch_up_due = 0.0
         # The client throws away a join that ends between two polls, so poll without a pause.
         deadline = time.monotonic() + _JOIN_SECONDS
         while (member := consumer.group_metadata()).state != MemberState.STABLE:
@@ -217,7 +216,7 @@ class _Session:
                 )
             self._fetched[partition.partition] = start if partition in shrunk else max(offset, start)
             consumer.seek(partition, self._fetched[partition.partition])
-        self._member = member
+        self._member, self.catch_up_due = member, 0.0
 
     def _past_the_end(self, committed: dict[TopicPartition, int | None]) -> list[TopicPartition]:
         """Partitions that have lost records. Staying put would skip the articles that take their offsets."""

@@ -184,7 +184,7 @@ def test_a_pipeline_that_cannot_be_loaded_stops_the_worker_and_costs_no_article(
         assert topics.lag() == 1
 
 
-def test_tail_chooses_by_sector_and_follows(backend):
+def test_tail_filters_resumes_and_follows(backend):
     env = environment(backend)
     with open_topics(backend) as topics:
         topics.publish([article_message(topics.names, number) for number in range(30)])
@@ -194,7 +194,23 @@ def test_tail_chooses_by_sector_and_follows(backend):
         assert len(events) == 30
         banks = {e["id"] for e in events if "banking" in [sector["id"] for sector in e["sectors"]]}
         assert 0 < len(banks) < 30
-        assert {e["id"] for e in json_lines("tail", "--no-follow", "--sector", "Banking", env=env)} == banks
+        named = [
+            "tail",
+            "--no-follow",
+            "--name",
+            "me",
+            "--sector",
+            "Banking",
+            "--sector",
+            "fishing",
+            "--first",
+        ]
+        assert {e["id"] for e in json_lines(*named, env=env)} == banks
+        (bank, *_) = (e for e in events if e["id"] in banks)
+        reprint = bank | {"id": "reprint"}
+        other = bank | {"id": "other", "title": "", "text": "", "companies": [], "activities": []}
+        topics.publish([Message(topics.names.tagged, b"", json.dumps(e).encode()) for e in (reprint, other)])
+        assert [e["id"] for e in json_lines(*named, env=env)] == ["other"]
 
         with subprocess.Popen([*COMMAND, "tail", "--json"], env=env, stdout=subprocess.PIPE) as tail:
             os.set_blocking(tail.stdout.fileno(), False)
@@ -210,7 +226,7 @@ def test_tail_chooses_by_sector_and_follows(backend):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["tail", "--sector", "bankng"], "did you mean banking?"),
+        (["tail", "--sector", "bankng"], "banking"),
         (["dead", "list", "--cause", "x"], "timeout"),
     ],
 )

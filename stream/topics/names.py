@@ -1,3 +1,0 @@
-from stream.records.names import TopicNames
-
-__all__ = ["TopicNames"]
