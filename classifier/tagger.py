@@ -8,10 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from classifier.activities.finder import ActivityFinder
 from classifier.companies.finder import NamedCompany
 from classifier.companies.spacy_pipeline import load_pipeline, organisations
-from classifier.countries import CountryFinder
+from classifier.countries import find_countries
 from classifier.fingerprint import fingerprint, foreign_fingerprint
 from classifier.model.file import Model
 from classifier.reading import Reader, Reading
@@ -37,8 +36,6 @@ class Tagger:
 
     def __init__(self, model: Model, spacy: str | None = None) -> None:
         self.model = model
-        self._activities = ActivityFinder()
-        self._countries = CountryFinder()
         self._pipeline = (
             load_pipeline(spacy, ("tagger", "parser", "lemmatizer", "attribute_ruler")) if spacy else None
         )
@@ -90,8 +87,8 @@ class Tagger:
 
     def _foreign(self, item: Item) -> Tagging:
         """Its words mean nothing to the model, but a company's sectors are the same in every language."""
-        model, reading = self.model, self._reader.read(item.title, item.text)
-        companies = [company for company in reading.companies if company.known]
+        model, reading = self.model, self._reader.read_foreign(item.title, item.text)
+        companies = reading.companies
         votes: dict[str, list[tuple[float, str]]] = {}
         for company in companies:
             if company.known and is_subject(company.salience, companies[0].salience):
@@ -114,12 +111,13 @@ class Tagger:
     def _tagging(self, batch: Batch, decision: Decision, row: int, doubt: float) -> Tagging:
         reading = batch.readings[row]
         sectors = [self._sector(batch, decision, row, c) for c in decision.chosen[row].nonzero()[0].tolist()]
+        activities = self.model.activities.find(reading)
         attached = {descriptor.end for company in reading.companies for descriptor in company.descriptors}
         return Tagging(
             sectors=_ranked(sectors),
             companies=tuple(_company(company, reading.words) for company in reading.companies),
-            activities=self._activities.find(reading),
-            countries=self._countries.find(reading),
+            activities=activities,
+            countries=find_countries(self.model.places, reading, activities),
             fingerprint=fingerprint(reading.words),
             descriptors=_distinct(
                 d.text(reading.words) for d in reading.descriptors if d.end not in attached
@@ -147,7 +145,6 @@ def _ranked(sectors: Iterable[SectorTag]) -> tuple[SectorTag, ...]:
 
 def _company(company: NamedCompany, words: Words) -> CompanyTag:
     known = company.known
-    stated = [mention.context.ticker for mention in company.mentions if mention.context.ticker]
     return CompanyTag(
         id=company.id,
         name=company.name,
@@ -155,7 +152,7 @@ def _company(company: NamedCompany, words: Words) -> CompanyTag:
         mentions=tuple(dict.fromkeys(spell(words.tokens[m.start : m.end]) for m in company.mentions)),
         descriptors=_distinct(descriptor.text(words) for descriptor in company.descriptors),
         salience=round(company.salience, 3),
-        tickers=known.tickers if known and known.tickers else tuple(dict.fromkeys(stated)),
+        tickers=company.tickers,
         identifiers=dict(known.identifiers) if known else {},
         parent=known.parent if known else None,
     )

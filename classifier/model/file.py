@@ -6,12 +6,15 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from classifier.activities.finder import ActivityModel, bundled_activities
+from classifier.companies.recogniser import Recogniser, bundled_recogniser
 from classifier.errors import InputError
 from classifier.features.terms import Vocabulary
 from classifier.formats.writing import replacing
 from classifier.knowledge import Distribution, Knowledge
+from classifier.places import Gazetteer, gazetteer
 from classifier.reading import Reader, Reading
 from classifier.stages.batch import Batch, Item, Origin
 from classifier.stages.interface import Decision, Thresholds
@@ -30,12 +33,16 @@ class Model(Struct, frozen=True, dict=True, kw_only=True):
     stages: dict[str, AnyStage]
     combination: AnyCombination
     language: str = "en"
+    # A file of format 1 lacks these three, and takes this release's.
+    recogniser: Recogniser = field(default_factory=bundled_recogniser)
+    activities: ActivityModel = field(default_factory=bundled_activities)
+    places: Gazetteer = field(default_factory=gazetteer)
     #: What serving does not need, such as the anchor set and the training articles, each packed by its user.
     attachments: dict[str, bytes] = {}
 
     def reader(self) -> Reader:
         """A new one. It gets faster as it meets words, so keep it, and give each thread its own."""
-        return Reader(self.knowledge)
+        return Reader(self.knowledge, self.recogniser, self.places)
 
     def batch(self, readings: Sequence[Reading], origins: Sequence[Origin] = ()) -> Batch:
         return Batch(readings, self.taxonomy, self.knowledge, self.vocabulary, origins)
@@ -81,6 +88,7 @@ class Model(Struct, frozen=True, dict=True, kw_only=True):
         numbers = {found.company for found in names.spellings.values() if found}
         if not numbers <= set(range(len(self.knowledge.companies))):
             raise ValueError("a name points to no company")
+        self.activities.check()
         for stage in self.stages.values():
             stage.check(self.taxonomy, self.knowledge)
         decision = self.decide(next(self.batches(_TRIAL)))

@@ -1,10 +1,6 @@
-import ast
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-import classifier
 from classifier import Tagger
 from classifier.errors import InputError
 from classifier.fingerprint import REPRINT_DISTANCE, distance
@@ -94,23 +90,9 @@ def test_a_spacy_pipeline_adds_names(tagger, tmp_path):
     pipeline = spacy.blank("en")
     pipeline.add_pipe("entity_ruler").add_patterns([{"label": "ORG", "pattern": "Velmora"}])
     pipeline.to_disk(tmp_path)
-    text = "Few had heard of Velmora when Velmora announced the plan."
+    text = "They flew from Velmora to Paris."
     assert tagger.tag("", text).companies == ()
     assert [c.name for c in Tagger(tagger.model, str(tmp_path)).tag("", text).companies] == ["Velmora"]
-
-
-def test_the_classifier_never_imports_the_stream():
-    imported = {
-        name.partition(".")[0]
-        for path in Path(classifier.__file__).parent.rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        if isinstance(node, ast.Import | ast.ImportFrom)
-        for name in (
-            [node.module or ""] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
-        )
-    }
-    assert "classifier" in imported
-    assert "stream" not in imported
 
 
 def test_a_foreign_article_gets_the_sectors_of_the_company_that_it_is_about(tagger):

@@ -21,6 +21,8 @@ from classifier.training.sampling import Rows, balanced_pools, random_pool
 from classifier.training.vectors import vectorise
 
 SAMPLE = 20_000
+#: An article's opening tells its labels apart, and memory grows with the text.
+_CHARACTERS = 2_000
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def read_source(
 def _from_articles(
     paths: Sequence[Path], label_map: LabelMap | None, notes: list[str], progress: Progress
 ) -> Labelled:
-    documents = read_labelled(paths, notes)
+    documents = read_labelled(paths, notes, _CHARACTERS)
     documents = label_map.apply(documents, notes) if label_map else documents
     taxonomy = (label_map and label_map.taxonomy(documents)) or infer_taxonomy(documents)
     documents = respell(documents, taxonomy)

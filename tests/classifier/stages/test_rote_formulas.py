@@ -5,8 +5,8 @@ import pytest
 
 from classifier.features.terms import TermSpec, Vocabulary
 from classifier.knowledge import Company, Knowledge, Lexicon
-from classifier.reading import Reader
-from classifier.stages.batch import Batch
+from classifier.model.file import Model
+from classifier.stages.batch import Item
 from classifier.stages.combine import Pipeline, Union
 from classifier.stages.rote import RoteStage
 from tests.support.taxonomies import taxonomy_of
@@ -25,7 +25,10 @@ KNOWLEDGE = Knowledge.compile(
 
 def batch(*texts):
     vocabulary = Vocabulary(TermSpec(), np.ones(1, np.uint64), np.ones(1, np.float32))
-    return Batch([Reader(KNOWLEDGE).read("", text) for text in texts], TAXONOMY, KNOWLEDGE, vocabulary)
+    model = Model(
+        taxonomy=TAXONOMY, knowledge=KNOWLEDGE, vocabulary=vocabulary, stages={}, combination=Union(())
+    )
+    return next(model.batches(Item("", text) for text in texts))
 
 
 def rote(variant, threshold=0.5, **options):

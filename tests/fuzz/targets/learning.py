@@ -27,7 +27,7 @@ from classifier.stages.combine import Pipeline
 from classifier.stages.learned import Learned
 from classifier.stages.lexicon import LexiconStage
 from classifier.stages.linear import LinearStage
-from classifier.stages.packing import FORMAT
+from classifier.stages.packing import FORMAT, pack
 from classifier.stages.rote import RoteStage
 from classifier.stages.shift import ShiftStage
 from classifier.stages.subject import SubjectStage
@@ -84,6 +84,13 @@ def tiny_models():
 def sealed(body):
     """A model file whose checksum is right for this body."""
     return struct.pack("<16sI32s", b"sectorwire-model", FORMAT, hashlib.sha256(body).digest()) + body
+
+
+def _body(model):
+    """Without the large parts that have defaults, as in format 1."""
+    large = "recogniser", "activities", "places"
+    fields = {name: value for name, value in msgspec.structs.asdict(model).items() if name not in large}
+    return zstandard.decompress(pack(fields)[len(sealed(b"")) :])
 
 
 def _model(content):
@@ -175,6 +182,6 @@ entry = Target(
 )
 model = Target(
     _model,
-    tuple(zstandard.decompress(model.to_bytes()[len(sealed(b"")) :]) for model in _MODELS),
+    tuple(map(_body, _MODELS)),
     (b"\xc0", b"\x90", b"\x80", b"<i8", b"<U1", b"|b1", b"(3,)", b"(1,)", b"()  ", b"PK\x03\x04"),
 )

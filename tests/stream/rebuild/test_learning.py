@@ -290,7 +290,7 @@ def test_the_demo_teaches_nothing_and_a_purge_is_forgotten(home):
 
 def test_unconfirmed_names_expire_and_a_flood_is_thinned(home):
     home.stream(about("Tatravia", THREE) + about("Passerby", THREE[:1]))
-    briefs = starter_briefs("train")[:40]
+    briefs = [brief for brief in starter_briefs("train") if brief.text and not brief.labels][:40]
     home.stream([("", f"The Slovak carmaker Floodex spoke. {brief.text}") for brief in briefs])
     home.rebuild()
     assert names_in_evidence(home).count("floodex") == MOST_FROM_A_PUBLISHER
