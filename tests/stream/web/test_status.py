@@ -135,7 +135,8 @@ def test_nothing_stays_green_that_has_stopped(fresh, page):
 
 @contextmanager
 def frozen_broker():
-    (broker,) = [child for child in psutil.Process().children() if "kafka.Kafka" in child.cmdline()]
+    """The session's broker, which this process started."""
+    (broker,) = [child for child in psutil.Process().children() if child.name() == "java"]
     broker.suspend()
     try:
         yield

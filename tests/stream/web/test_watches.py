@@ -38,7 +38,7 @@ def test_a_portfolio_goes_from_a_spreadsheet_to_an_alert_and_a_briefing(console,
     )
     page.get_by_role("button", name="Preview").click()
     expect(page.locator("#rows .state")).to_have_text(["Unmatched", "Known", "Known"])
-    expect(page.locator(".headline")).to_have_text(["Talks over Kessaro", "Tesco adds jobs"])
+    expect(page.locator(".articles .headline")).to_have_text(["Talks over Kessaro", "Tesco adds jobs"])
     assert console.json("/api/watches") == {"watches": []}
 
     page.get_by_label("Name", exact=True).fill("holdings")
