@@ -40,7 +40,10 @@ def export(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Write the archived articles, newest first, to a file or standard output."""
+    """Write the archived articles, newest first, to a file or standard output.
+
+    In a filter, a list with commas means any of its values, and an option given twice means both.
+    """
     from stream.archive import bring_up_to_date, open_archive
     from stream.archive.export import export_articles, export_changes
     from stream.archive.filter import Filter

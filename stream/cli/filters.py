@@ -37,7 +37,6 @@ _OPTIONS = {
     "watch": ("NAME", "The articles of this watch."),
 }
 _LISTS = [name for name, (metavar, _) in _OPTIONS.items() if metavar and metavar.endswith("…")]
-_PANEL = "Filter (a list with commas means any; an option given twice means both)"
 
 
 def with_filter(command: Callable[..., None]) -> Callable[..., None]:
@@ -54,7 +53,7 @@ def with_filter(command: Callable[..., None]) -> Callable[..., None]:
 
     parameters = [own for own in inspect.signature(command).parameters.values() if own.name != "filters"]
     for name, (metavar, help) in _OPTIONS.items():
-        option = typer.Option(f"--{name}", metavar=metavar, help=help, rich_help_panel=_PANEL)
+        option = typer.Option(f"--{name}", metavar=metavar, help=help)
         kind = Annotated[list[str] | None, option] if metavar else Annotated[bool, option]
         default = None if metavar else False
         parameters.append(

@@ -13,7 +13,7 @@ from stream.archive.sqlite.counts import SqliteCounts
 from stream.archive.sqlite.indexing import finish_migration
 from stream.archive.sqlite.labels import SqliteLabels
 from stream.archive.sqlite.search import SqliteSearch
-from stream.archive.sqlite.stories import UNANNOUNCED, SqliteStories
+from stream.archive.sqlite.stories import UNGROUPED, SqliteStories
 from stream.archive.sqlite.writer import SqliteWriter
 from stream.database import transaction
 from stream.home.clock import HomeClock
@@ -42,7 +42,7 @@ class SqliteArchive(SqliteArticles, SqliteLabels, SqliteSearch, SqliteCounts, Sq
             self._writer = None
 
     def health(self) -> Health:
-        sql = f"SELECT count(*) FROM {UNANNOUNCED} AND story IS NULL"
+        sql = f"SELECT count(*) FROM {UNGROUPED}"
         skipped, missed = self.recall("skipped"), self.recall("missed")
         return Health(self.count(), self.label_count(), skipped, missed, self.scalar(sql))
 

@@ -1,6 +1,8 @@
 """Keeping the index and the counts in step with the articles."""
 
 import logging
+import sqlite3
+import time
 from collections import Counter
 from collections.abc import Mapping
 
@@ -15,7 +17,7 @@ from stream.records.event import Event
 log = logging.getLogger(__name__)
 
 _COUNTED_BY_DAY = {ALL[0], "sector", "company", "feed"}
-_BATCH, _BATCHES_A_LOG_LINE = 2000, 25
+_BATCH, _SAY_EVERY_SECONDS = 2000, 20
 _COLUMNS = "rowid, title, lead, rest, filters"
 _FORGET = f"INSERT INTO words (words, {_COLUMNS}) VALUES ('delete', ?, ?, ?, ?, ?)"
 _LEARN = f"INSERT INTO words ({_COLUMNS}) VALUES (?, ?, ?, ?, ?)"
@@ -85,17 +87,30 @@ def apply_edits(archive: Database, edits: Edits) -> None:
 
 def finish_migration(archive: Database) -> None:
     """Index what a migration has left unindexed. It goes on after a kill, and several may share the work."""
-    sql = "SELECT key, event FROM events WHERE key > ? ORDER BY key LIMIT ?"
-    batches = 0
+    said = float("-inf")
     while archive.recall("indexed_up_to", None) is not None:
-        with transaction(archive.db) as db:
-            if (done := archive.recall("indexed_up_to", None)) is None:
-                return
-            rows = db.execute(sql, (done, _BATCH)).fetchall()
-            apply_edits(archive, {key: (None, archive.unpack(blob)) for key, blob in rows})
-            db.execute("DELETE FROM state WHERE name = 'indexed_up_to'")
-            if len(rows) == _BATCH:
-                db.execute("INSERT INTO state VALUES ('indexed_up_to', ?)", (rows[-1][0],))
-        if (batches := batches + 1) % _BATCHES_A_LOG_LINE == 1 and len(rows) == _BATCH:
+        try:
+            is_done = _index_batch(archive)
+        except sqlite3.OperationalError as error:
+            # Another process is at it, and leaves no gap between its batches.
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                raise
+            continue
+        if not is_done and time.monotonic() > said + _SAY_EVERY_SECONDS:
             indexed = archive.scalar("SELECT articles FROM totals WHERE kind = ? AND value = ?", *ALL)
             log.warning("upgrading the archive's index, once: %d articles so far", indexed)
+            said = time.monotonic()
+
+
+def _index_batch(archive: Database) -> bool:
+    """True after the last."""
+    with transaction(archive.db) as db:
+        if (done := archive.recall("indexed_up_to", None)) is None:
+            return True
+        sql = "SELECT key, event FROM events WHERE key > ? ORDER BY key LIMIT ?"
+        rows = db.execute(sql, (done, _BATCH)).fetchall()
+        apply_edits(archive, {key: (None, archive.unpack(blob)) for key, blob in rows})
+        db.execute("DELETE FROM state WHERE name = 'indexed_up_to'")
+        if len(rows) == _BATCH:
+            db.execute("INSERT INTO state VALUES ('indexed_up_to', ?)", (rows[-1][0],))
+        return len(rows) < _BATCH

@@ -89,6 +89,7 @@ MIGRATIONS = (
     ALTER TABLE articles ADD COLUMN stored INTEGER NOT NULL DEFAULT 0;
     UPDATE articles SET stored = first_seen;
     CREATE INDEX articles_to_expire ON articles (stored) WHERE NOT labelled;
+    CREATE INDEX articles_to_group ON articles (seq) WHERE story IS NULL;
 
     ALTER TABLE articles ADD COLUMN feed TEXT NOT NULL DEFAULT '';
     CREATE TABLE hours (hour INTEGER PRIMARY KEY, articles INTEGER NOT NULL);

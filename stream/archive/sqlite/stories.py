@@ -8,7 +8,7 @@ from stream.archive.keys import END, PER_SECOND, first_key
 from stream.archive.results import Found, Neighbour, Story
 from stream.archive.sqlite.database import Database
 from stream.archive.sqlite.fingerprints import Fingerprints, fingerprint_of
-from stream.archive.sqlite.index import any_of
+from stream.archive.sqlite.index import PER_WEEK, any_of, either, week_word
 from stream.archive.words import words_of
 from stream.records.event import Event
 from stream.records.story import StoryLink
@@ -16,7 +16,7 @@ from stream.records.story import StoryLink
 _MOST_REPRINTS = 100
 _NEIGHBOUR = f"""id, story, key / {PER_SECOND},
     (SELECT min(key) FROM articles AS earliest WHERE earliest.story = articles.story) / {PER_SECOND}"""
-UNANNOUNCED = "articles INDEXED BY articles_to_announce WHERE NOT announced"
+UNGROUPED = "articles INDEXED BY articles_to_group WHERE story IS NULL"
 
 
 class SqliteStories(Database, Stories):
@@ -25,14 +25,12 @@ class SqliteStories(Database, Stories):
         return Fingerprints(self)
 
     def ungrouped(self, limit: int) -> list[Found]:
-        return self.load(
-            self.column(f"SELECT key FROM {UNANNOUNCED} AND story IS NULL ORDER BY seq LIMIT ?", limit)
-        )
+        return self.load(self.column(f"SELECT key FROM {UNGROUPED} ORDER BY seq LIMIT ?", limit))
 
     def unannounced(self, limit: int) -> list[StoryLink]:
-        rows = self.db.execute(
-            f"SELECT id, story, relation FROM {UNANNOUNCED} ORDER BY seq LIMIT ?", (limit,)
-        )
+        sql = """SELECT id, story, relation FROM articles INDEXED BY articles_to_announce
+                 WHERE NOT announced ORDER BY seq LIMIT ?"""
+        rows = self.db.execute(sql, (limit,))
         return [StoryLink(id=id, story=story, relation=relation) for id, story, relation in rows if story]
 
     def story(self, id: str, limit: int) -> Story | None:
@@ -68,7 +66,9 @@ class SqliteStories(Database, Stories):
 
     def headlined(self, words: Collection[str], time: int, window: int, limit: int) -> list[Neighbour]:
         phrases = [f'{{title lead}}:"{phrase}"' for phrase in map(words_of, words) if phrase]
-        return self._around(" AND ".join(phrases), time, window, limit) if phrases else []
+        first, last = (max(edge, 0) * PER_SECOND // PER_WEEK for edge in (time - window, time + window))
+        weeks = either(map(week_word, range(first, last + 1)))
+        return self._around(" AND ".join([*phrases, weeks]), time, window, limit) if phrases else []
 
     def _around(self, expression: str, time: int, window: int, limit: int) -> list[Neighbour]:
         sql = f"""SELECT {_NEIGHBOUR} FROM words(?) JOIN articles ON key = words.rowid

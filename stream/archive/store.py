@@ -1,1 +1,0 @@
-from stream.archive.opening import archive_path as archive_path
