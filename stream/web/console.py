@@ -1,5 +1,6 @@
 """What the pages share: connections to the archive, the live model, and a turn for corrections."""
 
+import gc
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +13,6 @@ from stream.topics import Topics, open_topics
 from stream.topics.interface import Closing
 from stream.web.readings import Readings
 
-#: A home that has this file holds the demo.
-DEMO_MARK = "demo.json"
 #: Each connection has a cache of its own, so those that a rush opened are not kept.
 _IDLE_CONNECTIONS = 2
 
@@ -33,7 +32,10 @@ class Console(Closing):
         self._correcting = threading.Lock()
 
     def follow_model(self) -> None:
-        self.model = self.models.current().model
+        if (live := self.models.current().model) is not self.model:
+            self.model = live
+            # A full collection also empties Python's free lists, which would pin the old model's memory.
+            gc.collect()
 
     @contextmanager
     def archive(self) -> Iterator[Archive]:

@@ -13,9 +13,10 @@ from stream.archive.filter import Filter
 from stream.archive.keys import END
 from stream.archive.parsing import read_filter
 from stream.archive.results import Found, Results
+from stream.records.fiction import DEMO_MARK
 from stream.watches.store import Watches
 from stream.web.access import token_of
-from stream.web.console import DEMO_MARK, Console
+from stream.web.console import Console
 from stream.web.rendering import render
 
 Pairs = list[tuple[str, str]]

@@ -14,8 +14,8 @@ from stream.feeds.subscriptions import Subscriptions
 from stream.rebuild.outcome import Outcome, record, record_failure
 from stream.records.article import Article, encode_article
 from stream.records.event import FeedRef
+from stream.records.fiction import DEMO_MARK
 from stream.topics import Record, open_topics
-from stream.web.console import DEMO_MARK
 from tests.support.command import sectorwire
 from tests.support.console import serving
 from tests.support.events import event
