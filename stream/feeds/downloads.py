@@ -109,10 +109,7 @@ class Downloads:
                 return
             log.info("the feed's entry stands in for the page: %s", failure, extra={"article": id})
             draft, page, landing = draft_of(pending.article, pending.face), b"", None
-            refused = (
-                schedule.FEW_LATER_LOOKS if failure.cause in ("http", "tls") and not draft.is_sure else ()
-            )
-            looks, not_before = schedule.LATER_LOOKS if failure.temporary else refused, failure.retry_after
+            looks, not_before = _looks_after(failure, draft), failure.retry_after
         else:
             self._metrics.downloads.labels("ok").inc()
         self._prompt_tries.pop(id, None)
@@ -175,3 +172,10 @@ class Downloads:
         seen = pending.article.first_seen
         age = self._clock() - seen.timestamp() if seen else 0.0
         return failure.temporary and (not pending.attempts or age < sum(schedule.PAGE_RETRIES))
+
+
+def _looks_after(failure: FetchError, entry: Draft) -> Sequence[float]:
+    if failure.temporary:
+        return schedule.LATER_LOOKS
+    # A feed that carries the whole text leaves nothing to wait for.
+    return schedule.FEW_LATER_LOOKS if failure.cause in ("http", "tls") and not entry.is_sure else ()

@@ -88,7 +88,9 @@ def identify(feed_id: str, entries: Sequence[Entry], last: Window) -> tuple[list
         found.append(Identified(digest(key) if alone else own_id, entry, has_page, face))
         # With one entry, nothing shows whether all get the same GUID; a real one has a number in it.
         trusted = guids[entry.guid] == 1 and (len(entries) > 1 or any(map(str.isdigit, entry.guid)))
-        marks.append([own_id[:12], *_marks(key, entry, trusted and bool(entry.guid), alone, texts[face.text] == 1)])
+        marks.append(
+            [own_id[:12], *_marks(key, entry, trusted and bool(entry.guid), alone, texts[face.text] == 1)]
+        )
 
     own_ids = [item.id for item in found]
     # Where every link has changed at once, the site has changed them, and not the newsroom its articles.

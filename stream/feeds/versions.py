@@ -103,8 +103,11 @@ def draft_of(article: Article, face: Face, page: PageText | None = None) -> Draf
 def is_copy(sent: Sent, draft: Draft) -> bool:
     """Of an article with the same mark. A daily programme's page has one text, and only its entry is new."""
     old, new = sent.gist, draft.gist
-    if not draft.is_sure and draft.feed == sent.feed:
-        return False
+    if draft.feed == sent.feed:
+        if not draft.is_sure:
+            return False
+    elif old.face.headline != new.face.headline and old.face.published != new.face.published:
+        return False  # Papers that share a site print one agency's text under headlines of their own.
     apart = is_later(old.face, new.face) or is_later(new.face, old.face)
     return old.face.text == new.face.text != "" if apart else _is_related(old, new)
 

@@ -33,7 +33,14 @@ def read_warc(path: Path) -> Iterator[tuple[Article, bytes] | InputError]:
         with path.open("rb") as file:
             # Unpacked here, because warcio refuses a file gzipped as a whole, and passes over a cut in one.
             yield from _pages(gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file, path)
-    except (gzip.BadGzipFile, zlib.error, ArchiveLoadFailed, AttributeError, ValueError, OverflowError) as error:
+    except (
+        gzip.BadGzipFile,
+        zlib.error,
+        ArchiveLoadFailed,
+        AttributeError,
+        ValueError,
+        OverflowError,
+    ) as error:
         raise InputError(f"{path} is damaged, or is not a WARC file") from error
     except EOFError as error:
         raise InputError(f"{path} is cut off") from error

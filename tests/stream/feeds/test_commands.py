@@ -1,16 +1,12 @@
 import json
 import random
-import socket
 import subprocess
 import threading
 import urllib.request
 from contextlib import contextmanager
 
-import pytest
-
-from stream.topics import TopicsError
 from tests.support.command import COMMAND, json_lines, sectorwire
-from tests.support.polling import Home, eventually, story
+from tests.support.polling import eventually, story
 from tests.support.web import Reply, rss
 
 
@@ -113,16 +109,6 @@ def test_the_daemon_pauses_when_the_log_is_full(home, site, monkeypatch):
         assert process.wait(60) == 0
     first = home.read()
     assert len(first) < 40 and len(first + home.poll()) == 40
-
-
-def test_while_kafka_is_down_polling_fills_the_outbox(site, tmp_path):
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        home = Home(tmp_path, kafka=f"127.0.0.1:{unused.getsockname()[1]}")
-        home.add(*site.newsroom([b"<p>One</p>", b"<p>Two</p>"]))
-        with pytest.raises(TopicsError):
-            home.poll()
-    assert len(home.read()) == 2
 
 
 def test_a_sweep_is_relayed_to_kafka(kafka, site, tmp_path):

@@ -18,6 +18,7 @@ from stream.feeds.subscriptions import Subscriptions, new_feed
 from stream.feeds.update import candidates
 from stream.home.clock import HomeClock
 from stream.kept_settings import change_settings
+from stream.settings import load_settings
 from tests.support.farm import Farm
 from tests.support.polling import Home, story
 from tests.support.web import Reply, redirect, rss
@@ -346,8 +347,8 @@ def test_a_full_log_stops_the_sweep_and_loses_nothing(tmp_path, site):
     home.add(*site.newsroom(pages))
     first = home.poll()
     assert "cap" in home.sweep.cut_short and len(first) < 40
-    change_settings(tmp_path, {"log_max_size": 2**30})
-    home.settings = home.settings.model_copy(update={"log_max_size": 2**30})
+    change_settings(tmp_path, {"log_max_size": "1GiB"})
+    home.settings = load_settings(home=tmp_path)
     assert sorted(page for _, page in first + home.poll()) == sorted(pages)
 
 

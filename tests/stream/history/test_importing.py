@@ -10,7 +10,9 @@ from classifier.errors import SectorwireError
 from stream.archive import open_archive
 from stream.feeds.addresses import article_id
 from stream.history.importing import import_history
+from stream.topics import open_topics
 from tests.support.command import json_lines
+from tests.support.kafka import own_settings
 from tests.support.polling import Home, page_of, prose, story
 from tests.support.warc import warc_record
 from tests.support.web import Site, rss
@@ -139,6 +141,14 @@ def test_a_web_archive_gives_its_pages_only_and_a_cut_in_it_is_named(home, tmp_p
     assert "cut off" in problem and problems == []
     assert [(a.url, page.decode()) for a, page in before + after] == [(URL + n, PAGE) for n in ["", *"123"]]
     assert after[0][0].first_seen == datetime(2019, 5, 4, 8, tzinfo=UTC)
+
+
+def test_with_kafka_it_returns_when_the_broker_has_the_articles(kafka, tmp_path):
+    settings = own_settings(tmp_path / "home", kafka)
+    corpus = saved(tmp_path / "news.jsonl", {"id": "a", "title": "A"}, {"id": "b", "title": "B"})
+    import_history(settings, [corpus], pytest.fail, lambda _: None)
+    with open_topics(settings) as topics, topics.reader([topics.names.articles]) as reader:
+        assert sorted(record.key for record in reader.until_end({})) == [b"a", b"b"]
 
 
 def test_old_articles_are_tagged_and_stay_in_the_archive_of_a_home_with_no_feeds(tmp_path):
