@@ -55,6 +55,8 @@ def described(url: str) -> str:
         # Hosted receivers put the secret in the first label of the host.
         site = re.sub(r"^(?![\d.]+$)[^.]+(?=(\.[^.]+){2,}$)", "…", parts.hostname)
         return f"webhook at {site}" + (f":{parts.port}" if parts.port else "")
+    except InputError:
+        raise
     except ValueError:
         raise InputError("a target's address is malformed") from None
 
