@@ -100,10 +100,10 @@ def get_article(visit: Visit) -> Fields:
 
 def list_changes(visit: Visit) -> Changes:
     """Every arrival, revision and removal since a cursor, oldest first."""
-    shown, filter = chosen_fields(visit), visit.filter(visit.pairs("cursor", "limit", "fields"))
     version, limit = visit.archive.version(), visit.number("limit", PAGE, MOST)
     if not visit.text("cursor"):
         return Changes(version, [], visit.archive.last_change(), False)
+    shown, filter = chosen_fields(visit), visit.filter(visit.pairs("cursor", "limit", "fields"))
     changes, cursor, more = changes_matching(visit.archive, filter, visit.number("cursor", 0, least=0), limit)
     listed = [Change(c.kind, c.id, shown(c.found) if c.found else None, c.reason) for c in changes]
     return Changes(version, listed, cursor, more)

@@ -60,8 +60,10 @@ def new(visit: Visit) -> web.Response:
     )
     filter, portfolio, problem = None, None, ""
     try:
-        if upload:
+        if name:
             wish.portfolio = decode(upload, name)
+            if not wish.portfolio.strip():
+                raise InputError(f"{name} is empty")
         if controls.filter is not None:
             filter, portfolio = calls.wished(visit, wish)
             if "save" in form:

@@ -7,16 +7,20 @@ from xml.etree import ElementTree
 import pytest
 from aiohttp import ClientPayloadError, ClientTimeout
 from aiohttp.test_utils import TestClient, TestServer
+from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client import CollectorRegistry
+from yarl import URL
 
 from stream.web.console import Console
 from stream.web.highlight import Highlighter
-from stream.web.pages import news
+from stream.web.pages import news, sectors
 from stream.web.rendering import address, path
 from stream.web.routes import build_app
+from stream.web.visit import Visit
 from tests.support.events import company, event
+from tests.support.kafka import own_settings
 
 SECTIONS = [
     "/",
@@ -170,6 +174,45 @@ def test_figures_agree_with_their_lists(console):
     )
     figures = console.soup("/companies/aldi").select("#with-company small a, #with-sector small a")
     assert [(int(a.text), len(console.ids(a["href"]))) for a in figures] == [(1, 1), (2, 2)]
+
+
+def test_busy_siblings_and_their_parent_are_all_shown(tmp_path):
+    cars, parts = ["automotive", "automotive.cars"], ["automotive", "automotive.parts"]
+    with Console(own_settings(tmp_path)) as console, console.archive() as archive:
+        with archive.writing() as writer:
+            for n in range(200):
+                writer.put(event(f"usual{n}", sectors=["banking"], hours_ago=3 * n))
+            for n in range(12):
+                writer.put(event(f"busy{n}", sectors=cars if n % 2 else parts, hours_ago=0))
+        page = BeautifulSoup(sectors.overview(Visit(console, archive, URL("/sectors"))).text, "html.parser")
+    assert {tile["href"] for tile in page.select(".busy a")} == {path("sectors", id) for id in cars + parts}
+
+
+def test_a_search_matches_what_was_typed(console):
+    titles = {"ups": "UPS buses stall", "up": "Orbix is up", "a": "Orbix and Zentra", "b": "Orbix and Quillo"}
+    console.publish(*(event(id, title=title) for id, title in titles.items()))
+    for typed, ids in {
+        '"UPS"': {"ups"},
+        "bus": {"ups"},
+        "orbix -(zentra OR quillo)": {"up"},
+        "zentra or quillo": {"a", "b"},
+        "orbix –zentra": {"up", "b"},
+    }.items():
+        assert set(console.ids(address("/", q=typed))) == ids, typed
+
+
+@pytest.mark.parametrize(
+    ("typed", "ids"),
+    [
+        ("Lloyds", {"lloyds-banking-group"}),
+        ("AAL", {"american-airlines", "anglo-american"}),
+        ("BMW Group", {"bmw"}),
+        ("TSCO.L", {"tesco"}),
+    ],
+)
+def test_a_company_is_found_by_any_of_its_names(console, typed, ids):
+    found = console.json(address("/api/companies", q=typed))["companies"]
+    assert {company["id"] for company in found[: len(ids)]} == ids
 
 
 def test_a_row_says_how_many_sectors_it_leaves_out(console):

@@ -34,6 +34,11 @@ def test_a_portfolio_goes_from_a_spreadsheet_to_an_alert_and_a_briefing(console,
     page.goto(f"{console.url}/watches")
     page.get_by_role("link", name="New watch").click()
     page.get_by_label("Upload a CSV").set_input_files(
+        {"name": "e.csv", "mimeType": "text/csv", "buffer": b""}
+    )
+    page.get_by_role("button", name="Save watch").click()
+    expect(page.get_by_role("alert")).to_contain_text("is empty")
+    page.get_by_label("Upload a CSV").set_input_files(
         {"name": "p.csv", "mimeType": "text/csv", "buffer": sheet}
     )
     page.get_by_role("button", name="Preview").click()
