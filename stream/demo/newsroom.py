@@ -56,8 +56,9 @@ class Newsroom(Closing):
             story: opened + (n - last) * (_GAP if n > last else _EARLIER_GAP) for n, story in enumerate(told)
         }
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self._answer))
-        # New addresses make new articles, even on a port that an earlier demo had.
-        self._root = f"{DEMO_PATH}{secrets.token_hex(3)}/"
+        # New addresses make new articles, even on a port that an earlier demo had. Anything but a plain
+        # number would be taken for a token in the feed's address.
+        self._root = f"{DEMO_PATH}{secrets.randbelow(10**5)}/"
         self._base = f"http://127.0.0.1:{self._server.server_port}{self._root}"
         self.feeds = [f"{self._base}{paper}/feed.xml" for paper in PAPERS]
         self.links = [self._base + story.path for story in told]

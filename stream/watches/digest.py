@@ -70,8 +70,8 @@ def item_of(story: str, reports: Sequence[Event]) -> Item:
     lead = next(iter(latest.values()), reports[0])
     sources: dict[str, Source] = {}
     for event in lead, *reports:
-        publisher = event.publisher or (event.feed.name if event.feed else "source")
-        sources.setdefault(publisher, Source(event.id, publisher, _link(event.url)))
+        publisher = _publisher(event)
+        sources.setdefault(publisher, Source(event.id, publisher or "source", _link(event.url)))
     return Item(
         story,
         (lead.title or lead.text or "Untitled")[:_LONGEST_HEADLINE],
@@ -95,6 +95,12 @@ def alert(records: Sequence[WatchRecord], total: int) -> Digest:
     items = [(", ".join(r.matched[:3]), item_of(r.story, [r.event])) for r in records]
     subject = items[0][1].headline if total == 1 else f"{total:,} new stories"
     return Digest(f"{records[0].watch}: {subject}", "", sections_of(items), total - len(records))
+
+
+def _publisher(event: Event) -> str:
+    """A bare IP address tells a reader less than the feed's name."""
+    host = event.publisher or ""
+    return host if host.strip("0123456789.") or not event.feed else event.feed.name
 
 
 def _link(url: str | None) -> str | None:
