@@ -8,6 +8,8 @@ from typing import NamedTuple, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from stream.archive.keys import END, key_at
+
 #: These kinds hold of one company in one activity.
 LINKED = ("company", "activity", "role", "activity_status")
 
@@ -72,6 +74,10 @@ class Filter(Struct, frozen=True, kw_only=True, omit_defaults=True):
         pairs += [(name, "1") for name in ("about", "first") if getattr(self, name)]
         times = {"since": self.since, "until": self.until}
         return pairs + [(name, f"{time:%Y-%m-%dT%H:%M:%SZ}") for name, time in times.items() if time]
+
+    def key_range(self) -> tuple[int, int]:
+        """From the first key that its times allow, to the first that they do not."""
+        return key_at(self.since) if self.since else 0, key_at(self.until) if self.until else END
 
     def groups(self) -> Iterator[tuple[str, frozenset[str]]]:
         """Each choice's kind and the values that satisfy it, subsidiaries included."""

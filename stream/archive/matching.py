@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from classifier.results import ActivityTag
 from stream.archive.facets import Facet, Involvement, facets, involvements
 from stream.archive.filter import LINKED, Condition, Filter
-from stream.archive.keys import END, first_key, key_at
+from stream.archive.keys import first_key
 from stream.archive.query import Either, Every, Query, Term, Without, parse_query, wanted_terms
 from stream.archive.words import capitals_in, lead_and_rest, words_of
 from stream.records.event import Event
@@ -68,8 +68,7 @@ class Matcher:
         self._groups = [group for group in groups if not self._conditions or group[0] not in LINKED]
         self._query = parse_query(filter.words)
         self._terms = list(wanted_terms(self._query))
-        self._low = key_at(filter.since) if filter.since else 0
-        self._high = key_at(filter.until) if filter.until else END
+        self._low, self._high = filter.key_range()
         #: Unless empty, every match has one of these companies, and one of these words.
         self.companies = frozenset[str]().union(*(ids for kind, ids in groups if kind == "company"))
         self.words = frozenset(_needed_words(self._query))

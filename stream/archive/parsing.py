@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -15,6 +15,7 @@ from classifier import places
 from classifier.activity_types import ACTIVITY_TYPES, ROLES, STATUSES
 from classifier.errors import InputError
 from classifier.formats.dates import is_ambiguous, read_date
+from classifier.spellings import SectorSpellings
 from classifier.text.tokens import fold, slug
 from stream.archive.companies import companies_called, meanings, with_companies
 from stream.archive.filter import Filter
@@ -23,6 +24,7 @@ from stream.archive.query import parse_query
 from stream.durations import parse_duration
 
 if TYPE_CHECKING:
+    from classifier.knowledge import Knowledge
     from classifier.model.file import Model
 
 __all__ = [
@@ -59,7 +61,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "role": ROLES,
     "status": (*STATUSES, "tagged", "no_sector", "other_language", "no_text"),
 }
-MOST_CHOICES, MOST_VALUES = 16, 10_000
+MOST_CHOICES, MOST_COMPANIES, MOST_VALUES = 16, 10_000, 250
 _MOST_SUGGESTED = 3
 #: A name has at most this many commas, and this many characters.
 _COMMAS, _LONGEST = 3, 300
@@ -157,8 +159,16 @@ def _checked(filter: Filter) -> Filter:
 class _Reader:
     def __init__(self, archive: Archive, model: ModelSource, watch: WatchSource) -> None:
         self._archive = archive
-        self._model = model and cache(model)
+        self._model = model
         self._watch = watch
+
+    @cached_property
+    def _knowledge(self) -> "Knowledge | None":
+        return self._model().knowledge if self._model else None
+
+    @cached_property
+    def _sectors(self) -> SectorSpellings | None:
+        return SectorSpellings(self._model().taxonomy) if self._model else None
 
     def read(self, name: str, value: str) -> Filter:
         if name not in PARAMETERS:
@@ -182,12 +192,13 @@ class _Reader:
         return self._choice(name, value)
 
     def _choice(self, kind: str, value: str) -> Filter:
-        if value.count(",") + value.count("|") >= MOST_VALUES:
-            raise FilterError(f"{kind} takes up to {MOST_VALUES:,} values")
+        most = MOST_COMPANIES if kind == "company" else MOST_VALUES
+        if value.count(",") + value.count("|") >= most:
+            raise FilterError(f"{kind} takes up to {most:,} values")
         if not (ids := self._listed(kind, value)):
             raise FilterError(f"{kind} has no value")
         if kind == "company":
-            return with_companies(Filter(), ids, self._model().knowledge if self._model else None)
+            return with_companies(Filter(), ids, self._knowledge)
         if kind == "status" and (of_activities := set(ids) & set(STATUSES)):
             if of_activities != set(ids):
                 raise FilterError("give an activity's status and an article's apart, not in one list")
@@ -214,20 +225,18 @@ class _Reader:
         if len(typed) > _LONGEST:
             return None
         if kind == "company":
-            found = meanings(self._archive, self._model().knowledge if self._model else None, typed)
+            found = meanings(self._archive, self._knowledge, typed)
             return found[0][0] if len(found) == 1 else None
         for spelling in typed, typed.lower(), typed.upper():
             if self._archive.total(kind, spelling):
                 return spelling
         if total := self._archive.named(kind, typed):
             return total.value
-        if kind == "sector" and self._model:
-            from classifier.spellings import SectorSpellings
-
-            return SectorSpellings(self._model().taxonomy).find(typed)
-        if kind == "country":
-            return places.country_code(typed)
-        return _spellings(kind).get(slug(typed))
+        if kind == "sector" and self._sectors:
+            return self._sectors.find(typed)
+        return _spellings(kind).get(slug(typed)) or (
+            places.country_code(typed) if kind == "country" else None
+        )
 
     def _within(self, kind: str, typed: str, whole: str) -> str:
         """A suggestion mends this item of the list, and keeps the others."""
@@ -244,10 +253,8 @@ class _Reader:
             raise FilterError(f"a {kind} has up to {_LONGEST} characters")
         if kind == "company":
             self._refuse_company(typed)
-        elif kind == "sector" and self._model:
-            from classifier.spellings import SectorSpellings
-
-            return SectorSpellings(self._model().taxonomy).id_of(typed)
+        elif kind == "sector" and self._sectors:
+            return self._sectors.id_of(typed)
         elif spellings := _spellings(kind):
             near = difflib.get_close_matches(slug(typed), spellings, _MOST_SUGGESTED, 0.7)
             offered = [(value, value) for value in dict.fromkeys(spellings[key] for key in near)]
@@ -256,7 +263,7 @@ class _Reader:
         return host_of(typed) if kind == "publisher" else typed
 
     def _refuse_company(self, typed: str) -> None:
-        knowledge = self._model().knowledge if self._model else None
+        knowledge = self._knowledge
         if found := meanings(self._archive, knowledge, typed):
             choices = " or ".join(f"{name} ({id})" for id, name in found)
             raise FilterError(f"the company {typed} could be {choices}", found)

@@ -85,9 +85,11 @@ def alongside(
     archive: Archive, filter: Filter, limit: int, knowledge: "Knowledge | None" = None
 ) -> Alongside:
     """The companies and sectors that most often come with the filter's latest articles."""
+    latest = archive.search(filter, limit=_SAMPLE).found
     if archive.matches(filter).articles > _MOST_COUNTED:
-        filter &= Filter(since=start_of(day_of(datetime.now(UTC)) - _COUNTED_DAYS + 1))
-    events = [found.event for found in archive.search(filter, limit=_SAMPLE).found]
+        since = start_of(day_of(latest[0].time) - _COUNTED_DAYS + 1)
+        filter, latest = filter & Filter(since=since), [found for found in latest if found.time >= since]
+    events = [found.event for found in latest]
     own = {id for kind, ids in filter.groups() if kind == "company" for id in ids}
     names = {company.id: company.name for event in events for company in event.companies}
     companies = Counter(
@@ -95,20 +97,15 @@ def alongside(
     )
     sectors = Counter((sector.id, sector.name) for event in events for sector in event.sectors)
 
-    def counted(subjects: list[tuple[str, str, Filter]]) -> list[Total]:
-        totals = (Total(id, name, archive.matches(narrowed).articles) for id, name, narrowed in subjects)
-        return sorted(totals, key=lambda total: -total.articles)
-
-    return Alongside(
-        filter,
-        counted(
-            [
-                (id, names[id], with_companies(filter, [id], knowledge))
-                for id, _ in companies.most_common(limit)
-            ]
-        ),
-        counted([(id, name, filter.narrowed("sector", id)) for (id, name), _ in sectors.most_common(limit)]),
-    )
+    of_companies = [
+        Total(id, names[id], archive.matches(with_companies(filter, [id], knowledge)).articles)
+        for id, _ in companies.most_common(limit)
+    ]
+    of_sectors = [
+        Total(id, name, archive.matches(filter.narrowed("sector", id)).articles)
+        for (id, name), _ in sectors.most_common(limit)
+    ]
+    return Alongside(filter, *(sorted(own, key=lambda t: -t.articles) for own in (of_companies, of_sectors)))
 
 
 def _growth_of_feeds(

@@ -72,7 +72,7 @@ def chosen_filter(settings: "Settings", archive: "Archive", filters: Pairs) -> "
         with Watches(settings.home) as watches:
             return watches.get(name).filter
 
-    filter = read_filter(archive, filters, lambda: chosen_model(settings, None), watched)
+    filter = read_filter(archive, filters, functools.cache(lambda: chosen_model(settings, None)), watched)
     for name in _LISTS:
         if len(values := [value for own, value in filters if own == name]) > 1:
             advice = f"for any of them, write --{name} {shlex.quote(','.join(values))}"

@@ -10,7 +10,7 @@ from stream.records.event import Event
 _FINGERPRINT = re.compile(r"(?!0{16})[0-9a-f]{16}")
 #: Texts this short are alike by chance: "Read the full story on our site."
 _SHORTEST_REPRINT = 120
-#: Of 16 bytes each. A day that is kept counts as some, even if it has none.
+#: After reading so many, of 16 bytes each, only the days in use are kept. An empty day counts as some.
 _MOST_KEPT, _A_DAY = 1_000_000, 30
 
 
@@ -32,9 +32,12 @@ class Fingerprints:
         """The keys from `low` to `high`, closest first. Some may since have been removed."""
         import numpy as np
 
+        days = range(low // PER_DAY, high // PER_DAY + 1)
+        if self._kept > _MOST_KEPT:
+            self._days, self._kept = {day: self._days[day] for day in days if day in self._days}, 0
         self._read_arrivals()
         found: list[tuple[int, int]] = []
-        for day in range(low // PER_DAY, high // PER_DAY + 1):
+        for day in days:
             keys, fingerprints = self._days.get(day) or self._read_day(day)
             if keys:
                 bits = np.bitwise_count((np.frombuffer(fingerprints, np.int64) ^ fingerprint).view(np.uint64))
@@ -43,8 +46,6 @@ class Fingerprints:
 
     def _read_arrivals(self) -> None:
         sequence = self._archive.recall("sequence")
-        if self._kept > _MOST_KEPT:
-            self._days, self._kept = {}, 0
         if self._days and sequence > self._sequence:
             sql = "SELECT key, fingerprint FROM articles WHERE seq > ? AND seq <= ? AND fingerprint NOT NULL"
             for key, fingerprint in self._archive.db.execute(sql, (self._sequence, sequence)):

@@ -17,6 +17,8 @@ from stream.records.event import Event
 PER_WEEK = 7 * PER_DAY
 #: It starts each filter's word. Plain text has no such sign, and so cannot pose as a filter.
 _MARK = "§"
+#: A word that no article has.
+NOTHING = _MARK
 
 
 def index_row(key: int, event: Event, passed: Iterable[Facet]) -> tuple[int, str, str, str, str]:

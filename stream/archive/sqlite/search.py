@@ -2,18 +2,17 @@
 
 import json
 import time
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from stream.archive.facets import ALL
 from stream.archive.filter import Condition, Filter
 from stream.archive.interface import Search
-from stream.archive.keys import END, PER_DAY, key_at
+from stream.archive.keys import END, PER_DAY
 from stream.archive.query import Every, parse_query
 from stream.archive.results import Count, Results
 from stream.archive.sqlite.database import LISTED, Database
-from stream.archive.sqlite.index import PER_WEEK, any_of, either, expression, week_word
+from stream.archive.sqlite.index import NOTHING, PER_WEEK, any_of, either, expression, week_word
 
 #: So many articles are searched before any time limit applies.
 LEAST_SEARCHED = 50_000
@@ -48,7 +47,7 @@ class SqliteSearch(Database, Search):
         self, filter: Filter, *, before: int = END, limit: int = 50, seconds: float | None = None
     ) -> Results:
         keys: list[int] = []
-        for sql, values, stopped_at in self._steps(filter, before, seconds):
+        for sql, values, stopped_at in self._steps(filter, before, seconds, LEAST_SEARCHED):
             if stopped_at is not None:
                 return Results(self.load(keys), stopped_at, cut_short=True)
             keys += self.column(f"{sql} ORDER BY found DESC LIMIT ?", *values, limit + 1 - len(keys))
@@ -64,49 +63,48 @@ class SqliteSearch(Database, Search):
             if len(totals := self.column(sql, kind, json.dumps(list(ids)))) < 2:
                 return Count(sum(totals))
         articles = 0
-        for sql, values, stopped_at in self._steps(filter, END, seconds, whole=seconds is None):
+        steps = (
+            [(*self._all(filter), None)] if seconds is None else self._steps(filter, END, seconds, least=1)
+        )
+        for sql, values, stopped_at in steps:
             if stopped_at is not None:
                 return Count(articles, exact=False)
             articles += self.scalar(f"SELECT count(*) FROM ({sql})", *values)
         return Count(articles)
 
     def matches_by_feed(self, filter: Filter) -> dict[str, int]:
-        feeds: Counter[str] = Counter()
-        for sql, values, _ in self._steps(filter, END, None, whole=True):
-            joined = (
-                f"SELECT feed, count(*) FROM ({sql}) JOIN articles AS own ON own.key = found GROUP BY feed"
-            )
-            feeds.update(dict(self.db.execute(joined, values)))
-        return feeds
+        sql, values = self._all(filter)
+        joined = f"SELECT feed, count(*) FROM ({sql}) JOIN articles AS own ON own.key = found GROUP BY feed"
+        return dict(self.db.execute(joined, values))
 
     def _steps(
-        self, filter: Filter, before: int, seconds: float | None, whole: bool = False
+        self, filter: Filter, before: int, seconds: float | None, least: int
     ) -> Iterator[tuple[str, list[object], int | None]]:
-        """Queries for stretches of keys, newest first. Once time is up, each comes with its upper key."""
+        """Queries for stretches of keys, newest first.
+
+        Once time is up and `least` articles have been searched, each comes with its upper key.
+        """
         deadline = None if seconds is None else time.monotonic() + seconds
-        low = key_at(filter.since) if filter.since else 0
-        high = min(before, key_at(filter.until) if filter.until else END)
-        if not (plan := self._plan(filter)):
+        plan, (low, high) = self._plan(filter), filter.key_range()
+        if not (plan.facets or plan.query.parts or plan.checks):
+            yield *plan.select(low, min(high, before), []), None
             return
-        if whole or not (plan.facets or plan.query.parts or plan.checks):
-            yield *plan.select(low, high, []), None
-            return
-        for start, end, weeks, searched in self._stretches(low, high):
-            is_late = deadline and searched >= LEAST_SEARCHED and time.monotonic() > deadline
+        for start, end, weeks, searched in self._stretches(low, min(high, before)):
+            is_late = deadline and searched >= least and time.monotonic() > deadline
             yield *plan.select(start, end, weeks), end if is_late else None
 
-    def _plan(self, filter: Filter) -> _Plan | None:
-        """None if nothing can match."""
+    def _all(self, filter: Filter) -> tuple[str, list[object]]:
+        return self._plan(filter).select(*filter.key_range(), [])
+
+    def _plan(self, filter: Filter) -> _Plan:
         facets, conditions = [], filter.conditions()
         is_checked = any(condition.companies for condition in conditions)
         for kind, values in filter.groups():
             if len(values) > MOST_ALTERNATIVES:
                 sql = f"SELECT value FROM totals WHERE kind = ? AND value IN {LISTED}"
                 values = frozenset(self.column(sql, kind, json.dumps(list(values))))
-            if not values:
-                return None
             if kind != "company" or len(values) <= MOST_ALTERNATIVES:
-                facets.append(any_of(kind, values))
+                facets.append(any_of(kind, values) if values else NOTHING)
             elif not is_checked:
                 conditions.append(Condition(values, _ANYTHING, _ANYTHING, _ANYTHING, about=False))
         checks = [_check(condition) for condition in conditions]

@@ -51,11 +51,10 @@ class SqliteStories(Database, Stories):
             return []
         key, reach = first_key(event), window * PER_SECOND
         sql = f"SELECT fingerprint, {_NEIGHBOUR} FROM articles WHERE key = ? AND story NOT NULL"
+        close = self.fingerprints.near(fingerprint, key - reach, key + reach, distance)
         return [
             Neighbour(*neighbour)
-            for other in self.fingerprints.near(fingerprint, key - reach, key + reach, distance)[
-                :_MOST_REPRINTS
-            ]
+            for other in close[:_MOST_REPRINTS]
             for theirs, *neighbour in self.db.execute(sql, (other,)).fetchall()
             # A removed article's key may have gone to another.
             if theirs is not None and ((theirs ^ fingerprint) % 2**64).bit_count() <= distance
@@ -75,11 +74,8 @@ class SqliteStories(Database, Stories):
                   WHERE words.rowid >= ? AND words.rowid < ? AND story NOT NULL
                   ORDER BY words.rowid {{}} LIMIT ?"""
         middle, reach = (time + 1) * PER_SECOND, window * PER_SECOND
-        return [
-            Neighbour(*row)
-            for order, low, high in (
-                ("DESC", middle - reach - PER_SECOND, middle),
-                ("ASC", middle, middle + reach),
-            )
-            for row in self.db.execute(sql.format(order), (expression, low, high, limit))
-        ]
+        earlier = self.db.execute(
+            sql.format("DESC"), (expression, middle - reach - PER_SECOND, middle, limit)
+        )
+        later = self.db.execute(sql.format("ASC"), (expression, middle, middle + reach, limit))
+        return [Neighbour(*row) for row in (*earlier, *later)]

@@ -181,7 +181,7 @@ def test_any_text_is_understood_alike_or_refused(ids, store):
 
     @given(st.lists(signs | st.text(max_size=3), max_size=10).map("".join))
     def check(text):
-        for given in (
+        for pairs in (
             {"q": text},
             {"q": text, "about": "1"},
             {"since": text},
@@ -189,7 +189,7 @@ def test_any_text_is_understood_alike_or_refused(ids, store):
             {"feed": text},
         ):
             with suppress(InputError):
-                ids(**given)
+                ids(**pairs)
 
     check()
 

@@ -10,9 +10,9 @@ import zstandard
 from stream.archive import archive_path, catch_up, open_archive
 from stream.archive.announcing import group_all
 from stream.archive.filter import Filter
-from stream.archive.keys import first_key, seconds
+from stream.archive.keys import DAY, first_key, seconds
 from stream.archive.results import Total
-from stream.archive.sqlite import indexing
+from stream.archive.sqlite import fingerprints, indexing
 from stream.archive.sqlite.schema import MIGRATIONS
 from stream.archive.trends import alongside, surges
 from stream.database import open_database
@@ -84,8 +84,18 @@ def test_no_page_scans_a_table_that_grows(archive, store):
         for row in archive.db.execute(f"EXPLAIN QUERY PLAN {sql}")
     ]
     assert len(plans) > 50
-    assert {plan for plan in plans if re.match(r"SCAN (?!words|json_each|pragma|\(?subquery)", plan, re.I)} == {
+    assert {
+        plan for plan in plans if re.match(r"SCAN (?!words|json_each|pragma|\(?subquery)", plan, re.I)
+    } == {
         "SCAN articles USING INDEX articles_to_group",
         "SCAN labels USING INDEX labels_unsettled",
         "SCAN unpublished",
     }
+
+
+def test_reprints_are_found_on_more_days_than_memory_keeps(archive, store, monkeypatch):
+    monkeypatch.setattr(fingerprints, "_MOST_KEPT", 1)
+    for n in range(6):
+        store(new := event(str(n), text="x " * 99, fingerprint="1" * 16, hours_ago=200 * (n % 3)))
+        assert [twin.id for twin in archive.reprints(new, DAY, 0)] == ([str(n - 3)] if n >= 3 else [])
+        group_all(archive)
