@@ -14,7 +14,7 @@ from stream.archive.export import as_object
 from stream.archive.results import Found
 from stream.records.event import Event
 from stream.records.story import Relation
-from stream.web.pages.news import page_of_stories, whole_story
+from stream.web.pages.news import REPORTS_LISTED, page_of_stories, whole_story
 from stream.web.rendering import address
 from stream.web.visit import PAGE, Visit
 
@@ -110,9 +110,14 @@ def list_changes(visit: Visit) -> Changes:
 
 
 def list_stories(visit: Visit) -> Stories:
-    """Events that several articles report, the most recently reported first."""
-    shown = chosen_fields(visit)
-    found, before = page_of_stories(visit, visit.number("limit", 20, MOST_STORIES))
+    """Events that several articles report or, with a filter, every story whose first article passes it."""
+    shown, limit = chosen_fields(visit), visit.number("limit", 20, MOST_STORIES)
+    if pairs := visit.pairs("before", "limit", "fields"):
+        page = visit.page_of(visit.filter([*pairs, ("first", "1")]), limit)
+        stories = (visit.archive.story(first.story or "", REPORTS_LISTED) for first in page.found)
+        found, before = list(filter(None, stories)), page.next
+    else:
+        found, before = page_of_stories(visit, limit)
     return Stories([_story(story, shown) for story in found], next_page(visit, before))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from classifier.errors import InputError
+from stream.archive.parsing import PARAMETERS
 from stream.web.visit import Visit
 
 
@@ -50,6 +51,8 @@ class Call:
         return {name: kind for name, kind in self.function.__annotations__.items() if name != "visit"}
 
     def answer(self, visit: Visit) -> bytes:
+        for name in (visit.url.query.keys() & PARAMETERS.keys()) - {own.name for own in self.parameters}:
+            raise InputError(f"{self.path} cannot be filtered by {name}")
         if "body" not in self.types:
             return msgspec.json.encode(self.function(visit))
         try:

@@ -32,7 +32,7 @@ CALLS = (
     Call("GET", "/api/articles/{id}", articles.get_article, (_FIELDS,)),
     Call("GET", "/api/count", articles.count_articles, FILTER),
     Call("GET", "/api/changes", articles.list_changes, (_CURSOR, *FILTER, _FIELDS, _LIMIT)),
-    Call("GET", "/api/stories", articles.list_stories, (_FIELDS, _STORIES, _BEFORE)),
+    Call("GET", "/api/stories", articles.list_stories, (*FILTER, _FIELDS, _STORIES, _BEFORE)),
     Call("GET", "/api/stories/{id}", articles.get_story, (_FIELDS,)),
     Call("GET", "/api/companies", articles.find_companies, (text("q", "A name or a ticker."), _LIMIT)),
     Call("PUT", "/api/articles/{id}/sectors", labels.correct_sectors),

@@ -20,7 +20,7 @@ from stream.web.rendering import address, redirect, render
 from stream.web.visit import PAGE, Visit
 
 _COUNT_SECONDS = 0.04
-_STORIES, _REPORTS_LISTED, _MOST_REPORTS = 20, 5, 200
+_STORIES, REPORTS_LISTED, _MOST_REPORTS = 20, 5, 200
 _ROWS_AT_ONCE = 500
 
 
@@ -104,7 +104,7 @@ def one_story(visit: Visit) -> web.Response:
 
 def page_of_stories(visit: Visit, limit: int) -> tuple[list[Story], int | None]:
     """The stories, and the `before` of the next page."""
-    found = visit.archive.latest_stories(limit + 1, _REPORTS_LISTED, visit.number("before", END))
+    found = visit.archive.latest_stories(limit + 1, REPORTS_LISTED, visit.number("before", END))
     return found[:limit], found[limit - 1].latest if len(found) > limit else None
 
 

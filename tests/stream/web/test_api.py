@@ -91,6 +91,8 @@ def test_the_cursor_gives_late_arrivals_revisions_and_what_stops_matching(api):
 def test_a_story_is_listed_with_its_reports_and_counted_once(api):
     (story,) = api.json("/api/stories?fields=relation")["stories"]
     assert story["reports"] == [{"id": "one", "relation": "first"}, {"id": "two", "relation": "reprint"}]
+    assert [s["size"] for s in api.json("/api/stories?company=kessaro")["stories"]] == [2]
+    assert api.json("/api/stories?company=tesco")["stories"] == []
     assert [api.json(f"/api/count?q=turku&first={first}")["articles"] for first in ("false", "true")] == [
         2,
         1,

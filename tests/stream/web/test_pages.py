@@ -132,6 +132,7 @@ def test_pages_follow_one_another(console):
         ("/api/articles?activity=layofs", {}, 400, "did you mean layoff"),
         ("/api/articles?company=Tescco", {}, 400, "did you mean Tesco"),
         ("/api/articles?fields=titel", {}, 400, "no field titel"),
+        ("/api/briefing?company=tesco", {}, 400, "cannot be filtered by company"),
         ("/?q=(tesco", {}, 400, "bracket"),
         ("/?watch=missing", {}, 400, "no watch"),
         ("/watches/missing", {}, 404, "no watch"),
