@@ -240,7 +240,8 @@ class Ledger:
         return self.db.execute(claim, (landing.confirmed, landing.id)).rowcount == 1
 
     def _is_copy(self, draft: Draft, id: str) -> bool:
-        if (sent := self._marked(draft.mark)) and versions.is_copy(sent, draft):
+        first = self._marked(draft.mark)
+        if first and versions.is_copy(first, draft, lambda: first.id in self.window(first.feed).marks):
             return True
         others = [self._marked(draft.article.id)]
         if draft.canonical and draft.canonical not in (id, draft.article.id):

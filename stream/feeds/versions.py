@@ -3,7 +3,7 @@
 import html
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from itertools import islice
 from urllib.parse import urlsplit
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from classifier.english.unfinished import is_stub
 from classifier.sites import site_of
-from stream.feeds.addresses import article_id, digest, host_of, is_loopback
+from stream.feeds.addresses import article_id, digest, origin_of
 from stream.feeds.identity import Face, is_later
 from stream.records.article import Article
 
@@ -100,14 +100,17 @@ def draft_of(article: Article, face: Face, page: PageText | None = None) -> Draf
     return Draft(article, gist, mark, is_sure, claimed)
 
 
-def is_copy(sent: Sent, draft: Draft) -> bool:
-    """Of an article with the same mark. A daily programme's page has one text, and only its entry is new."""
+def is_copy(sent: Sent, draft: Draft, still_listed: Callable[[], bool]) -> bool:
+    """Of an article with the same mark. `still_listed` tells whether that one is still in its feed."""
     old, new = sent.gist, draft.gist
-    if draft.feed == sent.feed:
-        if not draft.is_sure:
-            return False
-    elif old.face.headline != new.face.headline and old.face.published != new.face.published:
-        return False  # Papers that share a site print one agency's text under headlines of their own.
+    same_feed = draft.feed == sent.feed
+    if same_feed and not draft.is_sure:
+        return False
+    # Papers that share a site print one agency's text under headlines of their own.
+    named_alike = old.face.headline == new.face.headline or old.face.guid == new.face.guid != ""
+    if not (named_alike or (same_feed and not still_listed())):
+        return False
+    # A daily programme's page has one text, and only its entry is new.
     apart = is_later(old.face, new.face) or is_later(new.face, old.face)
     return old.face.text == new.face.text != "" if apart else _is_related(old, new)
 
@@ -190,8 +193,8 @@ def _is_one_articles(canonical: str, url: str | None) -> bool:
 
 
 def _publisher(article: Article) -> str:
-    host = article.publisher or host_of(article.url or "")
-    return host if is_loopback(host) else site_of(host)
+    host, port = origin_of(article.url or "") or ("", 0)
+    return site_of(article.publisher or host) + ("" if port in (80, 443) else f":{port}")
 
 
 def _plain(markup: str) -> str:

@@ -119,7 +119,7 @@ def test_so_it_has_after_an_absence_and_without_pages(home, site):
     "copy",
     [
         {"path": "/news/a-7?unheard_of=1", "description": "Another summary"},
-        {"path": "/new-slug", "title": "Norrvane said next year would be better"},
+        {"path": "/new-slug", "at": HOUR},
         {
             "path": "/amp/news/a-7",
             "text": [*TEXT, *prose("The AMP edition", 1)],
@@ -135,10 +135,11 @@ def test_a_copy_at_another_address_is_not_published(home, site, copy, order):
     assert len(published + poll(home, site, second)) == 1
 
 
-def test_a_new_slug_headline_and_time_are_an_edit_within_a_feed_and_a_reprint_in_another(home, site):
+def test_one_text_under_another_headline_is_an_edit_only_if_it_replaces_the_first(home, site):
     poll(home, site, item(site, "/a"))
     assert poll(home, site, item(site, "/b", "Norrvane said next year would be better", at=HOUR)) == []
-    assert poll(home, site, item(site, "/c", "Hard year, Norrvane said", at=2 * HOUR), feed="/sister")
+    assert poll(home, site, reprint := item(site, "/c", "Hard year, Norrvane said"), feed="/sister")
+    assert poll(home, site, item(site, "/d", "A hard year for Norrvane"), reprint, feed="/sister")
 
 
 def test_without_pages_a_copy_is_known_by_its_entry(home, site):
