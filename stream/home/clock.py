@@ -18,6 +18,7 @@ _LONGEST_STEP_SECONDS = 86_400
 #: How much faster than the machine's clock the home's may go, to catch up with it.
 _CATCH_UP = 2
 _SAVE_EVERY_SECONDS = 60
+_USUAL_PAUSE_DAYS = 30
 
 
 class _Times(Struct, frozen=True):
@@ -60,8 +61,7 @@ class HomeClock:
             return saved
         last = saved or self._last_written(machine)
         times = _Times(machine, last.at(machine))
-        if times.home != machine and abs(machine - last.machine) > _LONGEST_STEP_SECONDS:
-            days = (machine - last.machine) / 86_400
+        if not -1 < (days := (machine - last.machine) / 86_400) < _USUAL_PAUSE_DAYS:
             log.warning(
                 "the clock has moved by %.0f days since this home last ran; expiry follows slowly", days
             )

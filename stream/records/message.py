@@ -1,5 +1,7 @@
 """What every record travels in: a topic, a key, a value and headers."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 Headers = tuple[tuple[str, bytes], ...]
@@ -24,3 +26,8 @@ class Record(Message, frozen=True, kw_only=True):
 
     partition: int
     offset: int
+
+
+def sector_headers(ids: Iterable[str]) -> Headers:
+    """So that a subscriber can choose events without parsing them. A `,` or `%` in an id is encoded."""
+    return (("sectors", ",".join(id.replace("%", "%25").replace(",", "%2C") for id in ids).encode()),)

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from stream.records.event import Event
-from stream.records.sectors import sector_headers
+from stream.records.message import sector_headers
 from stream.topics import Message, Published, Record, Topics
 from stream.worker.outcomes import Failed, Outcome, Tagged
 

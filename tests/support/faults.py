@@ -308,6 +308,7 @@ class Storm:
             poller.stop(signal.SIGKILL)
             poller.start()
         self._publish_unplanned(20)
+        eventually(lambda: all("Kafka" in poller.get("/readyz")[1] for poller in self.pollers))
         eventually(lambda: sum(poller.metric("sectorwire_outbox_articles") for poller in self.pollers) >= 20)
         self.run_without_settings()
 

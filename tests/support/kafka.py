@@ -3,6 +3,7 @@
 import os
 import time
 import uuid
+from urllib.parse import unquote
 
 import pytest
 
@@ -55,3 +56,8 @@ def backend(request, tmp_path):
     """Settings for each kind of topics in turn."""
     servers = request.getfixturevalue("kafka") if request.param == "kafka" else None
     return own_settings(tmp_path / "home", servers)
+
+
+def sectors_in(headers):
+    """As a subscriber reads an event's header."""
+    return [unquote(id) for id in dict(headers)["sectors"].split(b",") if id]

@@ -65,11 +65,8 @@ class KafkaReader(Reader):
             return True
         self._fetch(wait)
         # An empty poll proves nothing: records may be on their way, or behind an open transaction.
-        if not self._waiting and self._is_same_partitions():
+        if not self._waiting:
             self._fetch_up_to_end()
-        return self._is_same_partitions()
-
-    def _is_same_partitions(self) -> bool:
         return self._cluster.partitions(self._topics) == self._keys
 
     def _go_to(self, position: Position) -> None:

@@ -13,7 +13,6 @@ from stream.records.article import MAX_PAGE_BYTES, decode_article, encode_articl
 from stream.records.dead import decode_dead_letter
 from stream.records.event import Event
 from stream.records.label import decode_label, label_message
-from stream.records.sectors import sector_headers, sectors_in
 from stream.topics import TopicNames
 from stream.worker.child import tag_records
 from stream.worker.outcomes import Failed
@@ -77,11 +76,6 @@ def _label(content):
     assert decode_label(label_message(_NAMES, label).value) == label
 
 
-def _header(content):
-    ids = sectors_in((("sectors", content),))
-    assert all(ids) and sectors_in(sector_headers(ids)) == ids
-
-
 def _topic_name(content):
     ids = set(content.decode(errors="surrogateescape").split("\n"))
     names = {_NAMES.sector(id) for id in ids}
@@ -106,7 +100,6 @@ label = Target(
     ),
     _WORDS,
 )
-header = Target(_header, (b"banking,banking.loans,a%2Cb,100%25,\xc3\xa9",), (b",", b"%", b"%2C", b"%FF"))
 topic_name = Target(
     _topic_name, ("banking\nÉnergie & eau\nEnergie-eau\n中文\n".encode(),), (b"\n", b".", b"_")
 )

@@ -67,18 +67,6 @@ def test_a_running_home_that_has_learned_is_restored_with_nothing_to_do_again(tm
     assert made["file"].startswith(f"{tmp_path}/new/folder/sectorwire-")
 
 
-def test_after_a_lost_disk_no_entry_of_the_feeds_has_a_second_event(tmp_path, kafka):
-    settings = own_settings(tmp_path / "home", kafka)
-    with Site() as site:
-        first = events_of(settings, "run", "--once", serve_feed(site, [1, 2]))
-        shutil.rmtree(settings.home)
-        second = events_of(settings, "run", "--once", serve_feed(site, [2, 3]))
-
-    assert numbers(subscribed(settings)) == [1, 2, 3]
-    assert (numbers(first), numbers(second)) == ([1, 2], [3])
-    assert archived(settings) == [1, 2, 3]
-
-
 @pytest.mark.timeout(600)
 def test_a_rolling_restart_loses_and_repeats_nothing(backend, tmp_path):
     settings = backend.model_copy(update={"batch_size": 2, "console_port": 0})

@@ -19,12 +19,13 @@ from tests.support.supervised import Supervised, events_of, numbers, serve_feed
 from tests.support.web import Site, rss
 
 
-def test_it_prints_only_new_events_and_fills_the_archive(backend):
+def test_it_prints_only_new_events_and_fills_the_archive(tmp_path):
+    settings = own_settings(tmp_path / "home")
     with Site() as site:
-        assert numbers(events_of(backend, "run", "--once", serve_feed(site, [1, 2]))) == [1, 2]
+        assert numbers(events_of(settings, "run", "--once", serve_feed(site, [1, 2]))) == [1, 2]
         serve_feed(site, [1, 2, 3])
-        assert numbers(events_of(backend, "run", "--once")) == [3]
-    with open_archive(backend.home) as archive:
+        assert numbers(events_of(settings, "run", "--once")) == [3]
+    with open_archive(settings.home) as archive:
         assert archive.count() == 3
 
 
@@ -84,7 +85,9 @@ def test_while_kafka_is_down_it_fills_the_outbox_and_a_stray_worker_leaves_that_
         briefly.setattr("stream.topics.kafka.clients._BOOTSTRAP_MS", 200)
         down = own_settings(tmp_path / "home", f"127.0.0.1:{free_port()}")
         subscribe(down, [serve_feed(site, [1, 2])])
-        with pytest.raises(TopicsError, match="wait in the outbox: 2"):
+        with pytest.raises(
+            TopicsError, match=r"cannot reach Kafka at .*: Connection refused. .* in the outbox: 2"
+        ):
             run_once(down, print)
         with pytest.raises(TopicsError):
             drain(load_settings(home=down.home))

@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 import signal
-import socket
 import sqlite3
 import subprocess
 import sys
@@ -23,7 +22,6 @@ from stream.topics.embedded.log import EmbeddedLog, log_path
 from stream.topics.relay import drain_outbox, relaying
 from stream.worker.dead import replay, waiting_letters
 from stream.worker.loop import drain
-from tests.support.command import sectorwire
 from tests.support.faults_audit import Outside
 from tests.support.faults_pages import article_message
 from tests.support.kafka import eventually, own_settings, require
@@ -295,16 +293,6 @@ def test_the_example_subscribers_work(settings, kafka):
             assert sorted(json.loads(subscriber.stdout.readline())["id"] for _ in expected) == expected
         finally:
             subscriber.send_signal(signal.SIGTERM)
-
-
-def test_an_unreachable_broker_is_one_line():
-    with socket.socket() as ours:
-        ours.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{ours.getsockname()[1]}"
-        done = sectorwire("tail", "--kafka", address, check=False)
-    (line,) = done.stderr.splitlines()
-    assert done.returncode == 1
-    assert line.endswith(f"cannot reach Kafka at {address}: Connection refused")
 
 
 @pytest.mark.parametrize(

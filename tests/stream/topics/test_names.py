@@ -3,8 +3,9 @@ import re
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from stream.records.sectors import sector_headers, sectors_in
+from stream.records.message import sector_headers
 from stream.topics import TopicNames
+from tests.support.kafka import sectors_in
 
 LABELS = st.lists(st.text(min_size=1) | st.text("a._- ,%", min_size=1), unique=True)
 

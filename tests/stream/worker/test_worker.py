@@ -15,7 +15,6 @@ from stream.daemon import Daemon
 from stream.models.store import POINTER, ModelStore
 from stream.records.article import Article, encode_article
 from stream.records.dead import decode_dead_letter
-from stream.records.sectors import sectors_in
 from stream.topics import Message, Record, open_topics
 from stream.worker.isolation import TaggingProcess
 from stream.worker.loop import Worker, drain
@@ -23,7 +22,7 @@ from stream.worker.metrics import WorkerMetrics
 from tests.support.command import COMMAND, json_lines, sectorwire
 from tests.support.faults_pages import FAULTY_PARSER, article_message, bad_records, small_page
 from tests.support.faults_process import Running
-from tests.support.kafka import environment, eventually, own_settings
+from tests.support.kafka import environment, eventually, own_settings, sectors_in
 
 
 def read(topics, *names):
