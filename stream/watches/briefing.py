@@ -49,9 +49,11 @@ def briefing(
 def _articles(
     archive: Archive, watches: Sequence[Watch], since: datetime
 ) -> Iterator[tuple[str, tuple[bool, str], Event]]:
+    # Only a watch's briefing follows an earlier one.
+    earliest = since - _LATE if watches else since
     for watch in watches or [Watch(name="", filter=Filter().narrowed("status", "tagged"))]:
         matcher = Matcher(watch.filter)
-        for found in archive.search_all(watch.filter & Filter(since=since - _LATE)):
+        for found in archive.search_all(watch.filter & Filter(since=earliest)):
             event = found.event
             is_new = _time(event) >= since or (event.first_seen >= since and not event.backfill)
             if is_new and (match := matcher.match(Searchable(event, found.relation))):
