@@ -1,19 +1,17 @@
 """Building a candidate model from a base and any choice of the evidence."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from classifier.corpus.labelling import known_cells
 from classifier.features.terms import Keys, TermCounts, count_terms
-from classifier.knowledge import Company, Distribution, Knowledge
+from classifier.knowledge import Company, Distribution
 from classifier.learning import bases, supervision
 from classifier.learning.companies import KnowledgeBuilder, LearnedKnowledge
 from classifier.learning.company_evidence import fading, main_sectors
 from classifier.learning.listings import overrule
-from classifier.learning.matching import Listing, match_listings
-from classifier.learning.material import Choice, Material, ObservedArticle
+from classifier.learning.material import Choice, Material, ObservedArticle, lacking
 from classifier.learning.sources import learn_sources
 from classifier.learning.verdict import Changes, CompanyChange
 from classifier.model.file import Model
@@ -154,17 +152,6 @@ def _subject_stage(base: Model, companies: dict[str, Distribution], surest: floa
         for id, shares in sorted(companies.items())
     }
     return SubjectStage(thresholds, floors) if floors else None
-
-
-def lacking(knowledge: Knowledge, watched: Sequence[Company]) -> list[Listing]:
-    """As rows, those companies that neither the operator's table nor a watch has yet given."""
-    rows = [Listing(company, None) for company in watched]
-    matches = zip(rows, match_listings(rows, knowledge), strict=True)
-    return [row for row, match in matches if match.id and not _is_given(knowledge.by_id.get(match.id))]
-
-
-def _is_given(company: Company | None) -> bool:
-    return bool(company and company.source == "operator")
 
 
 def changes(old: Model, new: Model) -> Changes:

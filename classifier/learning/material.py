@@ -10,9 +10,9 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classifier.knowledge import Company
+from classifier.knowledge import Company, Knowledge
 from classifier.learning.evidence import Observation
-from classifier.learning.matching import Listing
+from classifier.learning.matching import Listing, match_listings
 from classifier.learning.reprints import originals, reprinted
 from classifier.learning.sources import Sourced
 from classifier.stages.batch import Item, Origin
@@ -122,6 +122,17 @@ def ordinary_words(texts: Iterable[str] = ()) -> frozenset[str]:
     texts = chain((brief.text for brief in starter_briefs("train")), texts)
     counts = Counter(word for text in texts for word in set(_SMALL_WORD.findall(text)))
     return frozenset(word for word, count in counts.items() if count > 1)
+
+
+def lacking(knowledge: Knowledge, watched: Sequence[Company]) -> list[Listing]:
+    """As rows, those companies that neither the operator's table nor a watch has yet given."""
+    rows = [Listing(company, None) for company in watched]
+    matches = zip(rows, match_listings(rows, knowledge), strict=True)
+    return [row for row, match in matches if match.id and not _is_given(knowledge.by_id.get(match.id))]
+
+
+def _is_given(company: Company | None) -> bool:
+    return bool(company and company.source == "operator")
 
 
 def _unlabelled(seen: Observation) -> Observation:

@@ -76,7 +76,10 @@ class Inputs(dict[str, Scores]):
         self._signals, self._taxonomy, self._columns = signals, taxonomy, columns.nonzero()[0]
 
     def probability(self, weights: Mapping[str, float]) -> Scores:
-        return sigmoid(sum([weight * self[name] for name, weight in weights.items()], np.zeros((1, 1))))
+        return sigmoid(self.log_odds(weights))
+
+    def log_odds(self, weights: Mapping[str, float]) -> Scores:
+        return sum([weight * self[name] for name, weight in weights.items()], np.zeros((1, 1)))
 
     def __missing__(self, name: str) -> Scores:
         left, _, right = name.partition("*")

@@ -13,20 +13,25 @@ from classifier.corpus.labelling import known_cells
 from classifier.model.file import Model
 from classifier.stages.batch import Batch, Item, Scores
 from classifier.stages.learned import Inputs, Learned
+from classifier.stages.odds import logit
 from classifier.training.measures import Flags, f1, label_counts
 
 #: What each factor weighs. `stages/learned.py` explains the names.
 INPUTS = {
-    "industry": """bias length gate lexicon.business lexicon.economy lexicon.none lexicon.density/best
-        rote.companies/best rote.descriptors/best rote.subject/best""",
-    "level_one": """bias length bystander svm.margin svm.margin*length svm.margin/rival rote.companies
-        rote.descriptors rote.share lexicon.density lexicon.density/rival lexicon.density*rote.companies
-        lexicon.economy""",
-    "level_two": """bias svm.margin svm.margin/lead rote.companies rote.descriptors rote.share/lead
+    "industry": """bias length gate gate*length svm.margin/best lexicon.business lexicon.economy lexicon.none
+        lexicon.density/best lexicon.none*lexicon.density/best rote.companies/best rote.descriptors/best
+        rote.subject/best""",
+    "level_one": """bias length bystander svm.margin svm.margin/rival svm.margin*rote.companies rote.companies
+        rote.companies/rival rote.descriptors rote.share rote.subject rote.subject/rival lexicon.density
+        lexicon.density*length lexicon.density/rival lexicon.density*rote.companies lexicon.economy""",
+    "level_two": """bias length svm.margin svm.margin/lead rote.companies rote.descriptors rote.share/lead
         lexicon.density lexicon.density/lead""",
 }
 #: Of the articles that have no sector, so many may get one. Other data will differ, so it is strict.
 MOST_NOISE = 0.025
+#: The level-I threshold at which that is reckoned, and so the lowest.
+_LEAST_THRESHOLD = 0.4
+_SHARPNESS = 2.0
 _NO_SECTOR_WEIGHT = 2.0
 _FEWEST_QUIET = 200
 _COST = 30.0
@@ -73,7 +78,10 @@ class Part:
 
 
 def fit_combination(model: Model, learned: Learned, parts: Sequence[Part]) -> Learned:
-    """New weights and thresholds for `learned`, over the model's stages."""
+    """New weights and thresholds for `learned`, over the model's stages.
+
+    Two of the `parts`, of unlike lengths, must hold many articles with no sector.
+    """
     taxonomy, first = model.taxonomy, model.taxonomy.is_level_one
     signals = [learned.signals(model.stages, part.batch) for part in parts]
 
@@ -100,12 +108,34 @@ def fit_combination(model: Model, learned: Learned, parts: Sequence[Part]) -> Le
         level_one=fit("level_one", first, of_level(first, lambda part: part.has_sector)),
         level_two=fit("level_two", ~first, of_level(~first, lambda part: part.truth[:, taxonomy.roots])),
     )
+    learned = replace(learned, industry=_quieted(learned, parts, signals))
     scores = [learned.decide(model.stages, part.batch).scores for part in parts]
     return replace(learned, thresholds=_thresholds(parts, scores))
 
 
+def _quieted(
+    learned: Learned, parts: Sequence[Part], signals: Sequence[dict[str, Scores]]
+) -> dict[str, float]:
+    """The first factor, moved so that `MOST_NOISE` holds at each length.
+
+    A higher threshold would do that too, but would also cost articles that are plainly about business.
+    """
+    lengths, shifts = [], []
+    for part, own in zip(parts, signals, strict=True):
+        if (quiet := ~part.has_sector[:, 0]).sum() >= _FEWEST_QUIET:
+            inputs = Inputs(own, part.batch.taxonomy, part.batch.taxonomy.is_level_one)
+            best = inputs.probability(learned.level_one).max(axis=1)
+            margins = _SHARPNESS * inputs.log_odds(learned.industry)[:, 0] - logit(_LEAST_THRESHOLD / best)
+            shifts.append(np.quantile(np.where(best > _LEAST_THRESHOLD, margins, -50)[quiet], 1 - MOST_NOISE))
+            lengths.append(own["length"][quiet].mean())
+    moved = dict(zip(("length", "bias"), np.polyfit(lengths, shifts, 1).tolist(), strict=True))
+    return {
+        name: round(_SHARPNESS * weight - moved.get(name, 0), 2) for name, weight in learned.industry.items()
+    }
+
+
 def _thresholds(parts: Sequence[Part], scores: Sequence[Scores]) -> tuple[float, float]:
-    """Those with the best weighted mean of the parts' F1, within `MOST_NOISE` on every part."""
+    """Those with the best weighted mean of the parts' F1."""
     taxonomy, pairs = parts[0].batch.taxonomy, list(zip(parts, scores, strict=True))
     first = taxonomy.is_level_one
 
@@ -117,13 +147,7 @@ def _thresholds(parts: Sequence[Part], scores: Sequence[Scores]) -> tuple[float,
                 total += part.weight * float(f1(*label_counts(truth, chosen).sum(axis=1)))
         return total
 
-    bests = [own.max(axis=1)[~part.has_sector[:, 0]] for part, own in pairs]
-    least = max(
-        (np.quantile(best, 1 - MOST_NOISE) for best in bests if len(best) >= _FEWEST_QUIET), default=0
-    )
-    upper = max(
-        [t for t in _THRESHOLDS if t >= least] or _THRESHOLDS[-1:], key=lambda t: quality(first, t, t)
-    )
+    upper = max((t for t in _THRESHOLDS if t >= _LEAST_THRESHOLD), key=lambda t: quality(first, t, t))
     return upper, max(_THRESHOLDS, key=lambda lower: quality(~first, upper, lower))
 
 

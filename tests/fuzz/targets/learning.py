@@ -18,6 +18,7 @@ from classifier.errors import InputError
 from classifier.features.terms import TermSpec, Vocabulary, count_terms
 from classifier.knowledge import Company, Knowledge, Lexicon
 from classifier.learning.listings import overrule, read_companies
+from classifier.learning.matching import match_listings
 from classifier.learning.verdict import Changes, CompanyChange, Figures, SetAside, Verdict
 from classifier.model.file import Model
 from classifier.results import Ticker
@@ -118,8 +119,9 @@ def _companies(content):
     assert all(ids) and len(ids) == len(set(ids)) and {*given, *_KNOWLEDGE.by_id} <= set(ids)
     assert all(sector in _TAXONOMY for sectors in given.values() for sector in sectors)
     reader = msgspec.structs.replace(_MODELS[0], knowledge=knowledge).reader()
-    for row in (listing.company for listing in listings):
-        assert knowledge.find(row.name).source == "operator"
+    for listing, match in zip(listings, match_listings(listings, _KNOWLEDGE), strict=True):
+        row = listing.company
+        assert match.id is None or knowledge.by_id[match.id].source == "operator"
         assert all(ticker.symbol for ticker in row.tickers) and all(map(all, row.identifiers.items()))
         reader.read(row.name, ", ".join((*row.aliases, *row.brands)))
     msgspec.json.encode(knowledge)
