@@ -11,7 +11,7 @@ from stream.archive.intake import catch_up
 from stream.archive.interface import Archive
 from stream.records.event import Event
 from stream.records.label import Label, label_message
-from stream.records.sectors import sector_headers
+from stream.records.message import sector_headers
 from stream.topics import Message, Topics
 
 _BATCH = 200

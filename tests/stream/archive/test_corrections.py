@@ -11,9 +11,9 @@ from stream.archive.filter import Filter
 from stream.archive.sqlite.writer import SqliteWriter
 from stream.archive.upkeep import keep_up
 from stream.records.label import Label
-from stream.records.sectors import sectors_in
 from stream.topics import TopicsError
 from tests.support.events import NOW, event, publish
+from tests.support.kafka import sectors_in
 
 PREDICTED = event("a", text="Stub", sectors=["shops"], uncertainty=0.7)
 

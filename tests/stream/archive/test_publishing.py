@@ -6,8 +6,8 @@ from stream.archive import catch_up, correct, open_archive, publish_labels, publ
 from stream.archive.corrections import settle
 from stream.archive.upkeep import keep_up
 from stream.records.label import Label, decode_label, label_message, withdrawal_message
-from stream.records.sectors import sectors_in
 from tests.support.events import event, publish
+from tests.support.kafka import sectors_in
 
 
 def label(id, *sectors, source="import"):
