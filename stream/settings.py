@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ByteSize, Field
 
 from classifier.errors import InputError
 from stream.durations import parse_duration, spell_duration
-from stream.home.memory import Memory, read_memory
+from stream.home.memory import Memory, read_memory, upgrade_home
 
 #: A home keeps these, because a command that went by another value would lose or mix up what it stores.
 KEPT = (
@@ -146,7 +146,8 @@ def load_settings(config: Path | None = None, **overrides: object) -> Settings:
     values = _read_file(config) if config else {}
     values |= _read_variables()
     values |= {name: value for name, value in overrides.items() if value is not None}
-    own = own_settings(read_memory(checked(values).home))
+    upgrade_home(home := checked(values).home)
+    own = own_settings(read_memory(home))
     return Settings.model_construct(set(values), **dict(checked(given_values(own) | values)))
 
 

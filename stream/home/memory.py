@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from classifier.errors import InputError
+from stream.home.clock import HomeClock
 from stream.home.files import make_home, read_json, write_json
 
 FORMAT = 1
@@ -47,6 +48,18 @@ def changing_memory(home: Path) -> Iterator[Memory]:
         yield memory
         if memory != read_json(home / MEMORY_FILE, Memory):
             write_json(home / MEMORY_FILE, memory)
+
+
+def upgrade_home(home: Path) -> None:
+    """Note what an earlier release's databases tell, before any of them is opened and migrated."""
+    if not (home / MEMORY_FILE).exists() and any(home.glob("*.db")):
+        # A command that only reads may not be allowed to write there.
+        with suppress(OSError), changing_memory(home):
+            HomeClock(home).now()
+
+
+def forget_settings(home: Path) -> None:
+    write_json(home / MEMORY_FILE, Memory())
 
 
 def has_records(home: Path) -> bool:

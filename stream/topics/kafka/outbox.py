@@ -71,6 +71,8 @@ class Outbox(Closing):
                    AND NOT EXISTS (SELECT 1 FROM log_claims WHERE seq BETWEEN first AND last)""",
                 (self._topic, position_of(db, self._topic, WORKERS)),
             )
+            db.execute("DELETE FROM log_positions WHERE topic = ?", (self._topic,))
+            db.execute("DELETE FROM log_claims WHERE topic = ?", (self._topic,))
 
     def _stamp(self, seq: int) -> str:
         row = self._log.db.execute("SELECT written FROM log_records WHERE seq = ?", (seq,)).fetchone()
