@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from classifier.errors import InputError
 from stream.feeds.subscriptions import Subscriptions
-from stream.home.memory import MEMORY_FILE
+from stream.home.memory import forget_settings
 from stream.records.fiction import DEMO_MARK, is_fiction
 from stream.settings import load_settings
 from stream.topics import open_topics
@@ -87,7 +87,7 @@ def clear_fiction(settings: "Settings") -> None:
                 writer.put_label(id, None)
                 writer.remove(id)
         remove_watches(settings.home)
-        (settings.home / MEMORY_FILE).unlink(missing_ok=True)
+        forget_settings(settings.home)
         mark.unlink()
 
 
