@@ -175,11 +175,3 @@ def _context(words: Words, place: Place, start: int, end: int, owned: dict[int, 
     if longer_name and place.kind not in ("names", "adjectives", "signs"):
         return _ORIGIN
     return _LOCATED if before in english.LOCATIVES else 1.0
-
-
-class CountryFinder:
-    def find(self, reading: Reading) -> tuple[str, ...]:
-        from classifier.activities.finder import bundled_activities
-        from classifier.places import gazetteer
-
-        return find_countries(gazetteer(), reading, bundled_activities().find(reading))

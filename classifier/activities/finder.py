@@ -175,6 +175,3 @@ def bundled_activities() -> ActivityModel:
             Weights.from_arrays(arrays, name) for name in ("types", "roles", "statuses")
         )
     return ActivityModel(meanings(), types, roles, statuses)
-
-
-ActivityFinder = bundled_activities

@@ -5,14 +5,17 @@ from functools import lru_cache
 from classifier.fingerprint import REPRINT_DISTANCE
 from stream.archive.interface import StoryStore
 from stream.archive.keys import DAY
-from stream.archive.likeness import Facts, Sketch, contradict, facts, likeness, sketch
+from stream.archive.likeness import ENOUGH, contradict, likeness
+from stream.archive.results import Neighbour
+from stream.archive.sketch import Sketch, key_word, sketch, subjects
 from stream.records.event import Event
 from stream.records.story import Relation
 
 REPRINT_DAYS, EVENT_DAYS = 3, 2
-#: On each side of the article's time.
-_MOST_CANDIDATES = 100
+#: On each side of the article's time: articles with one of its companies, and those with its key word.
+_BY_COMPANY, _BY_WORD = 40, 10
 _MOST_COMPANIES = 4
+_SKETCHES_KEPT = 1500
 
 
 class Grouper:
@@ -20,39 +23,38 @@ class Grouper:
 
     def __init__(self, store: StoryStore) -> None:
         self._store = store
-        self._sketch = lru_cache(10_000)(self._read_sketch)
-        self._facts = lru_cache(500)(self._read_facts)
+        self._sketch = lru_cache(_SKETCHES_KEPT)(self._read_sketch)
 
     def place(self, event: Event, time: int) -> tuple[str, Relation]:
         """Its story, and how it belongs there. `time` is the article's, in Unix seconds."""
         for twin in self._store.reprints(event, REPRINT_DAYS * DAY, REPRINT_DISTANCE):
-            if self._agree(event.id, twin.id):
+            own, theirs = self._sketch(event.id), self._sketch(twin.id)
+            if own and theirs and not contradict(own, theirs):
                 return twin.story, "reprint"
-        story = self._same_event(event.id, time)
+        story = self._likeliest_story(event.id, self._candidates(event, time))
         return (story, "same_event") if story else (event.id, "first")
 
-    def _same_event(self, id: str, time: int) -> str | None:
-        if not (own := self._sketch(id)):
+    def _candidates(self, event: Event, time: int) -> list[Neighbour]:
+        window, own = EVENT_DAYS * DAY, subjects(event)
+        found = self._store.naming(list(own)[:_MOST_COMPANIES], time, window, _BY_COMPANY)
+        # A company that is not known has an id for each way of writing it.
+        is_known = any(company.known for company in event.companies if company.id in own)
+        if not is_known and (word := next(iter(own.values()), None) or key_word(event)):
+            found += self._store.headlined([word], time, window, _BY_WORD)
+        # Or each day's report would lead on to the next, for as long as a saga runs.
+        return [other for other in dict.fromkeys(found) if time - other.began <= window]
+
+    def _likeliest_story(self, id: str, candidates: list[Neighbour]) -> str | None:
+        if not candidates or not (own := self._sketch(id)):
             return None
-        window, best, found = EVENT_DAYS * DAY, 0.0, None
-        for other in self._store.naming(
-            sorted(own.salient)[:_MOST_COMPANIES], time, window, _MOST_CANDIDATES
-        ):
-            # Or each day's report would lead on to the next, for as long as a saga runs.
-            if time - other.began > window:
-                continue
-            score = likeness(own, theirs) if (theirs := self._sketch(other.id)) else 0
-            if score > best and self._agree(id, other.id):
-                best, found = score, other.story
-        return found
-
-    def _agree(self, id: str, other: str) -> bool:
-        own, theirs = self._facts(id), self._facts(other)
-        return own is not None and theirs is not None and not contradict(own, theirs)
-
-    def _read_facts(self, id: str) -> Facts | None:
-        event = self._store.get(id)
-        return facts(event) if event else None
+        points: dict[str, list[float]] = {}
+        for other in candidates:
+            if theirs := self._sketch(other.id):
+                points.setdefault(other.story, []).append(likeness(own, theirs))
+        # A vague headline fits two events, and must not join them: the story's other reports have a say.
+        totals = {story: max(own) + min(sum(own) / len(own), 0) for story, own in points.items()}
+        best = max(totals, key=totals.__getitem__, default=None)
+        return best if best and totals[best] >= ENOUGH else None
 
     def _read_sketch(self, id: str) -> Sketch | None:
         event = self._store.get(id)

@@ -1,159 +1,178 @@
-"""Whether two articles report the same event. A wrong yes hides news, so doubt means no."""
+"""Whether two articles report the same event. A wrong yes hides news, so doubt means no.
+
+Parties, activities, figures, places and words each add or take away points. `ENOUGH` points mean yes.
+"""
 
 import math
-import re
-from functools import lru_cache
-from itertools import islice, pairwise
 
-import Stemmer
-from msgspec import Struct
+from classifier.results import ActivityTag
+from stream.archive.sketch import SALIENT as SALIENT
+from stream.archive.sketch import Sketch
 
-from classifier.text.tokens import fold
-from classifier.text.words import STOP_WORDS
-from stream.records.event import Event
+ENOUGH = 3.0
+_NEVER = -10.0
+#: A subject is named within so many characters.
+_EARLY = 400
 
-#: Companies with less salience are merely cited.
-SALIENT = 0.3
-SAME_EVENT = 0.4
-#: One publisher's two articles are more often two developments than one.
-SAME_PUBLISHERS_EVENT = 0.6
-_LEAST_SHARED = 3
-#: Names are compared by their start, so that India meets Indian.
-_NAME_LETTERS = 5
-_LEAD_WORDS, _READ_CHARACTERS = 60, 4000
-_TITLE_WEIGHT, _ROUTINE_WEIGHT = 2.0, 0.3
-
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{2,40}|[.!?:\n]")
-_FIGURE = re.compile(r"[0-9]{1,15}(\.[0-9]+)?")
-_YEAR = re.compile(r"(19|20)\d\d")
-_stem = Stemmer.Stemmer("english", 0).stemWord
-#: Words of any business story.
-_ROUTINE = frozenset(
-    _stem(word)
-    for word in """
-    agree analyst announce billion bn business chief company confirm corp cent dollar euro executive expect
-    firm giant group inc ltd maker market million month new people percent plan plc pound quarter report set
-    share statement take time told week world year
-    """.split()  # noqa: SIM905
+#: One report's takeover is another's merger, and one's closure another's job cuts.
+_RELATED = (
+    {"acquisition", "merger", "ownership"},
+    {"ownership", "investment"},
+    {"contract", "partnership"},
+    {"partnership", "product-launch"},
+    {"earnings", "profit-warning"},
+    {"layoff", "closure", "bankruptcy"},
+    {"lawsuit", "investigation"},
 )
-#: Headline writers' synonyms.
-_SYNONYMS = {
-    _stem(word): group.split()[0]
-    for group in (
-        "buy acquire acquisition takeover purchase bought",
-        "cut axe slash shed layoff redundancy eliminate lay",
-        "job staff worker employee role post workforce",
-        "close shut closure",
-        "plant factory",
-        "rise jump climb surge soar rose",
-        "fall drop slump plunge slide tumble fell",
-        "appoint name hire pick",
-        "quit resign",
-        "launch unveil introduce",
-        "fine penalty",
-        "profit earnings",
-        "sale revenue",
-        "store shop",
-        "sue lawsuit",
-        "car vehicle",
-        "jet aircraft plane",
-    )
-    for word in group.split()
-}
+#: A company seldom has two of these within days, as it may well have two contracts or two launches.
+_SINGULAR = frozenset(
+    {"merger", "earnings", "profit-warning", "layoff", "bankruptcy", "strike", "cyber-attack", "rating"}
+)
+_SAME_PARTIES, _SAME_SINGULAR, _SAME_TYPE, _RELATED_TYPE, _OTHER_TYPE = 4.5, 3.2, 2.0, 1.0, -1.0
+#: Only one has an activity, but the other has a word that means the same as one of the first's.
+_SAME_WORDING = 1.0
+_TWO_COMPANIES, _NO_COMPANY = 2.0, -1.5
+_SAME_FIGURE, _OTHER_FIGURE = 1.5, -2.5
+_OTHER_COUNTRY, _OTHER_NAMES = -1.5, -1.5
+#: Each says what it is about, and they have none of that in common.
+_OTHER_TOPICS = -1.0
+#: Points for equal words, and for each shared topic up to three.
+_WORDS, _TOPIC = 4.0, 0.5
+#: One publisher's two articles are more often two developments than one.
+_SAME_PUBLISHER = -1.5
 
-
-class Sketch(Struct, frozen=True):
-    """What an article's title and lead say, apart from its companies' names."""
-
-    publisher: str | None
-    salient: frozenset[str]
-    countries: frozenset[str]
-    weights: dict[str, float]
-
-
-class Facts(Struct, frozen=True):
-    """What an article turns on, and all that it knows of. Slower to gather than a sketch."""
-
-    salient: frozenset[str]
-    named: frozenset[str]
-    #: The names and figures in the title and the first sentence.
-    particulars: frozenset[str]
-    words: frozenset[str]
-
-
-def sketch(event: Event) -> Sketch:
-    lead = (match[0] for match in islice(_TOKEN.finditer(event.text, 0, _READ_CHARACTERS), _LEAD_WORDS))
-    weights = dict.fromkeys(map(_term, lead), 1.0) | {term: _TITLE_WEIGHT for _, term in _terms(event.title)}
-    own = _company_terms(event)
-    weights = {
-        t: w * _ROUTINE_WEIGHT if t in _ROUTINE else w for t, w in weights.items() if t and t not in own
-    }
-    return Sketch(event.publisher, _salient(event), frozenset(event.countries), weights)
-
-
-def facts(event: Event) -> Facts:
-    title, body = _terms(event.title), _terms(event.text[:_READ_CHARACTERS])
-    sentence = next((n for n, (token, term) in enumerate(body) if n > 8 and not term and token in ".\n"), 40)
-    # A capital at the start of a sentence or in a headline proves nothing.
-    names = {t for (before, _), (token, t) in pairwise(body) if _is_name(before, token)}
-    opening = {term for _, term in title + body[:sentence] if term} - _company_terms(event) - _ROUTINE
-    return Facts(
-        salient=_salient(event),
-        named=frozenset(company.id for company in event.companies),
-        particulars=frozenset(t[:_NAME_LETTERS] for t in opening if t in names or t[0].isdigit()),
-        words=frozenset(term[:_NAME_LETTERS] for _, term in title + body),
-    )
+#: Figures agree within rounding, or across currencies within the drift of these rates over some years.
+_ROUNDING, _EXCHANGE = 1.06, 1.25
+_PER_DOLLAR = {
+    "USD": 1, "EUR": 0.9, "GBP": 0.77, "CHF": 0.88, "JPY": 140, "INR": 83, "CNY": 7.1, "KRW": 1350,
+    "CAD": 1.36, "AUD": 1.5, "NZD": 1.65, "HKD": 7.8, "SGD": 1.33, "TWD": 31, "BRL": 5.3, "MXN": 18.5,
+    "SEK": 10.2, "NOK": 10.4, "DKK": 6.7, "PLN": 3.9, "CZK": 22.5, "HUF": 355, "ZAR": 18, "AED": 3.67,
+    "SAR": 3.75, "QAR": 3.64, "ILS": 3.6, "MYR": 4.4, "IDR": 16000, "THB": 34, "PHP": 57, "VND": 25000,
+}  # fmt: skip
+#: Smaller numbers, such as a day of the month, agree by chance.
+_LEAST_COUNT = 32
 
 
 def likeness(a: Sketch, b: Sketch) -> float:
-    """The cosine of the two sketches' words if they may report one event, and otherwise 0."""
-    if a.salient.isdisjoint(b.salient) or (
-        a.countries and b.countries and a.countries.isdisjoint(b.countries)
-    ):
-        return 0
-    shared = a.weights.keys() & b.weights.keys()
-    if len(shared - _ROUTINE) < _LEAST_SHARED:
-        return 0
-    dot = sum(a.weights[term] * b.weights[term] for term in shared)
-    cosine = dot / math.hypot(*a.weights.values()) / math.hypot(*b.weights.values())
-    one_publisher = a.publisher and a.publisher == b.publisher
-    return cosine if cosine >= (SAME_PUBLISHERS_EVENT if one_publisher else SAME_EVENT) else 0
+    shared = _shared(a, b)
+    if a.subjects and b.subjects and (not shared or _other_companies(a, b)):
+        return _NEVER
+    points = (_NO_COMPANY, 0.0, _TWO_COMPANIES)[min(len(shared), 2)]
+    if a.activities and b.activities:
+        points += max(_activity_points(own, other, shared) for own in a.activities for other in b.activities)
+    elif (a.activities or b.activities) and any(map(_is_meaning, a.terms.keys() & b.terms.keys())):
+        points += _SAME_WORDING
+    points += _figure_points(a, b) + _WORDS * _cosine(a.terms, b.terms)
+    if topics := len(a.topics & b.topics):
+        points += _TOPIC * min(topics, 3)
+    elif min(len(a.topics), len(b.topics)) > 1 and not (_is_singular(a) and _is_singular(b)):
+        points += _OTHER_TOPICS
+    if a.countries and b.countries and a.countries.isdisjoint(b.countries):
+        points += _OTHER_COUNTRY
+    points += _OTHER_NAMES * _other_names(a, b)
+    return points + (_SAME_PUBLISHER if a.publisher and a.publisher == b.publisher else 0)
 
 
-def contradict(a: Facts, b: Facts) -> bool:
-    """Each turns on a company, name or figure of which the other knows nothing.
-
-    This also parts near-equal texts that fill one template, such as two firms' dividend notices.
-    """
-    companies = a.salient - b.named and b.salient - a.named
-    return bool(companies or (a.particulars - b.words and b.particulars - a.words))
-
-
-def _salient(event: Event) -> frozenset[str]:
-    return frozenset(company.id for company in event.companies if company.salience >= SALIENT)
+def contradict(a: Sketch, b: Sketch) -> bool:
+    """Parts near-equal texts that fill one template, such as two firms' dividend notices."""
+    return (
+        _other_companies(a, b)
+        or _other_names(a, b) > 0
+        or (_has_other_figure(a, b) and _has_other_figure(b, a))
+    )
 
 
-def _company_terms(event: Event) -> set[str]:
-    spellings = " ".join(name for c in event.companies for name in (c.name, *c.mentions, *c.descriptors))
-    return set(map(_term, _TOKEN.findall(spellings)))
+def _is_singular(sketch: Sketch) -> bool:
+    return any(activity.type in _SINGULAR for activity in sketch.activities)
 
 
-def _is_name(before: str, token: str) -> bool:
-    return token[0].isupper() and before[0].isalnum()
+def _is_meaning(term: str) -> bool:
+    return term.isupper() and len(term) > 2
 
 
-def _terms(text: str) -> list[tuple[str, str]]:
-    """Each token with its stem, which is empty for marks, years and stop words."""
-    return [(token, _term(token)) for token in _TOKEN.findall(text)]
+def _knows(sketch: Sketch, id: str, word: str) -> bool:
+    """A company may go by a shorter name, or go unrecognised."""
+    return id in sketch.named or (len(word) > 3 and word in sketch.text)
 
 
-@lru_cache(50_000)
-def _term(token: str) -> str:
-    word = fold(token)
-    if word in STOP_WORDS or not word[:1].isalnum() or _YEAR.fullmatch(word):
-        return ""
-    if _FIGURE.fullmatch(figure := word.replace(",", "")):
-        # One paper's 63.9 is another's 64.
-        return f"{float(figure):.1e}".replace("e+0", "e")
-    stem: str = _stem(word)
-    return _SYNONYMS.get(stem, stem)
+def _shared(a: Sketch, b: Sketch) -> set[str]:
+    """The subjects of one that the other knows too, unless all of them only stand by in the other."""
+    shared: set[str] = set()
+    for own, other in ((a, b), (b, a)):
+        known = {id for id, word in own.subjects.items() if _knows(other, id, word)}
+        early = (
+            id
+            for id in known - other.bystanders
+            if id in other.named or own.subjects[id] in other.text[:_EARLY]
+        )
+        if len(known) > len(shared) and any(early):
+            shared = known
+    return shared
+
+
+def _other_companies(a: Sketch, b: Sketch) -> bool:
+    """Each turns on a company of which the other knows nothing."""
+    return all(any(not _knows(y, *subject) for subject in x.subjects.items()) for x, y in ((a, b), (b, a)))
+
+
+def _other_names(a: Sketch, b: Sketch) -> float:
+    """0 unless each has a name that the other lacks, and most where those are in both headlines."""
+    return min(
+        max((weight for name, weight in own.names.items() if name not in other.text), default=0)
+        for own, other in ((a, b), (b, a))
+    )
+
+
+def _activity_points(own: ActivityTag, other: ActivityTag, shared: set[str]) -> float:
+    if own.type != other.type and not any({own.type, other.type} <= family for family in _RELATED):
+        return _OTHER_TYPE
+    parties = shared.intersection((*own.companies, *other.companies))
+    if len(parties) > 1:
+        return _SAME_PARTIES
+    if not parties:
+        return 0.0
+    if own.type != other.type:
+        return _RELATED_TYPE
+    is_target = not parties.isdisjoint((*own.roles.get("target", ()), *other.roles.get("target", ())))
+    return _SAME_SINGULAR if is_target or own.type in _SINGULAR else _SAME_TYPE
+
+
+def _figure_points(a: Sketch, b: Sketch) -> float:
+    """Sums are compared with sums, and counts with counts."""
+    points = 0.0
+    for is_money in (True, False):
+        ours, theirs = (
+            [
+                (n, unit)
+                for n, unit in own.figures
+                if bool(unit) == is_money and (unit or n >= _LEAST_COUNT or n % 1)
+            ]
+            for own in (a, b)
+        )
+        if any(_agree(one, other) for one in ours for other in theirs):
+            return _SAME_FIGURE
+        if ours and theirs:
+            points = _OTHER_FIGURE
+    return points
+
+
+def _has_other_figure(a: Sketch, b: Sketch) -> bool:
+    return any(not any(_agree(one, other) for other in b.figures) for one in a.figures)
+
+
+def _agree(one: tuple[float, str | None], other: tuple[float, str | None]) -> bool:
+    (first, own_currency), (second, other_currency), margin = one, other, _ROUNDING
+    if own_currency != other_currency:
+        if own_currency not in _PER_DOLLAR or other_currency not in _PER_DOLLAR:
+            return False
+        first, second, margin = (
+            first / _PER_DOLLAR[own_currency],
+            second / _PER_DOLLAR[other_currency],
+            _EXCHANGE,
+        )
+    return first <= second * margin and second <= first * margin
+
+
+def _cosine(a: dict[str, float], b: dict[str, float]) -> float:
+    dot = sum(a[term] * b[term] for term in a.keys() & b.keys())
+    return dot and dot / math.hypot(*a.values()) / math.hypot(*b.values())
