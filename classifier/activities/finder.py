@@ -44,7 +44,7 @@ class ActivityModel(Struct, frozen=True):
     offsets: tuple[float, ...] = (0.0, 0.0, -1.5, -2.5)
     #: Real news is less plainly worded than the examples, so the log-odds are shrunk and shifted.
     slope: float = 0.6
-    shift: float = 0.4
+    shift: float = 0.6
 
     def check(self) -> None:
         """A stored model must have weights for all that `find` will ask of it."""

@@ -38,7 +38,9 @@ _TYPE_PENALTY, _ROLE_PENALTY, _STATUS_PENALTY = 0.5, 4.0, 3.0
 _MEANING_SCALE = 2.0
 #: The share of cues hidden from each row, so that no answer rests on one cue.
 _DROPOUT = 0.25
-_ITERATIONS = 60
+#: Words about something else are no evidence against a type, so its own negative weights cost more.
+_AGAINST_PENALTY = 10.0
+_ITERATIONS = 100
 
 
 def fit_activities(examples: Sequence[Example]) -> ActivityModel:
@@ -86,7 +88,7 @@ def _fit_types(examples: Sequence[Example], openings: Sequence[list[Sentence]]) 
         return value, ((odds / (1 + odds) - truth) / odds)[owner] * each
 
     sharing = np.vstack([np.eye(len(types)), np.full(len(types), 0.5)])
-    return _fit(rows, types, sharing, loss, _TYPE_PENALTY)
+    return _fit(rows, types, sharing, loss, _TYPE_PENALTY, _AGAINST_PENALTY)
 
 
 def _fit_choices(
@@ -111,7 +113,7 @@ def _fit_choices(
 
 
 def _fit(
-    rows: Sequence[dict[str, float]], outcomes: list[str], sharing: Matrix, loss: Loss, penalty: float
+    rows: Sequence[dict[str, float]], outcomes: list[str], sharing: Matrix, loss: Loss, penalty: float, against: float = 1.0
 ) -> Weights:
     """`sharing` says how much each fitted part adds to each outcome."""
     rows = [row | {"": 1.0} for row in rows]  # Its weights are the biases.
@@ -135,9 +137,9 @@ def _fit(
     def objective(flat: Matrix) -> tuple[float, Matrix]:
         parts = flat.reshape(len(cues), -1)
         value, gradient = loss(matrix @ (parts @ sharing))
-        return value + penalty / 2 * float(flat @ flat), (
-            matrix.T @ gradient @ sharing.T
-        ).ravel() + penalty * flat
+        pull = penalty * parts
+        pull[1:, : len(outcomes)] *= np.where(parts[1:, : len(outcomes)] < 0, against, 1)
+        return value + float(np.vdot(pull, parts)) / 2, (matrix.T @ gradient @ sharing.T + pull).ravel()
 
     start = np.zeros(len(cues) * len(sharing))
     found = minimize(

@@ -11,6 +11,8 @@ from stream.archive.sketch import Sketch
 
 ENOUGH = 3.0
 _NEVER = -10.0
+#: Words as equal as this are one text, or one template filled in twice.
+_TEMPLATE = 0.75
 #: A subject is named within so many characters.
 _EARLY = 400
 
@@ -57,12 +59,15 @@ def likeness(a: Sketch, b: Sketch) -> float:
     shared = _shared(a, b)
     if a.subjects and b.subjects and (not shared or _other_companies(a, b)):
         return _NEVER
+    cosine = _cosine(a.terms, b.terms)
+    if cosine > _TEMPLATE and contradict(a, b):
+        return _NEVER
     points = (_NO_COMPANY, 0.0, _TWO_COMPANIES)[min(len(shared), 2)]
     if a.activities and b.activities:
         points += max(_activity_points(own, other, shared) for own in a.activities for other in b.activities)
     elif (a.activities or b.activities) and any(map(_is_meaning, a.terms.keys() & b.terms.keys())):
         points += _SAME_WORDING
-    points += _figure_points(a, b) + _WORDS * _cosine(a.terms, b.terms)
+    points += _figure_points(a, b) + _WORDS * cosine
     if topics := len(a.topics & b.topics):
         points += _TOPIC * min(topics, 3)
     elif min(len(a.topics), len(b.topics)) > 1 and not (_is_singular(a) and _is_singular(b)):

@@ -72,7 +72,7 @@ def test_groupers_may_take_turns(settings, archive, store):
     with open_archive(settings.home) as other:
         mine, theirs = (archive, Grouper(archive)), (other, Grouper(other))
         for (own, grouper), id, digit in (mine, "a", "1"), (theirs, "b", "e"), (mine, "c", "e"):
-            store(report(id, fingerprint=digit * 16, companies=[]))
+            store(report(id, fingerprint=digit * 16, companies=[], title=digit))
             assert group(own, grouper) == 1
     assert grouped(archive)["c"] == ("b", "reprint")
 
