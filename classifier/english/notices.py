@@ -69,6 +69,7 @@ _CALL = (
 RIGHTS = "all rights reserved"
 OPENING_APPEAL = re.compile(rf"\W{{0,9}}{_CALL}|{RIGHTS}|(?:copyright )?©", re.IGNORECASE)
 LATER_APPEAL = re.compile(rf"[.?!] {_CALL}", re.IGNORECASE)
+PRICE_SIGNS = ("$", "£", "€", "₹", "¥", " rs", "billed")
 PRICE = re.compile(
     r"(?:[$£€₹¥]|\brs\.? ?)\d[\d.,]*(?: ?/ ?| (?:per|a|every|for(?: the first| your first)?) (?:\w+ )?)"
     r"(?:day|week|wk|month|mo|quarter|year|yr)|\bbilled (?:monthly|annually|yearly|as|every)"

@@ -108,9 +108,3 @@ def _spelled(text: str, day_first: bool | None, country: str, partial: bool) -> 
     if offset is not None:
         return local.replace(tzinfo=timezone(timedelta(seconds=offset)))
     return local.replace(tzinfo=zone_named(name, local, country)) if name else local
-
-
-def parse_date(value: str, day_first: bool = False) -> datetime:
-    if _SPREADSHEET_DAY.fullmatch(value):
-        return read_cell_date(value)
-    return read_date(value, day_first=day_first, partial=True)

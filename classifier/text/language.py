@@ -54,7 +54,10 @@ def detect_language(text: str) -> str | None:
     # Capitalised words are mostly names, which say nothing about the language around them.
     words = [word for word in sample.split() if word.islower()]
     if words and _share(words, ONLY_ENGLISH) >= 0.05 and _share(words, FREQUENT) >= 0.1:
-        return "en" if len(words) >= MIN_ENGLISH_WORDS and _match(words) in ("en", None) else None
+        is_sure = _share(words, ONLY_ENGLISH) >= 0.1 and _share(words, FREQUENT) >= 0.2
+        return (
+            "en" if len(words) >= MIN_ENGLISH_WORDS and (is_sure or _match(words) in ("en", None)) else None
+        )
     # A headline or a table of results has too few real words for trigrams.
     is_prose = len(set(words)) >= MIN_LATIN_WORDS and len(_FIGURE.findall(sample)) < MAX_FIGURES * len(words)
     is_foreign_prose = is_prose and _share(words, _ENGLISH) < 0.1

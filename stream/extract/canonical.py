@@ -19,8 +19,9 @@ def find_canonical(found: Statements, url: str | None) -> str | None:
     claim = (found.canonical or found.meta.get("og:url", "")).strip()
     if not claim or len(claim) > _MAX_LENGTH or _UNPRINTABLE.search(claim):
         return None
+    is_whole = claim.startswith(("https://", "http://")) and "/." not in claim
     try:
-        claimed, fetched = urlsplit(urljoin(url or "", claim)), urlsplit(url or "")
+        claimed, fetched = urlsplit(claim if is_whole else urljoin(url or "", claim)), urlsplit(url or "")
     except ValueError:
         return None
     if claimed.scheme not in ("http", "https") or not claimed.hostname or "@" in claimed.netloc:

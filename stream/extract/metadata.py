@@ -14,6 +14,7 @@ _KICKER = re.compile(r"kicker|eyebrow|overline|label|badge|categor|section|topic
 _MAX_TITLE = 500
 _MAX_HEADINGS = 20
 _MAX_PARTS = 100
+_KICKER_PARTS = 6
 
 
 @dataclass(slots=True)
@@ -90,8 +91,8 @@ def _heading_text(heading: Element, title: str, stated_words: set[str]) -> str:
             return _title_text(heading.text)
         heading = children[0]
     parts = [part for part in heading if type(part) in (Element, Text)][:_MAX_PARTS]
-    texts = [_spaced(part) for part in parts]
-    for at, part in enumerate(parts[:-1], 1):
+    texts = [_spaced(part)[:_MAX_TITLE] for part in parts]
+    for at, part in enumerate(parts[:-1][:_KICKER_PARTS], 1):
         kicker, rest = _words("".join(texts[:at])), _words("".join(texts[at:]))
         if len(kicker) >= len(rest):
             break

@@ -14,8 +14,8 @@ MAX_CHARACTERS = 200_000
 _HEADLINE_WITHIN_LINES = 25
 #: Lines of one size of type differ by less than this factor in height.
 _SAME_TYPE = 1.08
-#: A line shorter than this share of the long ones has ended its paragraph.
-_FULL_SHARE = 0.75
+#: A line has ended its paragraph if, with the next word, it is shorter than this share of the long ones.
+_FULL_SHARE = 0.9
 _LINE = re.compile(r"\S[^\r\n]*")
 _NUMBER = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,3}(?: ?(?:of|/) ?\d+)?\W*", re.IGNORECASE)
@@ -89,6 +89,8 @@ def _paragraphs(lines: list[str]) -> list[str]:
     full = _FULL_SHARE * sorted(map(len, lines))[len(lines) * 4 // 5] if lines else 0
     joined = []
     for above, line in zip(["", *lines], lines, strict=False):
-        flows = line[:1].islower() or (len(above) >= full and not _BULLET.match(line))
+        flows = line[:1].islower() or (
+            len(above) + len(line.partition(" ")[0]) >= full and not _BULLET.match(line)
+        )
         joined += [" " if flows else "\n", line]
     return "".join(joined).strip().split("\n")

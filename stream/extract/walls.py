@@ -21,20 +21,22 @@ def is_wall(title: str, lines: list[str]) -> bool:
         return True
     barrier, consent, other = 0, 0, 0
     prices, offers = 0, 0
+    text = " ".join(lines).lower()
+    has_prices = any(sign in text for sign in notices.PRICE_SIGNS) and notices.PRICE.search(text)
     for line in lines:
         words = "" if notices.REPORTING.search(line) else line.lower()
         if notices.BARRIER.search(words) or (size < _WAITING_TEXT and notices.WAITING.search(words)):
             barrier += len(line)
         elif notices.CONSENT.search(words) and notices.FIRST_PERSON.search(words):
             consent += len(line)
-        elif notices.OFFER.search(words):
+        elif has_prices and notices.OFFER.search(words):
             offers += len(line)
-        elif notices.PRICE.search(words):
+        elif has_prices and notices.PRICE.search(words):
             prices += len(line)
         elif (other := other + len(line)) >= SHORT_TEXT:
             return False
     # News may list prices too, but does not press them on the reader.
-    if offers and (prices or notices.PRICE.search(" ".join(lines).lower())):
+    if offers:
         barrier += offers + prices
     else:
         other += offers + prices

@@ -19,7 +19,15 @@ _PAGE = f"""<!doctype html><html lang="en"><head><title>Volvo cuts jobs | Daily<
 <article><h1>Volvo cuts jobs</h1>
 <div class="article-body"><p>{_PROSE}</p><p>{_PROSE} <a href="/b">More</a></p><ul><li>{_PROSE}</ul>
 <table><tr><td>1<td>2</table></div><aside class="related"><p>{_PROSE}</aside></article></body></html>"""
+_LIVE = f"""<title>Volvo cuts jobs: live</title>
+<article><h1><span class=kicker>Cars</span><br>Volvo cuts jobs: live</h1>
+<p>By Ann Lee, 4 May 2026 10:00 IST</p>{f"<article><time>9:00</time><p>{_PROSE}</p></article>" * 3}</article>
+<article><h1>Next</h1>{f"<p>{_PROSE}</p>" * 5}</article>"""
+_SCRIPTED = f"""<title>Volvo cuts jobs</title><body><noscript><p>{_PROSE * 3}</p></noscript><script>window.S =
+{{"title": "Volvo cuts jobs",
+"body": [{{"type": "paragraph", "children": [{{"text": "{_PROSE * 4}"}}]}}]}}</script>"""
 _MARKUP = (
+    *(b"<script>", b"</script>", b"<nav>", b"</nav>", b"<time>", b"</article>", b"</h1>", b"\\ud800"),
     *(f"<{tag}>".encode() for tag in ["p", "/p", "div", "/div", "h1", "h2", "a", "article", "figure", "svg"]),
     *(b'class="ad"', b'style="display:none"', b"<meta charset=utf-16>", b"&#0;", b"\xc2\xad", b"<frameset>"),
 )
@@ -65,7 +73,9 @@ def _article(content):
     msgspec.json.encode(tagging)
 
 
-page = Target(_page, (_PAGE.encode(), _PAGE.encode("cp1252") + b"\x93"), _MARKUP)
+page = Target(
+    _page, (_PAGE.encode(), _PAGE.encode("cp1252") + b"\x93", _LIVE.encode(), _SCRIPTED.encode()), _MARKUP
+)
 fragment = Target(_fragment, (f"<p>{_PROSE}<br><b>1 < 2</b>".encode(), b"One line\nand a < sign"), _MARKUP)
 article = Target(
     _article,
