@@ -33,7 +33,8 @@ class Location:
 def locate(body: Element, headline: Headline, is_live: bool) -> Location:
     titled = other_stories(headline)
     boxes = weigh(body, headline.element, titled)
-    best = choose(boxes, headline, titled)
+    # The posts of a live report are not the neighbours of its summary.
+    best = choose(boxes, Headline(headline.text) if is_live else headline, titled)
     if not best.held():
         return Location(body)
     if headline.element and (report := _live_report(body, boxes, best, headline.element, is_live)):
@@ -42,7 +43,7 @@ def locate(body: Element, headline: Headline, is_live: bool) -> Location:
     root, parts = _widen(lineage)
     core = {paragraph for part in parts for paragraph in part.paragraphs()}
     spine = lineage
-    # A listicle or a live report has no one container, and is several times what any container holds.
+    # A listicle has no one container, and is several times what any container holds.
     whole = next(filter(_encloses_article, lineage[lineage.index(root) :]), None)
     inside = _inside(whole) if whole else []
     scattered = {box for box in inside if box.own and box.element.tag == "p"}
@@ -64,7 +65,7 @@ def _elements(boxes: Iterable[Box]) -> frozenset[Element]:
 def _live_report(
     body: Element, boxes: dict[Node, Box], best: Box, headline: Element, is_live: bool
 ) -> Location | None:
-    """A run of posts under the headline, each an `article` with its time, that outweighs any one part."""
+    """A run of posts under the headline, each an `article`. Unless the page says it is live, each has a time."""
     around = list(headline.ancestors)
     posts = [
         box
@@ -79,9 +80,8 @@ def _live_report(
     root = boxes[next(element for element in around if element in shared)]
     in_posts = {box for post in posts for box in _inside(post)}
     # Readers' comments and teasers look the same, but follow an article that stands by itself.
-    if not is_live and (best not in in_posts and best.held() > LONGEST_INTRODUCTION):
-        return None
-    if not is_live and root.element.closest("article") is None and best not in in_posts:
+    stands_alone = best.held() > LONGEST_INTRODUCTION or root.element.closest("article") is None
+    if not is_live and best not in in_posts and stands_alone:
         return None
     kept = in_posts.union(box for box in _inside(root) if not box.above and not box.in_layout)
     core = [box for box in kept if box.own]

@@ -55,30 +55,19 @@ def _read_html(html: bytes, url: str | None, content_type: str | None) -> Page:
     found = gather(document)
     body = visible_body(document)
     headline = find_headline(found)
-    is_live = any("LiveBlogPosting" in data for data in found.linked_data) or LIVE_REPORT.search(
-        headline.text
-    )
     published = find_published(found, document, headline.element, url)
-    place = locate(body, headline, bool(is_live))
+    place = locate(body, headline, _is_live(found, headline))
     lines = article_lines(place, headline.element, headline.text)
     size = sum(map(len, lines))
     hidden = linked_body(found.linked_data, longer_than=max(2 * size, STUB_TEXT))
     if size < STUB_TEXT and not hidden:
-        hidden = max(
-            _noscript_body(found, headline),
-            scripted_body(parse_page(html, content_type), headline.text, lines),
-            key=len,
-        )
+        scripted = scripted_body(parse_page(html, content_type), headline.text, lines)
+        hidden = max(_noscript_body(found, headline), scripted, key=len)
     if len(hidden) > 2 * size:
         lines = hidden.splitlines()
     wall = is_wall(headline.text, lines or _noscript_lines(found))
     if not wall:
-        is_shell = (
-            not place.core
-            and sum(map(len, lines)) < _SHELL_TEXT
-            and not any("." in line[-2:] for line in lines)
-        )
-        lines = [] if is_shell else without_appeals(lines)
+        lines = [] if not place.core and _are_labels(lines) else without_appeals(lines)
         if headline.element and lines:
             description = found.meta.get("og:description") or found.meta.get("description", "")
             lines = without_appeals(standfirst_lines(place, headline.element, description, lines)) + lines
@@ -91,6 +80,15 @@ def _read_html(html: bytes, url: str | None, content_type: str | None) -> Page:
         canonical=find_canonical(found, url),
         wall=wall,
     )
+
+
+def _is_live(found: Statements, headline: Headline) -> bool:
+    is_declared = any("LiveBlogPosting" in data for data in found.linked_data)
+    return is_declared or LIVE_REPORT.search(headline.text) is not None
+
+
+def _are_labels(lines: list[str]) -> bool:
+    return sum(map(len, lines)) < _SHELL_TEXT and not any("." in line[-2:] for line in lines)
 
 
 def _noscript_body(found: Statements, headline: Headline) -> str:

@@ -147,3 +147,9 @@ def test_pruning_keeps_all_other_text(parts):
 def test_a_longer_part_that_strays_from_the_headline_is_still_the_articles():
     story = "".join(f"<div class=part>{paragraphs(part)}</div><hr>" for part in (LINES, LONGER))
     assert read(page(story=story)).text.splitlines() == LINES + LONGER
+
+
+def test_the_summary_of_a_live_report_does_not_replace_its_posts():
+    summary = f"<article><h1>Norvik buys a mill: live updates</h1>{paragraphs(LINES)}</article>"
+    posts = "".join(f"<div class=post><p>{line}</p></div>" for line in LONGER)
+    assert set(LONGER) <= set(read(f"{summary}<div>{posts}</div>").text.splitlines())
