@@ -120,7 +120,7 @@ def test_a_late_page_is_taken_though_a_correction_has_used_its_number(
     held, sectors = archive.get("a"), ["cars" if undone else "banks"]
     assert (state(archive)[:2], held.first_seen) == ((3, sectors), PREDICTED.first_seen)
     assert archive.matches(Filter(words="whole")).articles == 1
-    assert [sectors_in(record.headers) for record in read(topics.names.revisions)][-1] == sectors
+    assert sectors_in(read(topics.names.revisions)[-1].headers) == sectors
     with open_archive(tmp_path / "another") as fresh:
         catch_up(fresh, topics)
         assert fresh.get("a") == held
