@@ -26,6 +26,8 @@ HEADERS = {
     "Cache-Control": "private, no-cache",
 }
 _COOKIE = "sectorwire"
+#: Strangers get none of the room that an upload has.
+_SIGN_IN_BYTES = 2**16
 _COOKIE_SECONDS = 30 * 86_400
 
 
@@ -83,7 +85,7 @@ def gate(token: str) -> Middleware:
         raise web.HTTPUnauthorized(text="Send the access token as a bearer token.", headers=challenge)
 
     async def sign_in(request: web.Request) -> web.Response:
-        form, _ = await read_form(request)
+        form, _ = await read_form(request.clone(client_max_size=_SIGN_IN_BYTES))
         next = form.get("next", "")
         if not _same(form.get("token", "").strip(), token):
             return render("sign_in.html", 401, next=next, wrong=True)

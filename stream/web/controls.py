@@ -55,8 +55,9 @@ class Controls:
     def __init__(self, visit: Visit, pairs: Pairs) -> None:
         self._visit = visit
         # Links pick up parameters such as utm_source on their travels.
-        self.pairs = list(dict.fromkeys(pair for pair in pairs if pair[0] in PARAMETERS))
-        self.chips = [self._chip(*pair) for pair in self.pairs]
+        known = dict.fromkeys(pair for pair in pairs if pair[0] in PARAMETERS)
+        self.chips = [chip for pair in known if (chip := self._chip(*pair))]
+        self.pairs = [chip.pair for chip in self.chips]
         self.problem = ""
         self.filter: Filter | None = None
         if not any(chip.problem for chip in self.chips):
@@ -74,7 +75,7 @@ class Controls:
         if parameter in _TYPED:
             return " ".join(chip.typed for chip in chips)
         if parameter in _FLAGS:
-            return "1" if chips and (self.filter is None or getattr(self.filter, parameter)) else ""
+            return "1" if chips else ""
         if parameter == "company":
             return self.wording(parameter)
         values = [value for chip in chips for value in chip.values or [chip.typed]]
@@ -100,16 +101,20 @@ class Controls:
         with Watches(self._visit.console.settings.home) as watches:
             return menus | {"watch": [(name, name) for name in watches.names()]}
 
-    def _chip(self, parameter: str, typed: str) -> Chip:
+    def _chip(self, parameter: str, typed: str) -> Chip | None:
+        """None for one that changes nothing, such as `about=0`."""
         try:
-            choices = self._visit.filter([(parameter, typed)]).choices
+            own = self._visit.filter([(parameter, typed)])
         except FilterError as error:
             return Chip(parameter, typed, problem=str(error), suggestions=error.suggestions)
         except InputError as error:
             return Chip(parameter, typed, problem=str(error))
         if parameter == "watch":
             return Chip(parameter, typed)
-        return Chip(parameter, typed, {v: n for c in choices for v, n in _named(self._visit, c).items()})
+        values = {
+            value: name for choice in own.choices for value, name in _named(self._visit, choice).items()
+        }
+        return None if own == Filter() else Chip(parameter, typed, values)
 
 
 def chips_of(visit: Visit, filter: Filter) -> list[Chip]:

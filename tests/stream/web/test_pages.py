@@ -216,6 +216,10 @@ def test_a_company_is_found_by_any_of_its_names(console, typed, ids):
     assert {company["id"] for company in found[: len(ids)]} == ids
 
 
+def test_a_flag_that_is_off_is_not_shown_as_chosen(console):
+    assert not console.soup("/?about=0").select(".chosen, [checked]")
+
+
 def test_a_row_says_how_many_sectors_it_leaves_out(console):
     tree = console.soup("/new-watch").select("[name=sector] option[value^='automotive.']")
     children = [option["value"] for option in tree[:3]]

@@ -35,6 +35,12 @@ def test_an_empty_console_shows_every_page(fresh):
         assert fresh.soup(f"/{target}").h1
 
 
+def test_serve_leaves_the_training_libraries_unloaded(fresh):
+    """They would add half to its memory."""
+    loaded = " ".join(mapped.path for mapped in psutil.Process(fresh.process.pid).memory_maps())
+    assert "numpy" in loaded and "sklearn" not in loaded and "spacy" not in loaded
+
+
 def test_the_demo_says_that_it_is_fiction(fresh):
     assert not fresh.soup("/").select(".demo")
     (mark := fresh.settings.home / DEMO_MARK).touch()
