@@ -42,7 +42,8 @@ class Reading(Generic[_T]):
             self.value, self.problem = self._read(), ""
         except (SectorwireError, OSError, sqlite3.Error) as error:
             self.value, self.problem = None, str(error)
-        self._rested = time.monotonic() + min(_REST * (time.monotonic() - started), _LONGEST_REST_SECONDS)
+        else:
+            self._rested = time.monotonic() + min(_REST * (time.monotonic() - started), _LONGEST_REST_SECONDS)
 
 
 class Readings:
