@@ -24,7 +24,7 @@ from yarl import URL
 from classifier.errors import InputError
 from stream.archive.export import csv_header, csv_rows
 from stream.backup.manifest import MANIFEST, Manifest
-from stream.backup.restoring import check_backup
+from stream.backup.restoring import _unpack
 from stream.backup.taking import describe
 from stream.records.event import Event
 from stream.settings import load_settings
@@ -146,7 +146,7 @@ def _backup(content):
     with tempfile.TemporaryDirectory(dir=_folder()) as scratch, suppress(InputError):
         (file := Path(scratch, "backup")).write_bytes(content)
         (home := Path(scratch, "home")).mkdir()
-        members = check_backup(file, home).members
+        members = _unpack(file, home, "").members
         written = [path for path in Path(scratch).rglob("*") if path.is_file() and path != file]
         assert {str(path.relative_to(home)): describe(path) for path in written} == members
 

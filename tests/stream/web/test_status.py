@@ -1,7 +1,6 @@
 """The status page, in Chromium, and readiness."""
 
 import re
-from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import psutil
@@ -9,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from classifier.learning.verdict import Changes, CompanyChange, Figures, SetAside, Verdict
+from deploy.dev_kafka import Cluster, missing_java
 from stream.daemon.presence import present
 from stream.feeds.subscriptions import Subscriptions
 from stream.rebuild.outcome import Outcome, record, record_failure
@@ -19,7 +19,7 @@ from stream.topics import Record, open_topics
 from tests.support.command import sectorwire
 from tests.support.console import serving
 from tests.support.events import event
-from tests.support.kafka import environment, eventually, own_settings
+from tests.support.kafka import environment, eventually, own_settings, require
 from tests.support.web import Site, rss
 
 
@@ -139,32 +139,26 @@ def test_nothing_stays_green_that_has_stopped(fresh, page):
     expect(page.locator("#figures")).to_have_css("filter", "grayscale(1)")
 
 
-@contextmanager
-def frozen_broker():
-    """The session's broker, which this process started."""
-    (broker,) = [child for child in psutil.Process().children() if child.name() == "java"]
-    broker.suspend()
-    try:
-        yield
-    finally:
-        broker.resume()
-
-
-def test_a_broker_outage_during_a_save(kafka, tmp_path, page):
-    with serving(own_settings(tmp_path, kafka)) as console:
+def test_a_broker_outage_during_a_save(tmp_path, page):
+    require(missing_java())
+    with (
+        Cluster(tmp_path / "kafka") as cluster,
+        serving(own_settings(tmp_path / "home", cluster.servers())) as console,
+    ):
         console.publish(event("a", sectors=["media", "retail"]))
         page.goto(f"{console.url}/articles/a")
         page.get_by_label("Remove Media").click()
         expect(page.get_by_text("Label saved")).to_be_visible()
         assert console.is_ready()
 
-        with frozen_broker():
-            page.get_by_role("button", name="No sector").click()
-            expect(page.get_by_role("alert")).to_contain_text("may not have been saved")
-            assert console.sectors("a") == ["retail"]
-            eventually(lambda: not console.is_ready())
-            eventually(lambda: "Not ready" in console.soup("/status").select_one("[data-daemon=serve]").text)
+        cluster.kill()
+        page.get_by_role("button", name="No sector").click()
+        expect(page.get_by_role("alert")).to_contain_text("may not have been saved")
+        assert console.sectors("a") == ["retail"]
+        eventually(lambda: not console.is_ready())
+        eventually(lambda: "Not ready" in console.soup("/status").select_one("[data-daemon=serve]").text)
 
+        cluster.start()
         eventually(console.is_ready)
         page.get_by_role("button", name="Try again").click()
         expect(page.get_by_text("Label saved")).to_be_visible()
