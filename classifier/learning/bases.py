@@ -46,7 +46,7 @@ def background(base: Model) -> list[Item]:
     ]
     own = own[:: 1 + len(own) // _BACKGROUND_ARTICLES]
     briefs = starter_briefs("train") if len(own) < _BACKGROUND_ARTICLES / 5 else []
-    return own + [Item(b.title, b.text) for b in briefs[:: 1 + len(briefs) // (2 * _BACKGROUND_ARTICLES)]]
+    return own + [Item(b.title, b.text) for b in briefs[:: 1 + len(briefs) // _BACKGROUND_ARTICLES]]
 
 
 def read_descriptors(base: Model, keys: Collection[str]) -> dict[str, Distribution]:

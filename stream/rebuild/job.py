@@ -113,7 +113,10 @@ class _Rebuild:
 
     def learn(self) -> Outcome:
         settings, evidence = self.settings, self.evidence
-        self.live_name, self.live = self.store.load_live(self.pointer)
+        is_base = self.pointer.version == self.pointer.base
+        self.live_name, self.live = (
+            (self.pointer.base, self.base) if is_base else self.store.load_live(self.pointer)
+        )
         self.listings = self._read_table()
         self._watched = evidence.watched()
         if evidence.state("recipe") == self._recipe(self.live_name):
@@ -199,12 +202,15 @@ class _Rebuild:
         """The live model, then the best before it. Putting a refused model live starts that record anew."""
         if self.evidence.state("withdrawn"):  # They learned from labels that the operator has set aside.
             return {self.pointer.base: self.base}
-        models = {self.live_name: self.live}
+        models, loaded = (
+            {self.live_name: self.live},
+            {self.pointer.base: self.base, self.live_name: self.live},
+        )
         with contextlib.suppress(InputError):
             entry = self.store.entry(self.live_name)
             for name in entry.verdict.champions if entry and entry.verdict and entry.verdict.passed else ():
                 with contextlib.suppress(InputError):
-                    models[name] = models.get(name) or self.store.load(name)
+                    models[name] = loaded.get(name) or self.store.load(name)
         comparable = {name: model for name, model in models.items() if self._is_comparable(model)}
         return comparable or {self.pointer.base: self.base}
 

@@ -9,10 +9,9 @@ import filelock
 from msgspec.structs import replace
 
 from classifier.errors import InputError
-from classifier.learning.candidates import lacking
 from classifier.learning.listings import overrule, read_companies
 from classifier.learning.matching import Listing, match_listings
-from classifier.learning.material import ordinary_words
+from classifier.learning.material import lacking, ordinary_words
 from stream.models.store import STARTER, Entry, ModelStore, Pointer, model_file
 from stream.rebuild.evidence import Evidence
 
@@ -32,6 +31,7 @@ def put_live(settings: "Settings", choice: str, pin: bool | None = None) -> Poin
         version, pinned = entry.version, entry.origin != "file"
     else:
         version, pinned = store.resolve(choice), True
+    store.load(version)  # Workers would refuse a damaged one.
     with pointer_lock(settings):
         return point_at(settings, version, pinned if pin is None else pin)
 
@@ -80,10 +80,9 @@ def without_watched(store: ModelStore, version: str) -> str:
 
 def _with_watched(settings: "Settings", store: ModelStore, version: str) -> str:
     """This version if it has them all, or else a new one with the same record."""
-    model = store.load(version)  # Workers would refuse a damaged one.
     with Evidence(settings.home) as evidence:
         watched = evidence.watched()
-    if not lacking(model.knowledge, watched):
+    if not watched or not lacking((model := store.load(version)).knowledge, watched):
         return version
     # The operator's table gives a new firm its id, even before a rebuild has read the row.
     rows = read_companies(settings.companies_file, model.taxonomy) if settings.companies_file else []

@@ -5,15 +5,19 @@ import time
 from datetime import timedelta
 
 import pytest
+from msgspec.structs import replace
 
 from classifier.errors import InputError, SectorwireError
+from classifier.knowledge import Knowledge
 from classifier.learning.evidence import Observation, Sighting
 from classifier.learning.listings import parse_companies
+from classifier.starter.cache import starter_model
 from classifier.starter.sources import starter_briefs
 from stream.archive import correct, open_archive
 from stream.archive.removal import purge
 from stream.home.clock import HomeClock
 from stream.home.memory import changing_memory
+from stream.models import store
 from stream.models.pipelines import fetch_pipeline
 from stream.rebuild import collecting, job, promotion
 from stream.rebuild.batches import review
@@ -26,6 +30,20 @@ from stream.settings import load_settings
 from stream.topics import open_topics
 from tests.support import corpora
 from tests.support.learning import FIVE, NAME_ONLY, THREE, Home, about, scrambled
+
+
+@pytest.fixture(scope="module")
+def small_starter():
+    """Most of a small rebuild's time goes into the tens of thousands of companies that it never meets."""
+    model = starter_model()
+    known = model.knowledge
+    companies = map(known.require, ("Pfizer", "Tesco", "Heineken", "Carlsberg"))
+    return replace(model, knowledge=Knowledge.compile(companies, known.lexicon, known.descriptors))
+
+
+@pytest.fixture(autouse=True)
+def with_the_small_starter(small_starter, monkeypatch):
+    monkeypatch.setattr(store, "starter_model", lambda: small_starter)
 
 
 def names_in_evidence(home):
@@ -290,8 +308,8 @@ def test_the_demo_teaches_nothing_and_a_purge_is_forgotten(home):
 
 def test_unconfirmed_names_expire_and_a_flood_is_thinned(home):
     home.stream(about("Tatravia", THREE) + about("Passerby", THREE[:1]))
-    briefs = [brief for brief in starter_briefs("train") if brief.text and not brief.labels][:40]
-    home.stream([("", f"The Slovak carmaker Floodex spoke. {brief.text}") for brief in briefs])
+    briefs = [brief for brief in starter_briefs("train") if brief.text][:40]
+    home.stream([("", f"The Slovak carmaker Floodex AB said so. {b.text.lower()}") for b in briefs])
     home.rebuild()
     assert names_in_evidence(home).count("floodex") == MOST_FROM_A_PUBLISHER
     assert "passerby" in names_in_evidence(home)
@@ -334,8 +352,8 @@ def test_a_repair_passes_however_much_it_changes(home, repair):
     promotion.put_live(home.settings, home.rebuild().version, pin=False)
     (batch,) = review(home.settings.home, [], [])
     review(home.settings.home, [], [batch.batch])
-    # The same stories again, which the bad model gets wrong.
-    later = [(title, f"It was reported today. {text[::-1]}") for title, text in varied_briefs(55)]
+    # The same headlines, which the bad model gets wrong, over texts that are no reprints.
+    later = [(title, text[::-1]) for title, text in varied_briefs(55)]
     home.rebuild()
     assert sum("agriculture" in {s.id for s in event.sectors} for event in home.stream(later)) > 25
 
