@@ -63,9 +63,9 @@ class Gate:
             2 if held.articles >= _TELLING_HELD_OUT and held.own > held.best + TOLERANCE else 1
         )
         problem = (
-            (anchored and _shortfall("anchor", anchor, leeway))
+            self._bad_labels(candidate, labels)
+            or (anchored and _shortfall("anchor", anchor, leeway))
             or (judged and _shortfall("held-out", held, 0))
-            or self._bad_labels(candidate, labels)
             or _collapse(candidate, anchor, held)
             or (
                 changed > max(most_swing * recent, _FEWEST_CHANGED)

@@ -129,7 +129,7 @@ def test_scrambled_labels_are_set_aside_and_later_lessons_are_learned(home):
     outcome = home.rebuild()
     assert (outcome.result, outcome.live) == ("refused", good)
     assert [(aside.batch, aside.articles) for aside in outcome.set_aside] == [(batch, 605)]
-    assert "anchor" in outcome.reason
+    assert "look random" in outcome.reason
     assert home.rebuild().result == "unchanged"
 
     home.teach_company("Quillon", "telecoms")
