@@ -39,12 +39,18 @@ def inputs(margins: Floats, rivals: Floats) -> Floats:
 
 def rival_margins(margins: Floats, levels: NDArray[np.integer[Any]]) -> Floats:
     """For each article and label, the best margin among the other labels of the same level."""
+    if not (levels != levels[0]).any():
+        return best_rivals(margins)
     rivals = np.zeros_like(margins)
     for level in set(levels.tolist()):
-        columns = levels == level
-        own = margins[:, columns]
-        if own.shape[1] > 1:
-            top = np.partition(own, -2, axis=1)
-            second, first = top[:, -2:-1], top[:, -1:]
-            rivals[:, columns] = np.where(own >= first, second, first)
-    return np.clip(rivals, -_RIVAL_LIMIT, _RIVAL_LIMIT)
+        rivals[:, levels == level] = best_rivals(margins[:, levels == level])
+    return rivals
+
+
+def best_rivals(values: Floats) -> Floats:
+    """For each cell, the highest of the others in its row."""
+    if values.shape[1] < 2:
+        return np.zeros_like(values)
+    top = np.partition(values, -2, axis=1)
+    rivals = np.where(values >= top[:, -1:], top[:, -2:-1], top[:, -1:])
+    return np.asarray(np.minimum(np.maximum(rivals, -_RIVAL_LIMIT), _RIVAL_LIMIT))

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.stages.batch import Batch, Scores
-from classifier.stages.calibration import rival_margins
+from classifier.stages.calibration import best_rivals
 from classifier.stages.interface import Combination, Decision, Stage, Thresholds
 from classifier.stages.odds import sigmoid
 from classifier.taxonomy import Taxonomy
@@ -55,7 +55,7 @@ class Learned(Combination, frozen=True, tag="learned"):
 
     def signals(self, stages: Mapping[str, Stage], batch: Batch) -> dict[str, Scores]:
         bystanders = np.zeros((1, len(batch.taxonomy)))
-        bystanders[0, [batch.taxonomy.columns[id] for id in self.bystanders]] = 1
+        bystanders.put([batch.taxonomy.columns[id] for id in self.bystanders], 1)
         signals = {
             "bias": np.ones((1, 1)),
             "length": np.log(batch.lengths.clip(20, 2000) / 100),
@@ -74,12 +74,17 @@ class Inputs(dict[str, Scores]):
 
     def __init__(self, signals: Mapping[str, Scores], taxonomy: Taxonomy, columns: NDArray[np.bool_]) -> None:
         self._signals, self._taxonomy, self._columns = signals, taxonomy, columns.nonzero()[0]
+        self._rows = len(signals["length"])
 
     def probability(self, weights: Mapping[str, float]) -> Scores:
         return sigmoid(self.log_odds(weights))
 
     def log_odds(self, weights: Mapping[str, float]) -> Scores:
-        return sum([weight * self[name] for name, weight in weights.items()], np.zeros((1, 1)))
+        inputs = [self[name] for name in weights]
+        stacked = np.empty((len(inputs), self._rows, max((own.shape[1] for own in inputs), default=1)))
+        for place, own in enumerate(inputs):
+            stacked[place] = own
+        return np.asarray(np.einsum("i,ijk->jk", np.fromiter(weights.values(), float), stacked))
 
     def __missing__(self, name: str) -> Scores:
         left, _, right = name.partition("*")
@@ -91,7 +96,7 @@ class Inputs(dict[str, Scores]):
         if kind == "best":
             return np.asarray(self[signal].max(axis=1, keepdims=True))
         if kind == "rival":
-            return np.asarray(rival_margins(self[signal], np.zeros(self[signal].shape[1], int)), float)
+            return np.asarray(best_rivals(self[signal]), float)
         if kind == "lead":
             bests = values.take(self._taxonomy.families, axis=1).max(axis=2)
             values = values - bests.take(self._taxonomy.family_of, axis=1)
