@@ -65,7 +65,7 @@ def _elements(boxes: Iterable[Box]) -> frozenset[Element]:
 def _live_report(
     body: Element, boxes: dict[Node, Box], best: Box, headline: Element, is_live: bool
 ) -> Location | None:
-    """A run of posts under the headline, each an `article`. Unless the page says it is live, each has a time."""
+    """A run of posts under the headline, each an `article`, with a time unless the page says it is live."""
     around = list(headline.ancestors)
     posts = [
         box
