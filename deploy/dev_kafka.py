@@ -133,7 +133,6 @@ class Cluster:
             "transaction.state.log.num.partitions": 3,
             "transaction.state.log.replication.factor": replicas,
             "transaction.state.log.min.isr": min(replicas, 2),
-            "transaction.abort.timed.out.transaction.cleanup.interval.ms": 2000,
             "group.initial.rebalance.delay.ms": 0,
             "group.min.session.timeout.ms": 1000,
             "log.cleaner.dedupe.buffer.size": 8 * 2**20,
