@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from deploy.dev_kafka import Cluster
-from tests.support.faults import Plan, Storm
+from tests.support.faults import BROKER_PROPERTIES, Plan, Storm
 
 _SMALL_DISK_BYTES = 2 * 2**30
 
@@ -54,7 +54,7 @@ def main() -> None:
             small_disk=homes,
         )
         cluster = (
-            exits.enter_context(Cluster(folder / "kafka", options.brokers))
+            exits.enter_context(Cluster(folder / "kafka", options.brokers, properties=BROKER_PROPERTIES))
             if options.backend == "kafka"
             else None
         )

@@ -10,7 +10,7 @@ from deploy.dev_kafka import Cluster, missing_java
 from stream.topics import Message, open_topics
 from stream.worker.loop import drain
 from tests.support.command import sectorwire
-from tests.support.faults import Plan, Storm
+from tests.support.faults import BROKER_PROPERTIES, Plan, Storm
 from tests.support.faults_audit import Outside
 from tests.support.faults_pages import FAULTY_PARSER, article_message
 from tests.support.kafka import environment, own_settings, require
@@ -29,7 +29,7 @@ def test_nothing_is_lost_or_doubled_on_the_embedded_log(tmp_path):
 
 def test_nothing_is_lost_or_doubled_on_kafka(tmp_path):
     require(missing_java() or (not shutil.which("kcat") and "kcat is not installed"))
-    with Cluster(tmp_path / "kafka") as cluster:
+    with Cluster(tmp_path / "kafka", properties=BROKER_PROPERTIES) as cluster:
         plan = Plan(articles=400, kills=5, cluster_down=1)
         report = Storm(plan, tmp_path, cluster, cluster.servers()).run()
     assert report.breaches == []

@@ -28,6 +28,8 @@ from tests.support.web import Site, rss
 SESSION_SECONDS = 6
 ARTICLE_SECONDS = 4
 POISONS = {"<!--hang-->": "timeout", "<!--crash-->": "crash", "<!--raise-->": "error"}
+#: A broker that times out a transaction while it is still starting skips the markers, and leaves it hanging.
+BROKER_PROPERTIES = {"transaction.abort.timed.out.transaction.cleanup.interval.ms": 20_000}
 _PATIENCE = 900
 
 

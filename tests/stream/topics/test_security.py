@@ -164,7 +164,9 @@ def test_a_user_who_may_not_create_topics_works_on_those_made_beforehand(cluster
             admin.create_acls(
                 [ACL("User:guest", "*", ACLOperation[operation], ACLPermissionType.ALLOW, resource)]
             )
-        admin.create_topics([names.articles, names.tagged, names.dead], wait_for_metadata=True)
+        admin.create_topics(
+            [names.articles, names.tagged, names.dead, names.published], wait_for_metadata=True
+        )
     carry_one_record(settings)
 
     for create, cause in (True, "would not create"), (False, "kafka_create_topics is off"):
