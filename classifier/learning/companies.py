@@ -177,10 +177,10 @@ class KnowledgeBuilder:
         if not is_taught and len(labelled) + len(stated) < CONFIRMING:
             return revised, {}
         if self._shared:
-            # The base already weighs a well-known name well, unless its sector is news to it.
+            # The rote stage does well enough with descriptors, and with a well-known name in its old sector.
             moved = set(main_sectors(sectors)) - set(company.sectors)
             obscure = is_new or not self.base.by_id[company.id].prominent
-            return revised, sectors if moved or (is_taught and obscure) else {}
+            return revised, sectors if (labelled and moved) or (is_taught and obscure) else {}
         translated = evidence.descriptor_votes(lambda key: self.own_descriptors.get(key, {}))
         votes = [*labelled, *translated] if is_new else labelled if is_taught else []
         return revised, weigh(votes, {}, self.taxonomy, self.half_life)

@@ -82,7 +82,9 @@ class CompanyEvidence:
         proposed = sum(sighting.cued or sighting.recognised for sighting in self.sightings)
         if taught and (proposed >= FEWEST_ARTICLES or not ordinary):
             return True
-        return not ordinary and cued >= FEWEST_ARTICLES and (described > 0 or implied >= FEWEST_ARTICLES)
+        if ordinary:
+            return False
+        return cued >= FEWEST_ARTICLES if described else cued >= CONFIRMING and implied >= FEWEST_ARTICLES
 
     def descriptor_shares(self, is_known: Callable[[str], bool]) -> Distribution:
         """P(d|c)."""

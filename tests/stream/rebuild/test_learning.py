@@ -456,7 +456,8 @@ def test_a_firm_that_nobody_describes_takes_its_sector_from_the_leads_about_it(h
             "{} Holdings cuts prices",
             "A price war among grocers grew on Monday, when {} Holdings moved first.",
         ),
+        ("A new chair", "Jane Doe will join the board of {} Holdings in June, after ten years abroad."),
     ]
-    home.stream(about("Brodilo", leads) + about("Velmora", leads[:1]))
+    home.stream(about("Brodilo", leads) + about("Velmora", leads[1:]))
     assert [company.name for company in home.rebuild().changes.new_companies] == ["Brodilo Holdings"]
     assert "retail" in home.sectors("Brodilo names new finance chief", "")
