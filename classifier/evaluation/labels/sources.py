@@ -20,7 +20,7 @@ from classifier.training.parallel import Progress, no_progress
 from classifier.training.sampling import Rows, balanced_pools, random_pool
 from classifier.training.vectors import vectorise
 
-SAMPLE = 20_000
+SAMPLE = 10_000
 #: An article's opening tells its labels apart, and memory grows with the text.
 _CHARACTERS = 2_000
 
