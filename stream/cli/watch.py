@@ -23,7 +23,7 @@ app.add_typer(watch, name="watch")
 _Name = Annotated[str, typer.Argument(metavar="NAME")]
 _Zone = Annotated[str, typer.Option(metavar="PLACE", help="Such as Europe/London. Default: this machine's.")]
 _PREVIEWED, _COUNTING_SECONDS = 5, 2
-_MOST_VALUES_SHOWN = 5
+_MOST_VALUES_SHOWN, _MOST_VALUES_IN_FULL = 5, 100
 
 
 def _flag(name: str, help: str) -> typer.models.OptionInfo:
@@ -138,7 +138,7 @@ def show(
         return
     saved = state.watch
     facts = {
-        "filter": _worded(saved.filter, most=None),
+        "filter": _worded(saved.filter, most=_MOST_VALUES_IN_FULL),
         "carries": ("every article" if saved.every_article else "each story once")
         + ", with backfill" * saved.backfill,
         "topic": TopicNames(settings.topic_prefix).watch(saved.name),
@@ -229,10 +229,10 @@ def _preview(archive: "Archive", wanted: "Filter") -> None:
         print(f"  {found.time.astimezone():%Y-%m-%d}  {printable(found.event.title)}")
 
 
-def _worded(wanted: "Filter", most: int | None = _MOST_VALUES_SHOWN) -> str:
+def _worded(wanted: "Filter", most: int = _MOST_VALUES_SHOWN) -> str:
     parts = []
     for name, value in wanted.pairs():
-        many = name != "q" and most and value.count(",") >= most
+        many = name != "q" and value.count(",") >= most
         parts.append(f"{name}=any of {value.count(',') + 1:,}" if many else f"{name}={value}")
     return " ".join(parts) or "everything"
 

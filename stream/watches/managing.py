@@ -95,18 +95,22 @@ def try_targets(settings: "Settings", archive: Archive, name: str) -> list[Trial
     """Send each target a sample: the watch's latest article, or an invented one."""
     with Watches(settings.home) as watches:
         watch, secret, urls = watches.get(name), watches.secret(name), watches.addresses(name)
+        shown = [target.shown for target in watches.state(name).targets]
     if not urls:
         raise InputError(f"the watch {watch.name} has no targets")
     id, body = f"test_{secrets.token_hex(12)}", msgspec.json.encode(_sample(archive, watch))
 
-    def attempt(url: str) -> Trial:
+    def attempt(url: str, target: str) -> Trial:
         try:
             send(url, secret, id, body)
         except SectorwireError as error:
-            return Trial(described(url), str(error))
-        return Trial(described(url), None)
+            return Trial(target, str(error))
+        return Trial(target, None)
 
-    return [trial.result() for trial in [in_background(partial(attempt, url)) for url in urls]]
+    return [
+        trial.result()
+        for trial in [in_background(partial(attempt, *pair)) for pair in zip(urls, shown, strict=True)]
+    ]
 
 
 def _with_final_ids(wanted: Filter, portfolio: Portfolio, settings: "Settings") -> Filter:

@@ -93,7 +93,7 @@ class Watches(Closing):
 
     def save(self, watch: Watch, targets: Sequence[str] | None, cursor: int, now: float) -> None:
         """A watch of the same name keeps its secret, its memory of stories and, with None, its targets."""
-        shown = {url: described(url) for url in targets or ()}
+        shown = _told_apart({url: described(url) for url in targets or ()})
         if len(shown) > MOST_TARGETS:
             raise InputError(f"a watch has up to {MOST_TARGETS} targets")
         with transaction(self.db) as db:
@@ -116,7 +116,8 @@ class Watches(Closing):
                     (id, json.dumps(targets)),
                 )
                 db.executemany(
-                    "INSERT OR IGNORE INTO targets (watch, url, shown) VALUES (?, ?, ?)",
+                    """INSERT INTO targets (watch, url, shown) VALUES (?, ?, ?)
+                       ON CONFLICT DO UPDATE SET shown = excluded.shown""",
                     [(id, *pair) for pair in shown.items()],
                 )
             db.execute("UPDATE state SET changes = changes + 1")
@@ -135,6 +136,15 @@ class Watches(Closing):
         near = difflib.get_close_matches(name, self.names(), 1)
         hint = f"did you mean {near[0]}?" if near else "`sectorwire watch list` shows those there are"
         raise UnknownWatchError(f"there is no watch {name}; {hint}")
+
+
+def _told_apart(shown: dict[str, str]) -> dict[str, str]:
+    """Targets that look alike are numbered, in the order in which they were given."""
+    words = list(shown.values())
+    return {
+        url: f"{own} (no. {words[: at + 1].count(own)})" if words.count(own) > 1 else own
+        for at, (url, own) in enumerate(shown.items())
+    }
 
 
 def _moment(seconds: float | None) -> datetime | None:

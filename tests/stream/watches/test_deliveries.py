@@ -168,6 +168,12 @@ def test_a_daily_briefing_comes_once_at_its_local_time(home):
     assert "07:30 IST" in record["briefing"]["subtitle"]
 
 
+def test_targets_that_look_alike_are_numbered(home):
+    home.watch("held", "https://example.com/a", "mailtos://me:x@example.com", "https://example.com/b")
+    shown = [target.shown for target in home.state("held").targets]
+    assert shown == ["webhook at example.com (no. 1)", "E-Mail", "webhook at example.com (no. 2)"]
+
+
 def test_changing_a_watch_keeps_what_waits_and_what_it_has_told(home):
     with Receiver(lambda body: 500) as receiver:
         home.watch("held", receiver.url, companies=["norrvane"])
