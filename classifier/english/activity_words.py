@@ -31,9 +31,9 @@ _MEANINGS = {
         plough+""",
     "SPEND": "spend spends spending spent commit+ outlay allocate+",
     "RAISE": "raise+ hike+ lift+ boost+ ups upped mop+ garner+",
-    "FUNDING": """funding financing fundraising fundraise funds capital round series seed loan loans
-        refinance+ bond bonds notes debentures ncd ncds qip placement placing offering convertible warrants
-        grant""",
+    "FUNDING": """funding buyout_fund eurobond rights_issue share_issue share_offer share_sale capital_hike
+        financing fundraising fundraise funds capital round series seed loan loans refinance+ bond bonds notes
+        debentures ncd ncds qip placement placing offering convertible warrants grant""",
     "BUILD": """build builds building built construct+ construction groundbreaking greenfield erect+ set+_up
         break+_ground broke_ground ground_breaking""",
     "EXPAND": "expand+ expansion expansions footprint capacity modernize+ modernise+ enlarge+ foray+",
@@ -119,7 +119,8 @@ _MEANINGS = {
     "BEAT": "beat beats beating tops topped exceed+ surpass+ miss+ lag+ trail+ disappoint+",
     "REPORT": """report reports reported reporting post posts posted posting log+ clock+ notch+ swing swings
         swung""",
-    "EXPECT": "sees expect+ predict+ anticipate+ projects reaffirm+ reiterate+ maintain+ affirm+",
+    "EXPECT": "sees expect+ predict+ anticipate+ projects",
+    "KEEP": "reaffirm+ reiterate+ maintain+ affirm+ keeps sticks retain+",
     "WARN": "warn+ warnings flag+ caution+",
     "RISE": """rise rises rose rising risen jump+ soar+ surge+ climb+ double+ triple+ treble+ grow grows grew
         growing growth increase+ gain+ leap+ rebound+ zoom+ improve+ rally rallies rallied higher""",
@@ -140,7 +141,7 @@ _MEANINGS = {
     "OUTPUT": "production output manufacturing flights",
     "BANKRUPT": """bankruptcy bankrupt insolvency insolvent liquidation liquidate+ liquidator liquidators
         receivership receivers administrators bust chapter default+ defaulter into_administration
-        in_administration enter+_administration going_concern""",
+        in_administration for_administration enter+_administration going_concern""",
     "COLLAPSE": "collapse+",
     "CREDITOR": "creditor creditors lenders bondholders nclt nclat restructuring debts dues",
     "SUE": "sue+ countersue+",

@@ -35,7 +35,8 @@ Choice = tuple[set[str], str, str | None]
 _LEAST_ROWS = 5
 _TYPE_PENALTY, _ROLE_PENALTY, _STATUS_PENALTY = 0.5, 4.0, 3.0
 #: A meaning stands for words that the examples lack, so it should carry the weight rather than the word.
-_MEANING_SCALE = 2.0
+_MEANING_SCALE = 2.5
+_BIAS_SCALE = 10.0
 #: The share of cues hidden from each row, so that no answer rests on one cue.
 _DROPOUT = 0.25
 #: Words about something else are no evidence against a type, so its own negative weights cost more.
@@ -120,12 +121,7 @@ def _fit(
     counts = Counter(cue for row in rows for cue in row)
     cues = sorted(cue for cue, count in counts.items() if count >= _LEAST_ROWS)
     columns = {cue: column for column, cue in enumerate(cues)}
-    scales = np.array(
-        [
-            10.0 if not cue else _MEANING_SCALE if cue.lstrip("<>").isalpha() and cue.isupper() else 1
-            for cue in cues
-        ]
-    )
+    scales = np.array(list(map(_scale, cues)))
     cells = [
         (n, columns[cue], value) for n, row in enumerate(rows) for cue, value in row.items() if cue in columns
     ]
@@ -150,6 +146,13 @@ def _fit(
     table[0] = 0
     useful = [0, *np.flatnonzero(np.abs(table).max(1) > 1)]
     return Weights(outcomes, [cues[row] for row in useful], table[useful], weights[0].astype(np.float32))
+
+
+def _scale(cue: str) -> float:
+    """A cue with a larger scale is penalised less."""
+    if not cue:
+        return _BIAS_SCALE
+    return _MEANING_SCALE if cue.lstrip("<>").isalpha() and cue.isupper() else 1.0
 
 
 def save(model: ActivityModel) -> None:
