@@ -22,7 +22,7 @@ def amount_of(
 ) -> Amount | None:
     if type not in _PRICED:
         return None
-    pricing = [s for s in sentences if not PRICING.isdisjoint(s.symbols)]
+    pricing = [s for s in sentences if s.number == 1 or not PRICING.isdisjoint(s.symbols)]
     sums = (deal_sum(text, _PRICED[type]) for text in _texts(MONEY, reporting, pricing, reading))
     return next(filter(None, sums), None)
 
@@ -34,9 +34,13 @@ def jobs_of(reporting: Sequence[Sentence], sentences: Sequence[Sentence], readin
 def _texts(
     figure: str, reporting: Sequence[Sentence], others: Sequence[Sentence], reading: Reading
 ) -> Iterator[str]:
-    """Of the reports, and of later sentences that speak neither of the past nor of other companies."""
+    """Of the reports, and of later sentences that speak neither of the past nor only of other companies."""
     first, named = reporting[0], {id for sentence in reporting for id in sentence.companies.values()}
-    going_on = (s for s in others if s.number > first.number and named.issuperset(s.companies.values()))
+    going_on = (
+        s
+        for s in others
+        if s.number > first.number and not (s.companies and named.isdisjoint(s.companies.values()))
+    )
     for sentence in (*reporting, *going_on):
         has_figure = figure in sentence.words or (figure == COUNT and YEAR in sentence.words)
         if has_figure and (sentence is first or "PAST" not in sentence.symbols):

@@ -14,10 +14,11 @@ from classifier.activities.details import amount_of, jobs_of, sentence_text
 from classifier.activities.opening import SENTENCES, Sentence, opening
 from classifier.activities.weights import Weights
 from classifier.activity_types import ACTIVITY_TYPES, ActivityStatus
-from classifier.english.activity_words import GRAMMAR, meanings
+from classifier.english.activity_words import BUSINESS, GRAMMAR, meanings
 from classifier.formats.bundled import FOLDER
 from classifier.reading import Reading
 from classifier.results import ActivityTag
+from classifier.text.words import Words
 
 WEIGHTS_FILE = FOLDER / "activity-weights.npz"
 #: Announced is what is left.
@@ -28,6 +29,8 @@ _ALSO_REPORTS = 2.5
 #: No sum of sentences below these log-odds reaches the threshold.
 _HOPELESS = -4
 _SUREST = 0.99
+#: Business news has a new business word every so many tokens. Each one that is missing costs log-odds.
+_TOKENS_A_WORD, _BUSINESS_WORDS, _MISSING_WORD = 80, 4, 0.8
 
 Choice = TypeVar("Choice", bound=str)
 #: By company: its role, and the probability that it has one.
@@ -41,10 +44,10 @@ class ActivityModel(Struct, frozen=True):
     roles: Weights
     statuses: Weights
     #: What a type's log-odds gain in the headline and in each sentence after it.
-    offsets: tuple[float, ...] = (0.0, 0.0, -1.5, -2.5)
+    offsets: tuple[float, ...] = (0.0, -0.3, -2.5, -3.5)
     #: Real news is less plainly worded than the examples, so the log-odds are shrunk and shifted.
     slope: float = 0.6
-    shift: float = 0.6
+    shift: float = 0.5
 
     def check(self) -> None:
         """A stored model must have weights for all that `find` will ask of it."""
@@ -65,7 +68,7 @@ class ActivityModel(Struct, frozen=True):
         if not any(sentence.companies for sentence in sentences):
             return ()
         tags = []
-        for type, chance, reports in self._probable_types(sentences):
+        for type, chance, reports in self._probable_types(sentences, _outside_business(reading.words)):
             for own, parties in self._separate(type, chance, sentences, reports):
                 tags.append(self._activity(type, own, parties, sentences, reading))
         # Subscribers to results have always been sent the warnings too.
@@ -88,12 +91,14 @@ class ActivityModel(Struct, frozen=True):
         reporting = (sentence for sentence, value in zip(sentences, log_odds, strict=True) if value >= least)
         return [(sentence, self._key_word(type, sentence)) for sentence in reporting]
 
-    def _probable_types(self, sentences: Sequence[Sentence]) -> Iterator[tuple[str, float, list[Report]]]:
+    def _probable_types(
+        self, sentences: Sequence[Sentence], doubt: float
+    ) -> Iterator[tuple[str, float, list[Report]]]:
         """The odds of a type are the sum of its odds in each sentence."""
         for type, log_odds in self.log_odds(sentences).items():
             if (best := max(log_odds)) > _HOPELESS:
                 total = best + math.log(sum(math.exp(value - best) for value in log_odds))
-                if (chance := 1 / (1 + math.exp(-self.slope * total - self.shift))) >= THRESHOLD:
+                if (chance := 1 / (1 + math.exp(doubt - self.slope * total - self.shift))) >= THRESHOLD:
                     yield type, chance, self.reports(type, sentences, log_odds)
 
     def _key_word(self, type: str, sentence: Sentence) -> int:
@@ -154,6 +159,13 @@ class ActivityModel(Struct, frozen=True):
             jobs=jobs_of(reporting, sentences, reading) if type == "layoff" else None,
             evidence=sentence_text(reading, reporting[0]),
         )
+
+
+def _outside_business(words: Words) -> float:
+    """Sport, politics and the arts borrow the verbs of business, but not its nouns."""
+    expected = min((len(words.folded) - words.body) // _TOKENS_A_WORD, _BUSINESS_WORDS)
+    found = len(BUSINESS.intersection(words.folded[: _TOKENS_A_WORD * (_BUSINESS_WORDS + 1)]))
+    return max(expected - found, 0) * _MISSING_WORD
 
 
 def _others_hold_a_role(parties: Parties, earlier: Parties) -> bool:

@@ -228,6 +228,16 @@ LINKS = frozenset(
     {"to", "by", "from", "of", "with", "for", "in", "at", "on", "against", "over", "into", "as"}
 )
 LIST_MARKS = frozenset({",", "and", "&", "or", "-", "/"})
+#: An article of some length on business has several of these. One on sport, politics or the arts has few.
+BUSINESS = frozenset(
+    """
+    company companies firm firms business businesses shares shareholders investors profit profits revenue
+    revenues sales customers industry retailer maker factory plant takeover acquisition employees workers
+    staff workforce jobs supplier contractor manufacturer developer chain orders production products earnings
+    ceo executive merger brand operator startup quarterly clients producer stores insurer lender bank airline
+    inc ltd plc corp limited market costs crore billion million funding regulator
+    """.split()  # noqa: SIM905
+)
 #: A full stop after these need not end the sentence.
 ABBREVIATIONS = frozenset(
     """inc corp co ltd plc bros mr mrs ms dr prof st rs no vs jr sen rep gov adj

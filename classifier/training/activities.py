@@ -114,7 +114,12 @@ def _fit_choices(
 
 
 def _fit(
-    rows: Sequence[dict[str, float]], outcomes: list[str], sharing: Matrix, loss: Loss, penalty: float, against: float = 1.0
+    rows: Sequence[dict[str, float]],
+    outcomes: list[str],
+    sharing: Matrix,
+    loss: Loss,
+    penalty: float,
+    against: float = 1.0,
 ) -> Weights:
     """`sharing` says how much each fitted part adds to each outcome."""
     rows = [row | {"": 1.0} for row in rows]  # Its weights are the biases.

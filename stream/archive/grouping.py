@@ -13,7 +13,7 @@ from stream.records.story import Relation
 
 REPRINT_DAYS, EVENT_DAYS = 3, 2
 #: On each side of the article's time: articles with one of its companies, and those with its key word.
-_BY_COMPANY, _BY_WORD = 40, 10
+_BY_COMPANY, _BY_WORD = 30, 4
 _MOST_COMPANIES = 4
 _SKETCHES_KEPT = 1500
 
@@ -24,9 +24,11 @@ class Grouper:
     def __init__(self, store: StoryStore) -> None:
         self._store = store
         self._sketch = lru_cache(_SKETCHES_KEPT)(self._read_sketch)
+        self._placing: Event | None = None
 
     def place(self, event: Event, time: int) -> tuple[str, Relation]:
         """Its story, and how it belongs there. `time` is the article's, in Unix seconds."""
+        self._placing = event
         for twin in self._store.reprints(event, REPRINT_DAYS * DAY, REPRINT_DISTANCE):
             own, theirs = self._sketch(event.id), self._sketch(twin.id)
             if own and theirs and not contradict(own, theirs):
@@ -57,5 +59,5 @@ class Grouper:
         return best if best and totals[best] >= ENOUGH else None
 
     def _read_sketch(self, id: str) -> Sketch | None:
-        event = self._store.get(id)
+        event = self._placing if self._placing and self._placing.id == id else self._store.get(id)
         return sketch(event) if event else None

@@ -5,6 +5,7 @@ Parties, activities, figures, places and words each add or take away points. `EN
 
 import math
 
+from classifier.english.story_words import TYPICAL
 from classifier.results import ActivityTag
 from stream.archive.sketch import SALIENT as SALIENT
 from stream.archive.sketch import Sketch
@@ -30,12 +31,13 @@ _RELATED = (
 _SINGULAR = frozenset(
     {"merger", "earnings", "profit-warning", "layoff", "bankruptcy", "strike", "cyber-attack", "rating"}
 )
-_SAME_PARTIES, _SAME_SINGULAR, _SAME_TYPE, _RELATED_TYPE, _OTHER_TYPE = 4.5, 3.2, 2.0, 1.0, -1.0
-#: Only one has an activity, but the other has a word that means the same as one of the first's.
-_SAME_WORDING = 1.0
+_SAME_PARTIES, _SAME_SINGULAR, _SAME_TYPE, _RELATED_TYPE, _OTHER_TYPE = 4.5, 3.2, 2.0, 1.5, -1.0
+#: Where only one has the activity, and the other a word that is typical of it.
+_IMPLIED = 0.75
 _TWO_COMPANIES, _NO_COMPANY = 2.0, -1.5
-_SAME_FIGURE, _OTHER_FIGURE = 1.5, -2.5
-_OTHER_COUNTRY, _OTHER_NAMES = -1.5, -1.5
+_SAME_SUM, _SAME_COUNT, _OTHER_FIGURE = 2.75, 1.5, -2.5
+_SAME_COUNTRY, _OTHER_COUNTRY = 0.4, -1.5
+_SAME_NAME, _OTHER_NAMES = 0.7, -1.5
 #: Each says what it is about, and they have none of that in common.
 _OTHER_TOPICS = -1.0
 #: Points for equal words, and for each shared topic up to three.
@@ -62,19 +64,19 @@ def likeness(a: Sketch, b: Sketch) -> float:
     cosine = _cosine(a.terms, b.terms)
     if cosine > _TEMPLATE and contradict(a, b):
         return _NEVER
-    points = (_NO_COMPANY, 0.0, _TWO_COMPANIES)[min(len(shared), 2)]
-    if a.activities and b.activities:
-        points += max(_activity_points(own, other, shared) for own in a.activities for other in b.activities)
-    elif (a.activities or b.activities) and any(map(_is_meaning, a.terms.keys() & b.terms.keys())):
-        points += _SAME_WORDING
-    points += _figure_points(a, b) + _WORDS * cosine
+    figures = _figure_points(a, b)
+    points = (_NO_COMPANY, 0.0, _TWO_COMPANIES)[min(len(shared), 2)] + _activities_points(a, b, shared)
+    points += (figures if shared else min(figures, _SAME_COUNT)) + _WORDS * cosine
     if topics := len(a.topics & b.topics):
         points += _TOPIC * min(topics, 3)
-    elif min(len(a.topics), len(b.topics)) > 1 and not (_is_singular(a) and _is_singular(b)):
+    elif len(shared) < 2 and figures <= 0 and not (_may_be_vague(a) or _may_be_vague(b)):
         points += _OTHER_TOPICS
-    if a.countries and b.countries and a.countries.isdisjoint(b.countries):
-        points += _OTHER_COUNTRY
-    points += _OTHER_NAMES * _other_names(a, b)
+    if a.countries and b.countries:
+        points += _OTHER_COUNTRY if a.countries.isdisjoint(b.countries) else _SAME_COUNTRY * bool(shared)
+    if other_names := _other_names(a, b):
+        points += _OTHER_NAMES * other_names
+    elif shared and not a.names.keys().isdisjoint(b.names):
+        points += _SAME_NAME
     return points + (_SAME_PUBLISHER if a.publisher and a.publisher == b.publisher else 0)
 
 
@@ -87,12 +89,8 @@ def contradict(a: Sketch, b: Sketch) -> bool:
     )
 
 
-def _is_singular(sketch: Sketch) -> bool:
-    return any(activity.type in _SINGULAR for activity in sketch.activities)
-
-
-def _is_meaning(term: str) -> bool:
-    return term.isupper() and len(term) > 2
+def _may_be_vague(sketch: Sketch) -> bool:
+    return len(sketch.topics) < 2 or any(activity.type in _SINGULAR for activity in sketch.activities)
 
 
 def _knows(sketch: Sketch, id: str, word: str) -> bool:
@@ -128,6 +126,16 @@ def _other_names(a: Sketch, b: Sketch) -> float:
     )
 
 
+def _activities_points(a: Sketch, b: Sketch, shared: set[str]) -> float:
+    if a.activities and b.activities:
+        return max(_activity_points(own, other, shared) for own in a.activities for other in b.activities)
+    words = b.terms if a.activities else a.terms
+    implied = (
+        own for own in a.activities or b.activities if not words.keys().isdisjoint(TYPICAL.get(own.type, ()))
+    )
+    return _IMPLIED * max((_activity_points(own, own, shared) for own in implied), default=0)
+
+
 def _activity_points(own: ActivityTag, other: ActivityTag, shared: set[str]) -> float:
     if own.type != other.type and not any({own.type, other.type} <= family for family in _RELATED):
         return _OTHER_TYPE
@@ -155,7 +163,7 @@ def _figure_points(a: Sketch, b: Sketch) -> float:
             for own in (a, b)
         )
         if any(_agree(one, other) for one in ours for other in theirs):
-            return _SAME_FIGURE
+            return _SAME_SUM if is_money else _SAME_COUNT
         if ours and theirs:
             points = _OTHER_FIGURE
     return points

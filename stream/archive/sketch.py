@@ -53,7 +53,7 @@ class Sketch(Struct, frozen=True, gc=False):
     countries: frozenset[str]
     names: dict[str, float]
     figures: tuple[tuple[float, str | None], ...]
-    #: Its first paragraphs, folded: all that it knows of.
+    #: Its first paragraphs, in lower case: all that it knows of.
     text: str
 
 
@@ -96,7 +96,7 @@ def sketch(event: Event) -> Sketch:
                 is_topic and capitals_tell and word.istitle() and position and words[position - 1].isalpha()
             )
             if weight >= 1 and is_name:
-                names[fold(word)[:_NAME_LETTERS]] = weight
+                names[word.lower()[:_NAME_LETTERS]] = weight
     stated = {(value, currency) for value, currency, _, _ in figures(f"{event.title}\n{first}")}
     about = subjects(event)
     owners = {company.parent for company in event.companies if company.id in about}
@@ -111,7 +111,7 @@ def sketch(event: Event) -> Sketch:
         countries=frozenset(countries),
         names=names,
         figures=tuple((value, currency) for value, currency in stated if currency or value not in _YEARS),
-        text=fold(f"{event.title}\n{event.text[:_KNOWN_CHARACTERS]}"),
+        text=f"{event.title}\n{event.text[:_KNOWN_CHARACTERS]}".lower(),
     )
 
 
@@ -156,4 +156,4 @@ def _long_places() -> dict[str, Place]:
 
 def _telling_word(name: str) -> str:
     words = _WORD.findall(name)
-    return fold(next((word for word in words if _term(word)[1]), name))
+    return next((word for word in words if _term(word)[1]), name).lower()

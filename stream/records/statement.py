@@ -6,50 +6,48 @@ from dataclasses import dataclass
 from classifier.results import ActivityTag, Amount, CompanyTag
 
 #: The role that acts, the verb, and the role acted on. The first row that can be filled is used.
+#: A word in braces gives way to the figure, where there is one.
 _WORDINGS: dict[str, tuple[tuple[str, str, str], ...]] = {
     "acquisition": (
         ("buyer", "buy", "target"),
-        ("buyer", "buy a business", ""),
+        ("buyer", "make a purchase", ""),
         ("seller", "sell", "target"),
-        ("seller", "sell a business", ""),
+        ("seller", "make a sale", ""),
         ("target", "be bought", ""),
     ),
     "merger": (("subject", "merge", ""),),
     "ownership": (
-        ("investor", "deal in the shares of", "subject"),
-        ("investor", "deal in a stake", ""),
-        ("subject", "have a share deal", ""),
+        ("investor", "buy or sell shares in", "subject"),
+        ("investor", "buy or sell a stake", ""),
+        ("subject", "see a change in ownership", ""),
     ),
     "investment": (
         ("investor", "invest in", "subject"),
-        ("investor", "invest", ""),
-        ("subject", "have new investment", ""),
+        ("investor", "invest {money}", ""),
+        ("subject", "invest or raise {money}", ""),
     ),
     "contract": (
         ("supplier", "supply", "customer"),
-        ("supplier", "have a contract", ""),
+        ("supplier", "win a contract", ""),
         ("customer", "place an order", ""),
     ),
     "partnership": (("subject", "form a partnership", ""),),
     "product-launch": (("subject", "launch a product", ""),),
     "approval": (("subject", "win approval", ""),),
-    "appointment": (("subject", "have a change at the top", ""),),
-    "earnings": (("subject", "report results", ""),),
-    "profit-warning": (("subject", "cut the forecast", ""),),
+    "appointment": (("subject", "change leadership", ""),),
+    "earnings": (("subject", "report results or a forecast", ""),),
+    "profit-warning": (("subject", "issue a profit warning", ""),),
     "rating": (("subject", "get a new rating", ""),),
-    "layoff": (("subject", "cut jobs", ""),),
-    "closure": (("subject", "shut operations", ""),),
+    "layoff": (("subject", "cut {jobs}", ""),),
+    "closure": (("subject", "close or halt operations", ""),),
     "bankruptcy": (("subject", "be insolvent", ""),),
     "recall": (("subject", "recall a product", ""),),
     "strike": (("subject", "face a strike", ""),),
-    "lawsuit": (
-        ("claimant", "have a case against", "defendant"),
-        ("claimant", "go to court", ""),
-        ("defendant", "face a lawsuit", ""),
-    ),
-    "investigation": (("subject", "face an inquiry or a penalty", ""),),
+    "lawsuit": (("claimant", "sue", "defendant"), ("claimant", "sue", ""), ("defendant", "be sued", "")),
+    "investigation": (("subject", "be investigated or fined", ""),),
     "cyber-attack": (("subject", "suffer a cyber-attack", ""),),
 }
+_IRREGULAR = {"launch": "launches", "supply": "supplies"}
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "JPY": "¥"}
 _SCALES = ((10**12, "tn"), (10**9, "bn"), (10**6, "m"))
 
@@ -63,6 +61,7 @@ class Statement:
     whom: tuple[CompanyTag, ...] = ()
     #: Those from whom a buyer buys.
     sellers: tuple[CompanyTag, ...] = ()
+    #: Empty too where `what` holds the figure, as in "cuts 2,400 jobs".
     how_much: str = ""
 
     def __str__(self) -> str:
@@ -85,6 +84,8 @@ def statement(activity: ActivityTag, companies: Iterable[CompanyTag]) -> Stateme
         if (who := parties.get(actor)) and (not acted_on or parties.get(acted_on)):
             sellers = parties.get("seller", ()) if actor == "buyer" else ()
             what = _conjugated(verb, activity.status, plural=len(who) > 1)
+            if "{" in what:
+                what, how_much = what.format(money=how_much or "money", jobs=how_much or "jobs"), ""
             return Statement(who, what, parties.get(acted_on, ()), sellers, how_much)
     # Without roles it is unknown who did it.
     concerned = named(activity.companies)
@@ -105,13 +106,13 @@ def money(amount: Amount) -> str:
 def _conjugated(phrase: str, status: str | None, plural: bool) -> str:
     if status in ("possible", "abandoned"):
         return f"{'may' if status == 'possible' else 'will not'} {phrase}"
-    verb, space, rest = phrase.partition(" ")
-    if verb == "be":
-        verb = "are" if plural else "is"
+    words = phrase.split()
+    if words[0] == "be":
+        words[0] = "are" if plural else "is"
     elif not plural:
-        irregular = {"have": "has", "go": "goes", "launch": "launches", "supply": "supplies"}
-        verb = irregular.get(verb, f"{verb}s")
-    return verb + space + rest
+        for position in (0, 2) if words[1:2] == ["or"] else (0,):
+            words[position] = _IRREGULAR.get(words[position], f"{words[position]}s")
+    return " ".join(words)
 
 
 def _listed(companies: tuple[CompanyTag, ...]) -> str:

@@ -8,6 +8,7 @@ from stream.archive.upkeep import Upkeep, keep_up
 from stream.records.story import decode_story_link
 from stream.topics import TopicsError
 from tests.support.events import event, publish
+from tests.support.stories import story_pairs, written_cases
 
 TEXT = (
     "{} will close its bicycle factory in Tartu and move the work to a newer site, after three years "
@@ -97,3 +98,26 @@ def test_each_story_is_published_once(backend, settings, topics, taxonomy, read,
         (b"a", "a", "first"),
         (b"b", "a", "reprint"),
     ]
+
+
+def test_written_reports_meet_and_their_look_alikes_do_not(tagger):
+    truth, found = story_pairs(tagger, written_cases("dev"))
+    assert len(truth & found) >= 0.75 * len(truth)
+    assert len(truth & found) >= 0.95 * len(found)
+
+
+def test_a_bare_headline_a_press_release_and_another_currency_meet(tagger):
+    reports = [
+        ("deal", "Siemens buys Kessaro Ltd", ""),
+        (
+            "deal",
+            "Kessaro Ltd to Be Acquired by Siemens AG",
+            "Siemens AG will pay $1.3 billion for Kessaro Ltd.",
+        ),
+        ("deal", "Siemens in €1.2bn software deal", ""),
+        ("other deal", "Siemens buys Norrvane Ltd", "Siemens will pay $1.3 billion for Norrvane Ltd."),
+    ]
+    truth, found = story_pairs(
+        tagger, [dict(zip(("event", "title", "text"), r, strict=True)) for r in reports]
+    )
+    assert found == truth

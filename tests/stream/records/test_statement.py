@@ -18,7 +18,10 @@ def test_it_says_who_what_whom_and_how_much():
     assert worded("acquisition", "possible", seller=["cy"], **deal) == "Ada may buy Bo from Cy"
     assert worded("acquisition", "abandoned", target=["bo"]) == "Bo will not be bought"
     assert worded("merger", subject=["ada", "bo", "cy"]) == "Ada, Bo and Cy merge"
-    assert worded("layoff", jobs=2400, subject=["ada"]) == "Ada cuts jobs (2,400 jobs)"
+    assert worded("layoff", jobs=2400, subject=["ada"]) == "Ada cuts 2,400 jobs"
+    assert (
+        worded("investment", amount=Amount(6 * 10**9, "USD"), subject=["ada"]) == "Ada invests or raises $6bn"
+    )
 
 
 def test_a_party_in_any_role_is_worded_as_the_one_who_acts():
