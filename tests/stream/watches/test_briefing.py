@@ -36,7 +36,7 @@ def test_each_story_stands_once_under_its_company_or_theme(home):
     stories = {section.heading: [item.story for item in section.items] for section in digest.sections}
     assert list(stories.items()) == [("Norrvane", ["a"]), ("theme", ["theme", "late"])]
     [item] = digest.sections[0].items
-    assert item.statements == ("Norrvane cuts jobs (900 jobs)",)
+    assert item.statements == ("Norrvane cuts 900 jobs",)
     assert {source.publisher for source in item.sources} == {"example.com", "other.example"}
 
 
