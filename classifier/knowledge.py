@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from classifier.english.cues import WORDS
 from classifier.errors import InputError
 from classifier.results import Ticker
 from classifier.text.names import NameIndex, index_names, name_key
@@ -70,6 +71,10 @@ class Lexicon(Struct, frozen=True):
     decoys: tuple[str, ...] = ()
     #: For each level-I sector and for `business`, the stem hashes of its words. They settle ambiguous names.
     topics: dict[str, tuple[int, ...]] = {}
+    #: The classes of words that stand around names, by their bits.
+    cues: dict[int, tuple[str, ...]] = field(
+        default_factory=lambda: {bit: tuple(sorted(words)) for bit, words in WORDS.items()}
+    )
 
 
 class Knowledge(Struct, frozen=True, dict=True):
@@ -112,7 +117,7 @@ class Knowledge(Struct, frozen=True, dict=True):
 
     def with_ticker(self, ticker: Ticker) -> list[Company]:
         listings = self._by_symbol.get(symbol_key(ticker.symbol), ())
-        return [company for mic, company in listings if same_market(mic, ticker.mic)]
+        return list({c.id: c for mic, c in listings if same_market(mic, ticker.mic)}.values())
 
     def find(self, typed: str) -> Company | None:
         return next(iter(self.candidates(typed)), None)

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bench.company_sources.exchange_lists import read_lists
+from bench.company_sources.index_members import read_indices, share_classes
 from bench.company_sources.names import slug, spelling_key, without_holding
 from bench.company_sources.tables import STARTER, Company, read_companies, read_crosswalk, write_companies
 from bench.company_sources.vocabulary import Vocabulary
@@ -19,7 +20,11 @@ _AMERICAN = ("XNYS:", "XNAS:", "XASE:")
 #: These lists are old and full of foreign firms' second listings. They count for the home countries alone.
 _OLD_LISTS = {"XLON": ["GB", "JE", "GG", "IM"], "XETR": ["DE"], "XFRA": ["DE"]}
 #: English news shortens these countries' names to their first word.
-_SHORTENED = {"US", "GB", "IE", "CA", "AU", "NZ", "IN", "ZA", "IL", "SG"}
+_SHORTENED = {"US", "GB", "IE", "CA", "AU", "NZ", "ZA", "IL", "SG"}
+#: The market value from which a firm may go by a short form that is a word, a surname or a place.
+_FAMOUS_BILLIONS = 25
+_MOST_ISINS = 3
+_DRUG_MAKER = re.compile(r"[tT]herapeutics|Pharmaceuticals?\b|Biopharma")
 _LINE_OF_BUSINESS = re.compile(
     r" (?:Therapeutics|Pharmaceuticals?|Pharma|Biosciences?|Technologies|Technology|Systems|Industries"
     r"|Financial|Energy|Resources|Medical|Health|Healthcare|Brands|Networks|Software|Semiconductor"
@@ -64,6 +69,27 @@ class Merger:
                 for ticker in company.tickers
                 if not ticker.startswith(_AMERICAN) or self._holders.get(_listing(ticker)) is company
             ]
+        self._by_fact = {
+            fact: c for c in self._by_id.values() for fact in (*map(_listing, c.tickers), *c.identifiers)
+        }
+
+    def add_share_classes(self, row: Company) -> None:
+        """Further ISINs become `isin2` and so on, and a second American symbol a second ticker."""
+        (ticker,) = row.tickers
+        listed, named = self._by_fact.get(_listing(ticker)), self._by_key.get(spelling_key(row.name))
+        known = listed if listed and _starts(listed.spellings) & _starts([row.name]) else None
+        if not listed and named and ticker.startswith(_AMERICAN):
+            sister = next((t for t in named.tickers if _listing(t)[:7] == ticker[:7]), None)
+            if sister:
+                named.tickers.append(sister[:5] + ticker[5:])
+                known = self._by_fact[_listing(ticker)] = named
+        if not known:
+            return
+        for isin in row.identifiers:
+            own = [fact.partition("=")[2] for fact in known.identifiers if fact.startswith("isin")]
+            if isin not in own and f"isin={isin}" not in self._by_fact and len(own) < _MOST_ISINS:
+                known.identifiers.append(f"isin{len(own) + 1 if own else ''}={isin}")
+                self._by_fact[f"isin={isin}"] = known
 
     def add_short_forms(self) -> None:
         """Such as "Kumba" for Kumba Iron Ore, where no other name has that word."""
@@ -79,7 +105,12 @@ class Merger:
                 self._add_alias(company, alias)
             # A large firm has the best claim to a short form that could also be something else.
             short = _LINE_OF_BUSINESS.sub("", without_holding(name))
-            if company.billions and self._is_free(short) and starts[spelling_key(short)] == 1:
+            least = _FAMOUS_BILLIONS if self._vocabulary.is_known(short.lower()) else 1
+            if (
+                int(company.billions or 0) >= least
+                and self._is_free(short)
+                and starts[spelling_key(short)] == 1
+            ):
                 company.aliases.append(self._vocabulary.mark(short))
                 self._by_key[spelling_key(short)] = company
 
@@ -187,6 +218,7 @@ def _starts(names: Iterable[str]) -> set[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.company_sources.exchanges", description=__doc__)
     parser.add_argument("lists", type=Path, help="folder of the exchanges' lists")
+    parser.add_argument("pytickersymbols", type=Path, help="folder of that unpacked package")
     parser.add_argument("--words", type=Path, nargs="+", required=True, help="word lists, one word a line")
     options = parser.parse_args()
 
@@ -196,7 +228,13 @@ def main() -> None:
     merger = Merger([company for table in tables.values() for company in table], earlier, vocabulary)
     for row in read_lists(options.lists, vocabulary):
         merger.add(row)
+    for company in (*merger.added, *tables[STARTER / "listed.tsv"]):
+        # Exchanges and the SEC file many of these under diagnostics or chemicals.
+        if _DRUG_MAKER.search(company.name) and "pharma-biotech" not in company.level_one:
+            company.sectors = ["pharma-biotech.biotechnology"]
     merger.drop_stale_tickers()
+    for row in share_classes(read_indices(options.pytickersymbols)):
+        merger.add_share_classes(row)
     merger.add_short_forms()
     for path, companies in (tables | {STARTER / "exchanges.tsv": merger.added}).items():
         write_companies(path, companies)

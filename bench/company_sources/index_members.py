@@ -1,5 +1,6 @@
 """Members of stock indices, from pytickersymbols."""
 
+import re
 import runpy
 from collections.abc import Iterator
 from pathlib import Path
@@ -54,3 +55,26 @@ def index_members(indices: dict[str, list[dict[str, Any]]]) -> Iterator[Company]
                 sectors=[sector] if sector else [],
                 identifiers=[f"isin={isin}" for isin in member.get("isins", [])[:1]],
             )
+
+
+def share_classes(indices: dict[str, list[dict[str, Any]]]) -> Iterator[Company]:
+    """Each member's ticker with all its ISINs. The American members are included."""
+    for index, market in (_MARKETS | dict.fromkeys(("S&P 500", "S&P 600", "NASDAQ 100"), "XNYS")).items():
+        for member in indices[index]:
+            symbol = member.get("symbol") or ""
+            symbol = (
+                symbol.replace("-", ".") if market == "XNYS" else symbol.partition(".")[0].replace("-", " ")
+            )
+            yield Company(
+                name=without_legal_form(member["name"]),
+                tickers=[f"{market}:{symbol}"],
+                identifiers=[isin for isin in member.get("isins", []) if _has_check_digit(isin)],
+            )
+
+
+def _has_check_digit(isin: str) -> bool:
+    """ISO 6166: Luhn's sum, with letters as numbers from 10."""
+    if not re.fullmatch(r"[A-Z]{2}[A-Z0-9]{9}\d", isin):
+        return False
+    digits = reversed("".join(str(int(character, 36)) for character in isin))
+    return sum(sum(divmod(int(digit) * (1 + n % 2), 10)) for n, digit in enumerate(digits)) % 10 == 0

@@ -27,7 +27,7 @@ class Surroundings:
         if tokens[end] == "(" and ")" in tokens[end : end + _LONGEST_BRACKET]:
             end = tokens.index(")", end) + 1
         descriptor = self._before(start, end) or self._after(end)
-        return Context(descriptor, cited, mention.tickers[0] if mention.tickers else None)
+        return Context(descriptor, cited) if descriptor or cited else _PLAIN
 
     def _before(self, start: int, end: int) -> Descriptor | None:
         """As in "the carmaker Volvo" and "the carmaker, Volvo, said"."""

@@ -33,13 +33,15 @@ def prominence(position: int, words: Words) -> float:
 
 
 def word_classes(knowledge: Knowledge) -> list[WordClass]:
+    return [*cue_classes(knowledge), *knowledge.names.word_classes()]
+
+
+def cue_classes(knowledge: Knowledge) -> list[WordClass]:
     return [
-        *cues.WORDS.items(),
+        *knowledge.lexicon.cues.items(),
         (cues.HEAD, DescriptorFinder(knowledge.lexicon).head_words()),
         (cues.PLACE, place_words()),
         (cues.MARKET, {*market_words(), *"(<["}),
-        (cues.NAME_START, knowledge.names.first_words()),
-        (cues.SMALL_NAME_START, knowledge.names.small_starts),
     ]
 
 
@@ -54,7 +56,10 @@ class CompanyFinder:
 
         `proposed` holds names that another recogniser takes for organisations.
         """
-        descriptors = self._descriptors.find(words)
+        headline_end = words.body if has_title_case(words) else 0
+        descriptors = [
+            d for d in self._descriptors.find(words) if d.end <= headline_end or not is_proper(words, d)
+        ]
         mentions = find_mentions(self._recogniser, words, known_names(self._knowledge, words), descriptors)
         surroundings, named = Surroundings(words, descriptors), set[int]()
         for mention in mentions:
@@ -69,12 +74,7 @@ class CompanyFinder:
                 company.name_keys = self._descriptors.keys_in_name(words, first.start, first.name_end)
             for mention in company.mentions:
                 named.update(range(mention.start, mention.end))
-        headline_end = words.body if has_title_case(words) else 0
-        return _ranked(words, companies), [
-            d
-            for d in descriptors
-            if d.keys and d.end - 1 not in named and (d.end <= headline_end or not is_proper(words, d))
-        ]
+        return _ranked(words, companies), [d for d in descriptors if d.keys and d.end - 1 not in named]
 
     def find_foreign(self, words: Words) -> list[NamedCompany]:
         """The companies in an article that is not in English."""

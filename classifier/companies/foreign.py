@@ -1,5 +1,6 @@
 """Companies' names in other languages, where the English recogniser cannot read the context."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from classifier.companies.known import AMBIGUOUS, CLEAR, OBSCURE, KnownName
@@ -11,51 +12,89 @@ from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, Words
 _LONGEST_NAME = 5
 #: The score of a name that counts only beside a surer mention of its company.
 _DOUBTFUL = 0.1
+#: Like a legal form, these follow only a company's name.
+_GROUP_WORDS = frozenset({"Group", "Gruppe", "Holding", "Holdings", "Groep", "Koncernen"})
+#: Other legal forms with one capital, such as Sa and Ab, are words in some language.
+_TITLED_FORMS = frozenset({"Inc", "Ltd", "Corp", "Limited", "Oyj", "Ltda"})
+#: German gives a capital to the article that opens a sentence, and to the noun that describes a company.
+_BEFORE_NAME = re.compile(
+    r"die|der|das|des|dem|den|eine[rm]?|bei|von|mit|fur|uber|la|le|el|il|de|het"
+    r"|.*(?:firma|unternehmen|konzern|tochter|tochtergesellschaft|hersteller|anbieter|betreiber|spezialist)"
+)
 
 
 def foreign_mentions(words: Words, known: Sequence[KnownName]) -> list[Mention]:
     """Known names that can mean little else, and any name with a legal form."""
-    mentions = {mention.start: mention for mention in _incorporated(words, {n.start: n for n in known})}
-    taken = {place for mention in mentions.values() for place in range(mention.start, mention.end)}
+    mentions = list(_incorporated(words, {name.start: name for name in known}))
+    taken = {place for mention in mentions for place in range(mention.start, mention.end)}
     for name in known:
-        if name.start not in taken:
+        if taken.isdisjoint(range(name.start, name.end)) and _is_spelt_so(words, name):
             score = 1.0 if _is_sure(words, name) else _DOUBTFUL
-            mentions[name.start] = Mention(name.start, name.end, name.end, score, name.spelling)
-    return sorted(mentions.values(), key=lambda mention: mention.start)
+            mentions.append(Mention(name.start, name.end, name.end, score, name.spelling))
+            taken.update(range(name.start, name.end))
+    unknown = (m for m in mentions if not m.spelling and m.name_end - m.start <= 2)
+    firsts = {words.tokens[mention.start] for mention in unknown}
+    if firsts:  # Their short forms.
+        alone = (n for n in words.where(CAPITAL) if words.tokens[n] in firsts and n not in taken)
+        mentions += [Mention(n, n + 1, n + 1, _DOUBTFUL) for n in alone if not words.classes[n + 1] & CAPITAL]
+    return sorted(mentions, key=lambda mention: mention.start)
 
 
-def _is_sure(words: Words, name: KnownName) -> bool:
-    written = spell(words.tokens[name.start : name.end])
-    if name.spelling.text.isascii() and not written.replace("’", "'").isascii():
-        return False  # Über is not Uber.
-    return name.kind in (CLEAR, OBSCURE) or (
-        name.kind == AMBIGUOUS and name.spelling.text == name.company.name
+def _is_spelt_so(words: Words, name: KnownName) -> bool:
+    """Über is not Uber."""
+    return (
+        not name.spelling.text.isascii()
+        or spell(words.tokens[name.start : name.end]).replace("’", "'").isascii()
     )
 
 
+def _is_sure(words: Words, name: KnownName) -> bool:
+    """A prominent listed firm's name is seldom a word in this language too, but it may be a surname."""
+    if name.kind == AMBIGUOUS:
+        before, after = words.classes[name.start - 1], words.classes[name.end]
+        is_alone = not (
+            before & cues.GIVEN_NAME or after & CAPITAL or words.classes[name.start] & cues.GIVEN_NAME
+        )
+        return is_alone and name.spelling.text == name.company.name and bool(name.company.tickers)
+    return name.kind == CLEAR or (name.kind == OBSCURE and bool(name.company.tickers))
+
+
 def _incorporated(words: Words, known: dict[int, KnownName]) -> Iterator[Mention]:
-    classes, position = words.classes, 0
-    for form in words.where(cues.LEGAL):
-        name_end = form - (words.tokens[form - 1] in (",", "&"))
-        if form < position or (end := legal_end(words, name_end)) <= form:
+    tokens, position = words.tokens, 0
+    for form in words.where(cues.LEGAL | CAPITAL):
+        if form < position:
             continue
-        start, limit = name_end, max(name_end - _LONGEST_NAME, position)
-        while start > limit and (classes[start - 1] & CAPITAL or words.tokens[start - 1] in ("-", "&")):
-            start -= 1
-        # The first word of a sentence has a capital in any case: "Die Velmora GmbH".
-        start += (
-            start < name_end - 1
-            and classes[start - 1] & SENTENCE_END > 0
-            and len(words.tokens[start]) <= 3
-            and words.tokens[start].istitle()
-        )
-        while start < name_end and classes[start] & PUNCTUATION:
-            start += 1
-        name = next(
-            (known[n] for n in range(start, name_end) if n in known and known[n].end >= name_end), None
-        )
-        if name and (name.start == start or name.kind == CLEAR):
-            yield Mention(name.start, name_end, end, 1.0, name.spelling)
-        elif start < name_end:
-            yield Mention(start, name_end, end, 1.0)
+        if tokens[form] in _GROUP_WORDS and tokens[form - 1] != "-":
+            name_end = form + 1
+        elif words.classes[form] & cues.LEGAL and (
+            not tokens[form].istitle() or tokens[form] in _TITLED_FORMS
+        ):
+            name_end = form - (tokens[form - 1] in (",", "&"))
+        else:
+            continue
+        start, end = _name_start(words, min(name_end, form), position), legal_end(words, name_end)
+        if end <= form or start >= min(name_end, form):
+            continue
+        names = (known[n] for n in range(start, form) if n in known and known[n].end >= min(name_end, form))
+        name = next((name for name in names if name.start == start or name.kind == CLEAR), None)
+        yield Mention(name.start if name else start, name_end, end, 1.0, name.spelling if name else None)
         position = end
+
+
+def _name_start(words: Words, end: int, earliest: int) -> int:
+    tokens, classes = words.tokens, words.classes
+    start, limit = end, max(end - _LONGEST_NAME, earliest)
+    while start > limit and not _BEFORE_NAME.fullmatch(words.folded[start - 1]):
+        before = classes[start - 1]
+        # Some names have no capital: "igus GmbH".
+        is_small_name = tokens[start] == "-" or (start == end and tokens[end] not in _GROUP_WORDS)
+        if not (
+            before & CAPITAL
+            or tokens[start - 1] in ("-", "&")
+            or (is_small_name and not before & (PUNCTUATION | SENTENCE_END))
+        ):
+            break
+        start -= 1
+    while start < end and classes[start] & PUNCTUATION:
+        start += 1
+    return start

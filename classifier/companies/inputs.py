@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +20,8 @@ _SMALL, _TITLE, _INITIALS, _CAPITALS, _MIXED, _WITH_DIGIT, _FIGURE, _MARK = rang
 ZONES = 5
 #: In no known spelling, or the only, first, inner or last token of one of each kind.
 MATCHES = 1 + 4 * len(KINDS)
-#: A word with no vector of its own shares one of this many, by its last letters.
-ENDINGS = 512
+#: The row of vectors that words share when they have none of their own.
+UNSEEN = 0
 #: Sets of four signs of how else the article writes a word.
 ECHOES = 16
 _NEAR = np.array([-3, -2, -1, 0, 1, 2, 3])
@@ -44,35 +43,32 @@ class Inputs(NamedTuple):
     echoes: NDArray[np.uint8]
 
 
-def ending_row(word: str) -> int:
-    return crc32(word[-3:].encode(errors="replace")) % ENDINGS
-
-
 def form(rows: Mapping[str, int], token: str, word: str) -> int:
     """A token's row of word vectors, and its shape."""
-    if token == word and word.isalpha():
-        shape = _SMALL
+    if token is word and word.isalpha():
+        return rows.get(word, UNSEEN) * SHAPES + _SMALL
+    if token.isalpha() and token.istitle() and len(token) > 1:
+        shape = _TITLE
     elif token.lower() == token:
         shape = _SMALL if word[:1].isalpha() else _MARK if word in rows and not word.isdigit() else _FIGURE
         word = "0" if shape == _FIGURE else word
-    elif not token.isalpha() and any(map(str.isdigit, token)):
+    elif any(map(str.isdigit, token)):
         shape = _WITH_DIGIT
     elif token.isupper():
         shape = _INITIALS if len(token) < 5 or "." in token else _CAPITALS
     else:
         shape = _TITLE if token.istitle() else _MIXED
-    return (rows.get(word) or ending_row(word)) * SHAPES + shape
+    return rows.get(word, UNSEEN) * SHAPES + shape
 
 
 def inputs_of(words: Words, known: Sequence[KnownName], descriptors: Sequence[Descriptor]) -> Inputs:
     classes, body = words.class_array, words.body
     tags = (words.forms & (SHAPES - 1)).astype(np.intp)
     is_capital = classes & CAPITAL != 0
-    opens = np.empty_like(is_capital)
-    opens[0], opens[1:] = True, classes[:-1] & SENTENCE_END != 0
-    is_name = is_capital & ~(opens & (classes & STOP != 0) & (tags == _TITLE))
+    # A stop word is part of a name only in capitals, as US is, or in a known spelling.
+    is_name = is_capital & ((classes & STOP == 0) | (tags > _TITLE))
     between = np.zeros_like(is_name)
-    between[1:-1] = is_name[:-2] & is_capital[2:]
+    between[1:-1] = is_name[:-2] & is_name[2:]
     in_run = is_name | (between & (classes & cues.JOINER != 0))
 
     zone = 1 + has_title_case(words)
@@ -86,7 +82,7 @@ def inputs_of(words: Words, known: Sequence[KnownName], descriptors: Sequence[De
     tags[places] += np.array(matches, np.intp) * (ZONES * SHAPES)
     in_run[places] = True
 
-    candidates = (in_run | (between & (classes & cues.LINK != 0))).nonzero()[0]
+    candidates = (in_run | (between & (classes & (cues.LINK | CAPITAL) != 0))).nonzero()[0]
     outside = (~in_run).nonzero()[0]
     following = outside.searchsorted(candidates, "right")
     last = outside[following] - 1
@@ -108,7 +104,7 @@ def inputs_of(words: Words, known: Sequence[KnownName], descriptors: Sequence[De
     echoes[keys[~is_capital]] = 1
     in_prose = candidates >= (body if zone > 1 else 0)
     in_longer = in_prose & (last > first)
-    echoes[own[in_prose & ~opens[candidates]]] |= 2
+    echoes[own[in_prose & (classes[candidates - 1] & SENTENCE_END == 0)]] |= 2
     echoes[own[in_longer & (candidates == first)]] |= 4
     echoes[own[in_longer & (candidates == last)]] |= 8
     return Inputs(words.forms // SHAPES, tags, candidates, slots, echoes[own])

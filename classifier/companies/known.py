@@ -30,6 +30,8 @@ def known_names(knowledge: Knowledge, words: Words) -> list[KnownName]:
     longest, companies, length = knowledge.names.longest, knowledge.companies, len(tokens)
     found, position = [], 0
     for start in ((array & _OPENS == _OPENS) | (array & cues.SMALL_NAME_START != 0)).nonzero()[0].tolist():
+        if not (classes[start] & cues.WHOLE_NAME or classes[start + 1] & cues.NAME_SECOND):
+            continue
         limit = min(start + _LONGEST_NAME, length)
         while position <= start < limit:
             spelling, end = longest(folded, start, limit)
@@ -47,7 +49,7 @@ def known_names(knowledge: Knowledge, words: Words) -> list[KnownName]:
             if written != text and len(written) <= _SHORT and folded[start] == written.lower():
                 kind = MISCASED
             elif spelling.brand:
-                kind = BRAND
+                kind = OBSCURE_AMBIGUOUS if spelling.ambiguous else BRAND
             else:
                 kind = (CLEAR if company.prominent else OBSCURE) + spelling.ambiguous
             found.append(KnownName(start, end, spelling, company, kind))

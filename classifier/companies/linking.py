@@ -8,6 +8,7 @@ from msgspec import Struct
 from classifier.companies.descriptors import Descriptor
 from classifier.companies.mentions import Mention
 from classifier.english import cues
+from classifier.english.contexts import THE
 from classifier.knowledge import Company, Knowledge
 from classifier.results import Ticker
 from classifier.text.names import name_key
@@ -16,7 +17,7 @@ from classifier.text.tokens import slug, spell
 from classifier.text.words import CAPITAL, STOP, Words
 
 #: The score from which a name is a company's, and the score for one that another recogniser proposes.
-_CONVINCING, _PROPOSED = 0.5, 0.05
+_CONVINCING, _PROPOSED = 0.7, 0.05
 #: The words of its sector that an article needs, before an ambiguous name means an obscure company.
 _ON_TOPIC = 2
 _NO_SHORT_FORM = cues.VAGUE | cues.PLACE | cues.GIVEN_NAME | cues.HEAD | cues.ENDING | STOP
@@ -46,7 +47,7 @@ class NamedCompany(Struct, gc=False):
 
 
 def text_key(folded: list[str]) -> str:
-    return " ".join(folded).replace(" - ", " ").removeprefix("the ")
+    return " ".join(folded).replace(" - ", " ").removeprefix(f"{THE} ")
 
 
 class Linker:
@@ -56,6 +57,7 @@ class Linker:
         self._knowledge, self._topics, self._words = knowledge, topics, words
         self._companies: dict[str, NamedCompany] = {}
         self._short_forms: dict[str, NamedCompany] = {}
+        self._ending_at: dict[int, NamedCompany] = {}
 
     def link(self, mentions: Iterable[Mention], proposed: Collection[str] = ()) -> list[NamedCompany]:
         folded = self._words.folded
@@ -74,9 +76,12 @@ class Linker:
             else:
                 doubtful.append((key, group))
         for key, group in doubtful:
-            spelling = group[0].spelling
-            owner = self._short_forms.get(key) or (
-                spelling and self._companies.get(self._knowledge.companies[spelling.company].id)
+            first, spelling = group[0], group[0].spelling
+            defined = _is_abbreviation(self._words, first) and self._ending_at.get(first.start - 1)
+            owner = (
+                defined
+                or self._short_forms.get(key)
+                or (spelling and self._companies.get(self._knowledge.companies[spelling.company].id))
             )
             if owner:
                 owner.mentions += filter(self._is_no_surname, group)
@@ -85,7 +90,12 @@ class Linker:
     def _admit(self, key: str, group: list[Mention]) -> None:
         words, first = self._words, max(group, key=lambda mention: mention.score)
         known, longer = self._known(group, first), self._short_forms.get(key)
-        if longer and not (known and _stands_alone(known, first, longer)):
+        if bracket := next((m.start - 1 for m in group if _is_abbreviation(words, m)), 0):
+            # It means what stands before it, which may be no company.
+            if not (owner := self._ending_at.get(bracket) or self._ending_at.get(bracket - 1)):
+                return
+            company = owner
+        elif longer and not (known and _stands_alone(known, first, longer)):
             company = longer
         elif known:
             company = self._companies.setdefault(known.id, NamedCompany(known.id, known.name, known))
@@ -102,12 +112,7 @@ class Linker:
             for end in range(first.start + 1, first.name_end):
                 if end > first.start + 1 or not words.classes[first.start] & _NO_SHORT_FORM:
                     self._short_forms.setdefault(text_key(words.folded[first.start : end]), company)
-        for mention in group:
-            # "Jaguar Land Rover (JLR)"
-            if words.tokens[mention.end : mention.end + 3 : 2] == ["(", ")"]:
-                short = words.tokens[mention.end + 1]
-                if short.isupper() and short[0] == words.tokens[mention.start][0]:
-                    self._short_forms.setdefault(short.lower(), company)
+        self._ending_at.update((mention.end, company) for mention in group)
 
     def _known(self, group: list[Mention], first: Mention) -> Company | None:
         """A stated ticker wins over the spelling."""
@@ -151,6 +156,16 @@ def _stands_alone(known: Company, mention: Mention, longer: NamedCompany) -> boo
     if not (mention.spelling and known.prominent):
         return False
     return not mention.spelling.ambiguous or (longer.known is None and mention.spelling.text == known.name)
+
+
+def _is_abbreviation(words: Words, mention: Mention) -> bool:
+    """Whether it is initials in brackets after their words: "Jaguar Land Rover (JLR)"."""
+    tokens, start = words.tokens, mention.start
+    if tokens[start - 1] != "(" or tokens[start + 1] != ")" or not tokens[start][:2].isupper():
+        return False
+    letters = tokens[start].removesuffix("s").lower()
+    initials = [word[0] for word in words.folded[max(start - 3 - len(letters), 0) : start - 1]]
+    return sum(letter in initials for letter in letters) >= max(2, len(letters) - 1)
 
 
 def _is_listing(known: Ticker, stated: Ticker) -> bool:

@@ -4,29 +4,20 @@ from msgspec import Struct
 
 from classifier.companies.descriptors import Descriptor
 from classifier.english import contexts, cues
+from classifier.english.legal_forms import SEVERAL_TOKENS
 from classifier.results import Ticker
 from classifier.text.names import Spelling
 from classifier.text.words import CAPITAL, NUMBER, PUNCTUATION, STOP, Words
 
 _NO_WORD = STOP | PUNCTUATION | NUMBER
 _MOST_LEGAL_FORMS = 4
-#: Legal forms of several tokens, folded and without their stops.
-_PHRASES = (
-    ("a", "/", "s"),
-    ("(", "publ", ")"),
-    ("de", "cv"),
-    ("sp", "", "z", "oo"),
-    ("&", "company"),
-    (contexts.AND, "company"),
-)
-_PHRASE_STARTS = frozenset(phrase[0] for phrase in _PHRASES)
+_PHRASE_STARTS = frozenset(phrase[0].lower() for phrase in SEVERAL_TOKENS)
 
 
 class Context(Struct, frozen=True, gc=False):
     descriptor: Descriptor | None = None
     #: The company is a source here: an analyst's employer, an outlet, a pollster.
     cited: bool = False
-    ticker: Ticker | None = None
 
 
 class Mention(Struct, gc=False):
@@ -74,17 +65,13 @@ def _form_end(words: Words, end: int) -> int:
     start = end + (tokens[end] == "." and classes[end - 1] & cues.LEGAL > 0)
     after_comma = tokens[start] == ","
     start += after_comma
-    for phrase in _PHRASES if folded[start] in _PHRASE_STARTS else ():
-        if tuple(word.replace(".", "") for word in folded[start : start + len(phrase)]) == phrase and (
-            phrase[-1] != "company" or classes[start + 1] & CAPITAL
-        ):
-            return start + len(phrase)
+    for phrase in SEVERAL_TOKENS if folded[start] in _PHRASE_STARTS else ():
+        if tuple(word.replace(".", "") for word in tokens[start : start + len(phrase)]) == phrase:
+            return 0 if tokens[start + len(phrase)] == "-" else start + len(phrase)
     if tokens[start] == "(" and tokens[start + 2] == ")" and classes[start + 1] & CAPITAL:
         start += 3
     elif tokens[start] == "&" or folded[start] in contexts.BEFORE_LEGAL_FORMS:
         start += bool(classes[start + 1] & cues.LEGAL)
-    elif folded[start : start + 2] == [contexts.AND, "co"]:
-        start += 1
     token = tokens[start]
     if not classes[start] & cues.LEGAL or tokens[start + 1] == "-" or token in contexts.NO_LEGAL_FORMS:
         return 0

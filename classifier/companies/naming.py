@@ -6,21 +6,23 @@ from operator import attrgetter
 
 from classifier.companies.descriptors import Descriptor
 from classifier.companies.inputs import inputs_of
-from classifier.companies.known import BRAND, CLEAR, KnownName
+from classifier.companies.known import AMBIGUOUS, BRAND, CLEAR, OBSCURE, KnownName
 from classifier.companies.mentions import Mention, legal_end, name_end_of
 from classifier.companies.recogniser import Recogniser
 from classifier.companies.stated_tickers import Stated, stated_tickers
-from classifier.english import cues
+from classifier.english import contexts, cues
 from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words
 
 #: A span that scores less is no mention, even of a company that the article names elsewhere.
 _FAINTEST = 0.02
-#: From this score, a span is taken if it has a descriptor or is the clear name of a prominent company.
+#: From this score, a span counts if it has a descriptor or a legal form, or is a prominent firm's clear name.
 PLAUSIBLE = 0.1
 #: A ticker may follow a short description of its company.
 _LONGEST_DESCRIPTION = 20
 _LONGEST_RUN = 6
 _BETWEEN = cues.JOINER | cues.LINK
+_BEFORE_OWN_NAME = CAPITAL | STOP | cues.HEAD | cues.ROLE
+_NO_OPENING = cues.ENDING | cues.LEGAL | cues.TRADE | cues.HEAD | _BETWEEN
 START = attrgetter("start")
 
 
@@ -29,9 +31,21 @@ def find_mentions(
 ) -> list[Mention]:
     """In order and without overlaps, each with its score."""
     by_start = {name.start: name for name in known}
+    inside = {
+        place: name
+        for name in known
+        if name.end > name.start + 1
+        for place in range(name.start + 1, name.end)
+    }
+    after_descriptor = {place: d.end for d in descriptors if d.single for place in range(d.start, d.end)}
     mentions, position = [], 0
     for span in recogniser.spans(inputs_of(words, known, descriptors), _FAINTEST):
-        for start, end in _parts(words, by_start, span.start, span.end):
+        # A span that begins within a known name begins with it.
+        first = name.start if (name := inside.get(span.start)) and name.start >= position else span.start
+        described = after_descriptor.get(first, 0)
+        if first < described < span.end and first not in by_start and _may_open(words, described):
+            first = described  # "Recruiter Hartsome Staffing"
+        for start, end in _parts(words, by_start, first, span.end):
             if start >= position:
                 mentions.append(mention := _mention(words, by_start, start, end, span.score))
                 position = mention.end
@@ -43,6 +57,11 @@ def find_mentions(
     return mentions
 
 
+def _may_open(words: Words, place: int) -> bool:
+    """Whether a name starts here, after a descriptor that is no part of it as "Bank" and "Airlines" are."""
+    return not (words.classes[place - 1] & cues.ENDING or words.classes[place] & _NO_OPENING)
+
+
 def _parts(words: Words, known: dict[int, KnownName], start: int, end: int) -> Iterator[tuple[int, int]]:
     """A span without loose ends, cut where a prominent name ends in "'s" or meets another."""
     classes = words.classes
@@ -50,11 +69,15 @@ def _parts(words: Words, known: dict[int, KnownName], start: int, end: int) -> I
         start += 1
     while start < end - 1 and classes[end - 1] & _BETWEEN and not classes[end - 1] & CAPITAL:
         end -= 1
+    is_owner = words.folded[start + 1] == contexts.POSSESSIVE and start not in known
+    if end > start + 2 and classes[start] & cues.PLACE and is_owner:
+        start += 2  # "Japan's Sharp"
+    start += end > start + 1 and classes[start] & cues.CREDIT > 0 and words.tokens[start].isupper()
     while (name := known.get(start)) and name.end < end and name.company.prominent:
         following = known.get(name.end + (words.tokens[name.end] in ("-", "/")))
-        if words.folded[name.end] == "'s":
+        if words.folded[name.end] == contexts.POSSESSIVE:
             end = name.end
-        elif name.kind == CLEAR and following and following.kind == CLEAR and following.end == end:
+        elif name.kind == CLEAR and following and following.kind <= AMBIGUOUS and following.end == end:
             yield start, name.end
             start = following.start
         else:
@@ -65,34 +88,50 @@ def _parts(words: Words, known: dict[int, KnownName], start: int, end: int) -> I
 
 def _mention(words: Words, known: dict[int, KnownName], start: int, end: int, score: float) -> Mention:
     name = known.get(start)
-    if name is None and words.folded[start - 1] == "the" and (name := known.get(start - 1)):
-        start -= 1
     name_end = end if end == start + 1 else name_end_of(words, start, end)
     if name and name.end >= name_end:
         name_end = name.end
-        score = 1.0 if name.kind == CLEAR and score >= PLAUSIBLE else score
+        if name.spelling.ambiguous and _ends_another_name(words, start):
+            score *= score / 2
+        elif name.kind == CLEAR and score >= PLAUSIBLE:
+            score = 1.0
     elif name and not _is_part_of(words, name, name_end):
         name = None
-    return Mention(
-        start, name_end, max(end, legal_end(words, name_end)), score, name.spelling if name else None
-    )
+    if not name and name_end == start + 2 and _is_personal(*words.classes[start:name_end]):
+        score /= 2
+    if (with_form := legal_end(words, name_end)) > name_end and score >= PLAUSIBLE:
+        score = 1.0
+    return Mention(start, name_end, max(end, with_form), score, name.spelling if name else None)
+
+
+def _is_personal(first: int, last: int) -> bool:
+    return bool(first & cues.GIVEN_NAME and not last & (cues.ENDING | cues.TRADE))
+
+
+def _ends_another_name(words: Words, start: int) -> bool:
+    """As in "Pat Cummins" and "Stoke-on-Trent". Capitals say less in a title."""
+    classes = words.classes
+    if start <= words.body:
+        return False
+    if words.tokens[start - 1] == "-":
+        return words.tokens[start - 3] == "-"
+    return classes[start - 1] & _BEFORE_OWN_NAME == CAPITAL and not classes[start - 2] & SENTENCE_END
 
 
 def _is_part_of(words: Words, name: KnownName, end: int) -> bool:
     """Whether a longer name is the known company's, as "Ford India" and "Barclays Capital" are."""
-    rest = range(name.end, end)
+    company, spelling = name.company, name.spelling
     if cues.OPTIONAL_ENDINGS.issuperset(words.folded[name.end : end]):
-        return name.company.prominent or not name.spelling.ambiguous
-    if not name.company.prominent:
-        return not name.spelling.ambiguous and all(words.classes[n] & cues.ENDING for n in rest)
-    return name.kind == CLEAR or all(words.classes[n] & cues.PLACE for n in rest)
+        return company.prominent or not spelling.ambiguous
+    is_local_arm = spelling.text == company.name and all(
+        bits & cues.PLACE for bits in words.classes[name.end : end]
+    )
+    return name.kind == CLEAR or (company.prominent and is_local_arm)
 
 
 def _needs_no_context(name: KnownName) -> bool:
     """A product counts as its maker, and the operator's and learned names outrank the recogniser."""
-    if name.spelling.ambiguous or name.kind > BRAND:
-        return False
-    return name.kind == BRAND or name.company.source != "starter"
+    return name.kind == BRAND or (name.kind in (CLEAR, OBSCURE) and name.company.source != "starter")
 
 
 def _insist(words: Words, mentions: list[Mention], name: KnownName) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from classifier.companies.inputs import ECHOES, ENDINGS, MATCHES, SHAPES, SLOTS, ZONES, Inputs, form
+from classifier.companies.inputs import ECHOES, MATCHES, SHAPES, SLOTS, ZONES, Inputs, form
 from classifier.formats.bundled import FOLDER
 
 FILE = FOLDER / "names" / "recogniser.npz"
@@ -31,7 +31,7 @@ class Span(NamedTuple):
 
 
 class Recogniser(Struct, frozen=True, dict=True):
-    #: The folded words that have vectors, a line each. Their rows follow those of the endings.
+    #: The folded words that have vectors, a line each. Their rows follow the one of unseen words.
     words: str
     vectors: NDArray[np.int8]
     #: Added to a token's vector.
@@ -45,7 +45,7 @@ class Recogniser(Struct, frozen=True, dict=True):
     def __post_init__(self) -> None:
         width, units = self.vectors.shape[-1], len(self.output)
         shapes: list[tuple[np.ndarray, tuple[int, ...]]] = [
-            (self.vectors, (ENDINGS + self.words.count("\n") + 1, width)),
+            (self.vectors, (self.words.count("\n") + 2, width)),
             (self.tags, (MATCHES * ZONES * SHAPES, width)),
             (self.hidden, (SLOTS * width, units)),
             (self.echoes, (ECHOES, units)),
@@ -59,7 +59,7 @@ class Recogniser(Struct, frozen=True, dict=True):
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return dict(zip(self.words.split("\n"), range(ENDINGS, len(self.vectors)), strict=True))
+        return dict(zip(self.words.split("\n"), range(1, len(self.vectors)), strict=True))
 
     def form_of(self, token: str, word: str) -> int:
         return form(self._rows, token, word)

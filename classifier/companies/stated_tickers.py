@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from classifier.english import cues
+from classifier.english.contexts import AND
+from classifier.english.words import POSSESSIVES
 from classifier.results import Ticker
 from classifier.text.tickers import is_market, market_code, parse_ticker
 from classifier.text.tokens import PARAGRAPH
@@ -13,7 +15,7 @@ from classifier.text.words import CAPITAL, Words
 _SYMBOL = re.compile(r"[A-Z0-9&]{1,12}(?:\.[A-Z]{1,2})?")
 _CODE = re.compile(r"[A-Z0-9]{1,8}[a-z]?\.[A-Z]{1,2}")
 _OPENING, _CLOSING = frozenset("([<"), frozenset(")]>")
-_BEFORE_BRACKET = frozenset({".", ",", "®", "™", "'s", "’s", "'", "’", "”", '"'})
+_BEFORE_BRACKET = POSSESSIVES | {".", ",", "®", "™", "”", '"'}
 _LONGEST_BRACKET = 40
 _LONGEST_MARKET = 4
 
@@ -54,7 +56,7 @@ def _after_market(words: Words, colon: int, symbol: str) -> Iterator[Stated]:
         return
     after = _before_brackets(tokens, start if opening is None else opening)
     yield Stated(after, start, end, Ticker(symbol, market_code(" ".join(tokens[start:colon]))))
-    if tokens[start - 1] in (",", "/", "and", "&") and is_market(tokens[start - 2]) and opening == start - 3:
+    if tokens[start - 1] in (",", "/", AND, "&") and is_market(tokens[start - 2]) and opening == start - 3:
         yield Stated(after, start - 2, start, Ticker(symbol, market_code(tokens[start - 2])))
 
 

@@ -5,6 +5,9 @@ ARTICLES = frozenset({"a", "an", "the"})
 APPOSITION_MARKS = frozenset({",", "is", "–", "—"})
 OF = "of"
 AND = "and"
+THE = "the"
+WHO = "who"
+POSSESSIVE = "'s"
 #: A descriptor before a word that ends so is whole: "Volvo, a carmaker based in…".
 PARTICIPLE_ENDINGS = ("ed", "ing")
 
@@ -27,6 +30,24 @@ ACRONYM_DOMAINS = frozenset({"it", "ev", "ai", "pr", "hr", "vc"})
 #: Types that may name their goods after "of".
 MAKERS = frozenset({"maker", "manufacturer", "producer", "supplier", "provider", "operator", "distributor"})
 PLACE_OPENERS = frozenset({"South", "North", "New", "Hong", "Sri", "Latin", "San", "Los", "Abu", "Costa"})
+
+#: A name that mostly follows these is a thing's or a place's.
+BEFORE_THINGS = frozenset({"the", "The", "in", "In", "a", "an", "near", "over", "during", "since", "after"})
+#: What a name beside them is, instead of a company.
+NO_COMPANIES = frozenset(
+    "watchdog charity thinktank cartel bloc lobby benchmark scheme members countries".split()  # noqa: SIM905
+)
+LANDSCAPE = frozenset(
+    """sea ocean gulf bay strait canal river lake island islands isles coast peninsula valley basin delta
+    desert mountains hills highlands""".split()  # noqa: SIM905
+)
+_VERBS = frozenset(
+    {"said", "says", "has", "had", "have", "is", "was", "will", "would", "to", "won", "'s", "’s"}
+)
+
+
+def is_verb(token: str) -> bool:
+    return token in _VERBS or token.endswith(("ed", "s"))
 
 
 def plural(phrase: str) -> str:

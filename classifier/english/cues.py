@@ -2,7 +2,7 @@
 
 from classifier.english.legal_forms import FORMS
 
-#: The bits below these are the tokeniser's own.
+#: The bits below these are the tokeniser's own. Model files store them, so they must not change.
 (
     NAME_START,
     SMALL_NAME_START,
@@ -28,6 +28,7 @@ from classifier.english.legal_forms import FORMS
     CREDIT,
     LINK,
 ) = (1 << bit for bit in range(5, 28))
+WHOLE_NAME, NAME_SECOND = 1 << 28, 1 << 30
 
 #: Endings that a name is as often printed without.
 OPTIONAL_ENDINGS = frozenset({"group", "holdings", "holding", "company", "companies", "international"})

@@ -7,10 +7,21 @@ FORMS = """inc incorporated corp corporation co ltd limited plc llc llp lp lllp 
     mbh se sa saa sas sasu sarl spa srl sl slu nv bv ab asa oyj oy aps pte pty pvt bhd berhad sdn tbk kk pjsc
     ojsc cjsc jsc pao oao ooo zao sab sapi ltda psc qsc qpsc saog saoc ksc kscp bsc wll fze fzco pcl nyrt zrt
     kft sro ehf ltee"""
-#: Those of several tokens, and those that are a legal form only after another or in a register.
+#: As an article's tokens, without full stops.
+SEVERAL_TOKENS = (
+    *(("A", "/", "S"), ("(", "publ", ")"), ("de", "CV"), ("Sp", "", "z", "oo"), ("sp", "", "z", "oo")),
+    *(("&", "Company"), ("and", "Company"), ("and", "Co"), ("&", "Cie")),
+)
+#: Legal forms of several words, as registers write them.
 _PHRASES = r"""(?:&|and)\s(?:co|cie|company)|a/s|a\.\s?s|(?:sab\s|s\.a\.b\.?\s)?de\sc\.?\s?v|de\sr\.?l
-    |sp\.?\sz\so\.?o|(?:public|private|(?:public\s)?joint\sstock)\s(?:company|co\.?|limited|ltd)
-    |(?:class|cl|series|ser\.?)\s[a-c]|(?:common|ordinary)\s(?:stock|shares?)|(?:sponsored\s)?ad[rs]|ord"""
+    |sp\.?\sz\so\.?o|(?:public|private|(?:public\s)?joint\sstock)\s(?:company|co\.?|limited|ltd)"""
+#: A class of share, as brokers write it: "-Cl B", "A/S-B", " Pref", "-Sp ADR", "/The".
+_SHARES = re.compile(
+    r"""(?:[,\s/-]+(?:(?:class|cl|series|ser\.?)\s[a-c]|(?:common|ordinary|preferred|[a-c])\s(?:stock|shares?|shs)
+    |(?:spon(?:sored)?\s|sp\s)?[ag]d[rs]|ord|pref|pfd|prf|reg|vz)|/the|(?:(?<=\b(?:a/s|asa|oyj|plc|inc|ltd))
+    |(?<=\b(?:ab|ag|se|co))|(?<=\bcorp))\.?[\s-]+[a-c])\.?$""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _DOTTED = "|".join(r"\.?".join(form) for form in FORMS.split())
 _ENDING = re.compile(rf"(?:[,\s]+|(?<=\.))(?:-\s)?(?:{_PHRASES}|{_DOTTED})\.?$", re.IGNORECASE | re.VERBOSE)
 #: "(publ)", "(Pty)", "(The)", "(Cayman)", and the state that EDGAR appends: "ACME CORP /DE/".
@@ -22,6 +33,6 @@ _LONGEST_NAME = 200
 def without_legal_form(name: str) -> str:
     """As news prints it: "Ericsson" for "Ericsson AB (publ), Class B"."""
     plain = _OPENING.sub("", " ".join(_REMARK.sub(" ", name[:_LONGEST_NAME]).split()))
-    while (shorter := _ENDING.sub("", plain).rstrip(" ,")) != plain:
+    while (shorter := _ENDING.sub("", _SHARES.sub("", plain)).rstrip(" ,")) != plain:
         plain = shorter
     return plain or name

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from classifier.companies.finder import prominence
 from classifier.companies.mentions import has_title_case
 from classifier.english import cues
-from classifier.learning.non_companies import PERSON, is_doubtful, is_verb, takes_article
+from classifier.english.contexts import is_verb
+from classifier.learning.non_companies import PERSON, is_doubtful, takes_article
 from classifier.places import place_words
 from classifier.reading import Reading
 from classifier.text.tokens import spell

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from classifier.companies.descriptors import phrase_key
 from classifier.english import cues
+from classifier.english.contexts import ARTICLES, THE
 from classifier.knowledge import Knowledge
 from classifier.learning.evidence import Sighting
 from classifier.learning.non_companies import describes_a_company
@@ -51,7 +52,7 @@ class Discoverer:
         merged = {sighting.company: sighting for sighting in found}
         kinds: dict[str, set[str]] = {}
         for span in document.ents:
-            span = span[1:] if span[0].lower_ == "the" else span
+            span = span[1:] if span[0].lower_ == THE else span
             span = span[:-1] if len(span) and span[-1].tag_ == "POS" else span
             if not len(span) or not (key := bare_key(span.text)):
                 continue
@@ -89,9 +90,7 @@ class Discoverer:
         """From "the kombucha maker Remedy" and "Remedy, an Australian kombucha maker, …"."""
         document = span.doc
         heads = [span.start - 1] if span.start else []
-        if [token.lower_ for token in document[span.end : span.end + 2]] in (
-            [",", a] for a in ("a", "an", "the")
-        ):
+        if [token.lower_ for token in document[span.end : span.end + 2]] in ([",", a] for a in ARTICLES):
             last = span.end + 1
             for token in document[last + 1 : last + 1 + _LONGEST_APPOSITION]:
                 if not token.tag_.startswith(_IN_NOUN_PHRASE):

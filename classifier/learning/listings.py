@@ -47,6 +47,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _NO_SECTOR = frozenset({"none", "no sector"})
 #: What spreadsheets and brokers put in a cell that has no value.
 _NOTHING = frozenset({"-", "--", "n/a", "#n/a", "null"})
+#: The rows of a portfolio that hold no company.
+_NO_HOLDING = re.compile(
+    r"(?:grand |sub-? ?|portfolio )?totals?:?|total (?:portfolio|value|holdings|equities|assets)|others?"
+    r"|(?:[a-z]{3} )?cash(?: (?:and|&) (?:cash )?(?:equivalents|other)| balance| [a-z]{3})?",
+    re.IGNORECASE,
+)
 
 
 def read_companies(path: Path, taxonomy: Taxonomy | None) -> list[Listing]:
@@ -72,9 +78,12 @@ def parse_companies(text: str, source: str, taxonomy: Taxonomy | None) -> list[L
         except InputError as error:
             raise row.error(str(error)) from None
         has_code = company.id or company.tickers or company.identifiers
+        if not (company.name or has_code or company.aliases or company.brands or sectors is not None):
+            continue  # A row of units or sums.
         if not (slug(bare_key(company.name)) if company.name else has_code):
             raise row.error("the company has no name")
-        listings.append(Listing(company, sectors, row.line))
+        if has_code or sectors is not None or not _NO_HOLDING.fullmatch(company.name):
+            listings.append(Listing(company, sectors, row.line))
     return listings
 
 

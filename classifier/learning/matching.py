@@ -92,7 +92,8 @@ def _candidates(listing: Listing, knowledge: Knowledge) -> tuple[str, list[Compa
     # Exchanges give old symbols to new firms, so a ticker counts only where the name agrees.
     if agreed := [company for company in listed if company in named or _share_a_word(row, company)]:
         return "ticker", agreed
-    if listing.sectors is None and row == Company("", row.name) and (found := _by_code(row.name, knowledge)):
+    is_bare = listing.sectors is None and row == Company("", row.name)
+    if is_bare and (found := _by_code(row.name, knowledge, bool(named))):
         # A single column may hold anything.
         by = "name" if named else "identifier" if knowledge.with_identifier(row.name) else "ticker"
         return by, [*named, *(company for company in found if company not in named)]
@@ -115,10 +116,11 @@ def _by_ticker(row: Company, knowledge: Knowledge) -> list[Company]:
     return list({c.id: c for ticker in row.tickers for c in knowledge.with_ticker(ticker)}.values())
 
 
-def _by_code(typed: str, knowledge: Knowledge) -> list[Company]:
+def _by_code(typed: str, knowledge: Knowledge, is_name: bool) -> list[Company]:
     if typed in knowledge.by_id:
         return [knowledge.by_id[typed]]
-    ticker = parse_ticker(typed) if typed == typed.upper() or _is_code(typed) else None
+    may_be_ticker = typed == typed.upper() or (typed.islower() and not is_name) or _is_code(typed)
+    ticker = parse_ticker(typed) if may_be_ticker else None
     return knowledge.with_identifier(typed) or (knowledge.with_ticker(ticker) if ticker else [])
 
 

@@ -7,41 +7,20 @@ labels alone cannot tell them apart.
 from collections.abc import Sequence
 
 from classifier.english import cues
+from classifier.english.contexts import BEFORE_THINGS, LANDSCAPE, NO_COMPANIES, THE, WHO, is_verb
 from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, STOP, Words
 
 #: The first token of a mention, and the one after its last.
 Span = tuple[int, int]
 
 PERSON = cues.GIVEN_NAME | cues.PERSON_TITLE | cues.ROLE
-_BEFORE_THINGS = frozenset({"the", "The", "in", "In", "a", "an", "near", "over", "during", "since", "after"})
-_VERBS = frozenset(
-    {"said", "says", "has", "had", "have", "is", "was", "will", "would", "to", "won", "'s", "’s"}
-)
-_NO_COMPANIES = frozenset(
-    {
-        "watchdog",
-        "charity",
-        "thinktank",
-        "cartel",
-        "bloc",
-        "lobby",
-        "benchmark",
-        "scheme",
-        "members",
-        "countries",
-    }
-)
-_LANDSCAPE = frozenset(
-    """sea ocean gulf bay strait canal river lake island islands isles coast peninsula valley basin delta
-    desert mountains hills highlands""".split()  # noqa: SIM905
-)
 _COMPANY_WORD = cues.POSSESSION | cues.ACTION | cues.ROLE | cues.HEAD | cues.LEGAL | cues.COMMENTATOR
 
 
 def is_doubtful(words: Words, spans: Sequence[Span]) -> bool:
     return (
         any(_is_called_otherwise(words, *span) for span in spans)
-        or all(end - start > 1 and words.folded[end - 1] in _LANDSCAPE for start, end in spans)
+        or all(end - start > 1 and words.folded[end - 1] in LANDSCAPE for start, end in spans)
         or _is_surname(words, spans)
         or takes_article(words, [start for start, _ in spans])
         or _begins_a_phrase(words, spans)
@@ -50,29 +29,25 @@ def is_doubtful(words: Words, spans: Sequence[Span]) -> bool:
 
 def describes_a_company(descriptor: str) -> bool:
     """The lexicon also has such phrases as "oil cartel", since they point to a sector."""
-    return descriptor.rpartition(" ")[2] not in _NO_COMPANIES
+    return descriptor.rpartition(" ")[2] not in NO_COMPANIES
 
 
 def takes_article(words: Words, starts: Sequence[int]) -> bool:
-    return 2 * sum(words.tokens[start - 1] in _BEFORE_THINGS for start in starts) > len(starts)
-
-
-def is_verb(token: str) -> bool:
-    return token in _VERBS or token.endswith(("ed", "s"))
+    return 2 * sum(words.tokens[start - 1] in BEFORE_THINGS for start in starts) > len(starts)
 
 
 def _is_called_otherwise(words: Words, start: int, end: int) -> bool:
     """As in "Mr X", "X, who", "X, the regulator", "X members" and "electric vehicles (X)"."""
     tokens, classes = words.tokens, words.classes
     before = start - 2 if tokens[start - 1] == "," else start - 1
-    beside = [before, *(range(end + 2, end + 6) if tokens[end : end + 2] == [",", "the"] else ())]
+    beside = [before, *(range(end + 2, end + 6) if tokens[end : end + 2] == [",", THE] else ())]
     return bool(
         (classes[before] & PERSON and not classes[start - 1] & SENTENCE_END)
-        or tokens[end : end + 2] == [",", "who"]
+        or tokens[end : end + 2] == [",", WHO]
         or any(_is_public(words, p) for p in beside if tokens[p].islower())
-        or tokens[end] in _NO_COMPANIES
+        or tokens[end] in NO_COMPANIES
         or (
-            tokens[end + 1] in _NO_COMPANIES
+            tokens[end + 1] in NO_COMPANIES
             and not classes[end] & (STOP | PUNCTUATION)
             and not is_verb(tokens[end])
         )
@@ -84,7 +59,7 @@ def _is_public(words: Words, place: int) -> bool:
     """The "state" of "the state-owned firm" only modifies."""
     return (
         words.classes[place] & (cues.PUBLIC | cues.MODIFIER) == cues.PUBLIC
-        or words.tokens[place] in _NO_COMPANIES
+        or words.tokens[place] in NO_COMPANIES
     )
 
 

@@ -4,9 +4,19 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from classifier.english.cues import LEGAL, OPTIONAL_ENDINGS, WORDS
+from classifier.english.contexts import AND, THE
+from classifier.english.cues import (
+    LEGAL,
+    NAME_SECOND,
+    NAME_START,
+    OPTIONAL_ENDINGS,
+    SMALL_NAME_START,
+    WHOLE_NAME,
+    WORDS,
+)
 from classifier.english.legal_forms import without_legal_form
 from classifier.text.tokens import fold, tokenise
+from classifier.text.words import WordClass
 
 #: Not part of a name's key: "Rolls-Royce" is "Rolls Royce" and "J.P. Morgan" is "JP Morgan".
 _SKIPPED = frozenset("-.!")
@@ -59,12 +69,26 @@ class NameIndex(Struct, frozen=True):
                 break  # A full stop after a whole word ends the sentence.
         return best, end
 
-    def first_words(self) -> list[str]:
-        return [key for key in self.spellings if " " not in key]
+    def word_classes(self) -> list[WordClass]:
+        """The words that start a spelling, that are one by themselves, and that may go on with one."""
+        first, whole, second = [], [], {*_SKIPPED, AND}
+        for key, spelling in self.spellings.items():
+            if " " not in key:
+                first.append(key)
+                if spelling:
+                    whole.append(key)
+            elif key.count(" ") == 1:
+                second.add(key.partition(" ")[2])
+        return [
+            (NAME_START, first),
+            (WHOLE_NAME, whole),
+            (NAME_SECOND, second),
+            (SMALL_NAME_START, self.small_starts),
+        ]
 
 
 def _part(word: str) -> str:
-    return "&" if word == "and" else word.replace(".", "")
+    return "&" if word == AND else word.replace(".", "")
 
 
 def name_key(name: str) -> str:
@@ -82,7 +106,7 @@ def _bare(key: str) -> str:
     parts = key.split()
     while len(parts) > 1 and (parts[-1] in _LEGAL_FORMS or parts[-1] in ",&"):
         parts.pop()
-    return " ".join(parts[1:] if len(parts) > 1 and parts[0] == "the" else parts)
+    return " ".join(parts[1:] if len(parts) > 1 and parts[0] == THE else parts)
 
 
 def plain_key(name: str) -> str:

@@ -100,8 +100,8 @@ def parse_ticker(typed: str) -> Ticker | None:
 
 
 def symbol_key(symbol: str) -> str:
-    """Equal for BRK.B and BRK-B, and for 0700 and 700."""
-    return (symbol if symbol.isalnum() else _PUNCTUATION.sub(".", symbol)).strip(".").lstrip("0")
+    """Equal for NOVO-B, NOVO B and NOVOB, and for 0700 and 700."""
+    return (symbol if symbol.isalnum() else _PUNCTUATION.sub("", symbol)).lstrip("0")
 
 
 def same_market(one: str | None, other: str | None) -> bool:

@@ -17,7 +17,7 @@ from classifier.english.words import STOP_WORDS as STOP_WORDS
 from classifier.text.tokens import MARKS, PARAGRAPH, chunks, fold, tokenise
 from classifier.text.wrapping import unwrap
 
-#: `english.cues` has the bits from 5 to 27, and activities and places those up to 30.
+#: `english.cues` has the other bits up to 30, but for the one of `places`.
 CAPITAL, STOP, PUNCTUATION, NUMBER, SENTENCE_END = (1 << bit for bit in range(5))
 _MOST_REMEMBERED = 150_000
 _LONGEST_REMEMBERED = 40

@@ -1,5 +1,6 @@
 """`company` and `sectors`: look inside a model's knowledge."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,6 +9,7 @@ from stream.cli.options import Json, ModelChoice, chosen_model, with_settings
 from stream.terminal import print_json, print_table
 
 if TYPE_CHECKING:
+    from classifier.knowledge import Knowledge
     from stream.settings import Settings
 
 app = typer.Typer()
@@ -17,14 +19,41 @@ app = typer.Typer()
 @with_settings
 def company(
     settings: "Settings",
-    name: Annotated[list[str], typer.Argument(metavar="NAME", help="A name, alias, brand, ticker or id.")],
+    name: Annotated[
+        list[str] | None, typer.Argument(metavar="NAME", help="A name, alias, brand, ticker, ISIN or id.")
+    ] = None,
+    table: Annotated[
+        Path | None, typer.Option(help="Show how each row of this table of companies is matched.")
+    ] = None,
     model: ModelChoice = None,
     json: Json = False,
 ) -> None:
-    """Show a company's aliases, descriptors and sector distribution."""
+    """Show what is known of a company, or how a table of companies is matched."""
+    if bool(name) == bool(table):
+        raise typer.BadParameter("give either a company's name or --table")
+    knowledge = chosen_model(settings, model).knowledge
+    if table:
+        _print_matches(table, knowledge, json)
+    else:
+        _print_company(" ".join(name or ()), knowledge, json)
+
+
+def _print_matches(table: Path, knowledge: "Knowledge", json: bool) -> None:
+    from classifier.learning.listings import read_companies
+    from classifier.learning.matching import match_listings
+
+    matches = match_listings(read_companies(table, None), knowledge)
+    if json:
+        for match in matches:
+            print_json(vars(match) | {"candidates": [company.id for company in match.candidates]})
+    else:
+        print_table(["line", "row", "matched"], [(str(m.line), m.typed, m.describe()) for m in matches])
+
+
+def _print_company(typed: str, knowledge: "Knowledge", json: bool) -> None:
     import msgspec
 
-    found = chosen_model(settings, model).knowledge.require(" ".join(name))
+    found = knowledge.require(typed)
     if json:
         print_json(msgspec.structs.asdict(found))
         return
@@ -36,9 +65,12 @@ def company(
         "country": [found.country or ""],
         "tickers": [f"{ticker.mic or '?'}:{ticker.symbol}" for ticker in found.tickers],
         "identifiers": [f"{kind} {value}" for kind, value in found.identifiers.items()],
+        "parent": [found.parent or ""],
+        "subsidiaries": [company.id for company in knowledge.subsidiaries(found.id)],
         "descriptors": _by_share(found.descriptors) or ["none seen yet"],
         "sectors": _by_share(found.sectors),
         "source": [found.source],
+        "could also mean": [company.id for company in knowledge.candidates(typed)[1:]],
     }
     print_table(
         ["company", found.name],

@@ -48,6 +48,11 @@ KNOWLEDGE = Knowledge.compile(
         ("BRK-B", "berkshire"),
         ("Berkshire Hathaway Inc. Class B", "berkshire"),
         ("Orsted A/S", "orsted"),
+        ("ORSTED A/S-B", "orsted"),
+        ("Boeing Co/The", "boeing"),
+        ("BMW AG-Pref", "bmw"),
+        ("Tesco plc-Spon ADR", "tesco"),
+        ("BRKB US", "berkshire"),
         ("BMW Group", "bmw"),
         ("Catapult", "catapult"),
         ("Tescco", ""),
@@ -92,3 +97,8 @@ def test_a_row_of_codes_adds_no_spelling_and_own_ids_and_parents_are_kept():
     assert knowledge.by_id["boeing"].aliases == ()
     assert len(knowledge.companies) == len(KNOWLEDGE.companies) + 1
     assert (knowledge.find("c7").id, knowledge.find("Quillon").parent) == ("orsted", "tesco")
+
+
+def test_a_spreadsheets_units_cash_and_sums_are_no_companies():
+    table = "Name;Ticker;Weight\n;;%\nTesco;;60\nCash;;40\nTotal;;100\n;;100\n"
+    assert matched(table) == [(3, "known", "tesco")]

@@ -3,18 +3,20 @@
 import random
 import re
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 from classifier.english.cues import GIVEN_NAME, WORDS
 from classifier.formats.bundled import FOLDER, items, rows
 from classifier.knowledge import Company, Knowledge
-from classifier.training.marked_text import Marked, Piece, title_case
+from classifier.training.names.marked_text import Marked, Piece, title_case
 
-_SLOT = re.compile(r"(\[[^\]]+\]|@\+?|\{\d\+?\}|%[a-zG]\b)")
+_SLOT = re.compile(r"(\[[^\]]+\]|@\+?|\{\w\+?\}|%[a-zG]\b)")
 _TYPES = ("company", "firm", "group", "maker", "giant", "specialist", "provider", "startup", "supplier")
 _ENGLISH_NEWS = {"US", "GB", "IE", "CA", "AU", "IN", "ZA"}
-#: Sometimes a public body, an abbreviation, a common noun or a place stands where a company would.
+#: Sometimes a public body, an abbreviation, a noun, a place or a person stands where a company would.
 #: That teaches the recogniser to heed the word as well as its context.
-_DECOYS, _DECOY_SHARE = "bbaccg", 0.12
+_DECOYS, _DECOY_SHARE = "bbaccgp", 0.15
+_INVENTED_SHARE = 0.12
 
 
 class Templates:
@@ -28,6 +30,7 @@ class Templates:
             for line in path.read_text(encoding="utf-8").splitlines()
             if not line.startswith("#")
         ]
+        self.lines += [f"{row['title']} | {row['text']}" for row in rows("activities/*.tsv")]
         self._fillers = {row["slot"]: items(row["fillers"]) for row in rows("names/fillers.tsv")}
         lexicon = knowledge.lexicon
         trades = (f"{domain} {chance.choice(_TYPES)}" for domain in lexicon.domains)
@@ -40,14 +43,15 @@ class Templates:
         ] + [list(towns)]
         self._people, self._given = people, sorted(WORDS[GIVEN_NAME])
         self._prominent = [company for company in knowledge.companies if company.prominent]
-        self._obscure = [c for c in knowledge.companies if not c.prominent and c.country in _ENGLISH_NEWS]
-        self._foreign = [c for c in knowledge.companies if not c.prominent and c.country not in _ENGLISH_NEWS]
+        others = [c for c in knowledge.companies if not c.prominent and not _reads_as_person(c.name)]
+        self._obscure = [company for company in others if company.country in _ENGLISH_NEWS]
+        self._foreign = [company for company in others if company.country not in _ENGLISH_NEWS]
         self._famous_words = [c for c in self._prominent if c.ambiguous]
 
     def fill(self, line: str) -> Marked:
         chance = self._chance
-        title, _, body = line.partition(" | ")
-        if not body and title.endswith((".", '"', ")")):
+        title, bar, body = line.partition(" | ")
+        if not bar and title.endswith((".", '"', ")")):
             title, body = "", title
         chosen: dict[str, tuple[str, str]] = {}
         is_decoy = chance.random() < _DECOY_SHARE and "+" not in line
@@ -78,7 +82,7 @@ class Templates:
                 pieces.append(Piece(self._filler(part[1], chosen, opens)))
             elif is_decoy and "+" not in part:
                 key = part if part[0] == "{" else f"@{len(chosen)}"
-                decoy = self._filler(self._chance.choice(_DECOYS), {}, opens)
+                decoy = self._decoy(opens)
                 pieces.append(Piece(chosen.setdefault(key, (decoy, decoy))[0]))
             else:
                 key = part[1] if part[0] == "{" else f"@{len(chosen)}"
@@ -92,11 +96,16 @@ class Templates:
 
     def _filler(self, slot: str, chosen: dict[str, tuple[str, str]], opens: bool) -> str:
         chance = self._chance
+        if slot in "gba" and chance.random() < _INVENTED_SHARE:
+            return self._invented(slot)
         if slot in "gG":
             place = chance.choice(chance.choice(self._places))
             return place.upper() if slot == "G" else place
         if slot == "c" and not opens:
             return chance.choice(self._fillers[slot]).lower()
+        if slot == "d" and opens:
+            descriptor = chance.choice(self._fillers[slot])
+            return descriptor[0].upper() + descriptor[1:]
         if slot not in "ps":
             return chance.choice(self._fillers[slot])
         if slot == "p" or "person" not in chosen:
@@ -105,6 +114,24 @@ class Templates:
                 name = f"{chance.choice(self._given).title()} {name.split()[-1]}"
             chosen["person"] = name, name.split()[-1]
         return chosen["person"][slot == "s"]
+
+    def _decoy(self, opens: bool) -> str:
+        """Only familiar words: an unseen one in a company's place is most likely a company."""
+        slot = self._chance.choice(_DECOYS)
+        decoy = self._chance.choice(
+            self._chance.choice(self._places[:2]) if slot == "g" else self._fillers[slot]
+        )
+        return decoy.lower() if slot == "c" and not opens else decoy
+
+    def _invented(self, slot: str) -> str:
+        """A place, a body or an abbreviation that no list has."""
+        pick, fillers = self._chance.choice, self._fillers
+        if slot == "g":
+            return f"{pick(fillers['first'])} {pick(fillers['place'])}"
+        if slot == "b":
+            opening = pick(("", "National", pick(fillers["n"])))
+            return f"{opening} {pick(fillers['cause'])} {pick(fillers['body'])}".lstrip()
+        return "".join(self._chance.choices(ascii_uppercase, k=3))
 
     def _company(self) -> tuple[str, str]:
         """A name in full, and as a headline would shorten it."""
@@ -127,3 +154,7 @@ class Templates:
             and words[0] not in self._places[0]
         )
         return (words[0] if draw > 0.85 else name, words[0]) if is_own and draw > 0.35 else (name, name)
+
+
+def _reads_as_person(name: str) -> bool:
+    return name.count(" ") == 1 and name.split()[0].lower() in WORDS[GIVEN_NAME]

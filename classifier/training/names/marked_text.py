@@ -11,21 +11,19 @@ import numpy as np
 
 from classifier.companies.descriptors import DescriptorFinder
 from classifier.companies.finder import word_classes
-from classifier.companies.inputs import ENDINGS, ending_row, form, inputs_of
+from classifier.companies.inputs import UNSEEN, form, inputs_of
 from classifier.companies.known import BRAND, CLEAR, OBSCURE, KnownName, known_names
 from classifier.companies.recogniser import FIRST, INNER, LAST, ONLY, OUTSIDE
 from classifier.english.words import STOP_WORDS
 from classifier.knowledge import Knowledge
 from classifier.text.tokens import PARAGRAPH
 from classifier.text.words import Words, WordTable
-from classifier.training.network import UNKNOWN, Example
+from classifier.training.names.network import UNKNOWN, Example
 
 #: How often a company's spelling is hidden from the recogniser, so that it learns to find firms never seen.
 _HIDDEN_PROMINENT, _HIDDEN_OBSCURE = 0.15, 0.5
-#: How often an uncommon capitalised word loses its vector.
-_UNSEEN, _COMMON_ROWS = 0.1, 8_000
-#: How often an unseen word gets another ending, lest a few names decide what an ending means.
-_OTHER_ENDING = 0.5
+#: How often an uncommon capitalised word loses its vector, in a company's name and elsewhere.
+_UNSEEN_COMPANY, _UNSEEN_OTHER, _COMMON_ROWS = 0.15, 0.05, 8_000
 
 
 class Piece(NamedTuple):
@@ -60,7 +58,7 @@ class ExampleMaker:
     def __init__(self, knowledge: Knowledge, words: Sequence[str], chance: random.Random) -> None:
         self._knowledge, self._chance = knowledge, chance
         self._descriptors = DescriptorFinder(knowledge.lexicon)
-        rows = {word: row for row, word in enumerate(words, ENDINGS)}
+        rows = {word: row for row, word in enumerate(words, 1)}
         self._table = WordTable(word_classes(knowledge), partial(form, rows))
 
     def example(self, marked: Marked) -> Example:
@@ -79,10 +77,9 @@ class ExampleMaker:
             known.append(name)
         inputs = inputs_of(words, known, self._descriptors.find(words))
         for position in inputs.candidates.tolist():
-            if inputs.rows[position] > _COMMON_ROWS and self._chance.random() < _UNSEEN:
-                inputs.rows[position] = ending_row(words.folded[position])
-            if inputs.rows[position] < ENDINGS and self._chance.random() < _OTHER_ENDING:
-                inputs.rows[position] = self._chance.randrange(ENDINGS)
+            share = _UNSEEN_COMPANY if labels[position] > OUTSIDE else _UNSEEN_OTHER
+            if inputs.rows[position] > _COMMON_ROWS and self._chance.random() < share:
+                inputs.rows[position] = UNSEEN
         return Example(inputs, labels[inputs.candidates])
 
 

@@ -2,29 +2,32 @@
 
 import argparse
 import random
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from classifier.companies.finder import word_classes
+from classifier.companies.finder import cue_classes
 from classifier.companies.recogniser import FILE, Recogniser, Weights
 from classifier.companies.spacy_pipeline import load_pipeline
-from classifier.english import cues
 from classifier.knowledge import Knowledge
 from classifier.starter import sources
-from classifier.starter.name_corpora import Corpora, records
-from classifier.starter.name_templates import Templates
-from classifier.training.marked_text import ExampleMaker, Marked, title_case
-from classifier.training.network import Example, fit_network
-from classifier.training.word_traits import word_traits
+from classifier.text.tokens import fold, tokenise
+from classifier.training.names.corpora import Corpora, records
+from classifier.training.names.marked_text import ExampleMaker, Marked, title_case
+from classifier.training.names.network import Example, fit_network
+from classifier.training.names.templates import Templates
+from classifier.training.names.word_traits import word_traits
 
 _EPOCHS = 10
 #: In each epoch: how often each written line is filled, and the share of each corpus that is drawn.
-_FILLS = 5
+_FILLS = 3
 _SHARES = {"sentfin": 0.5, "finentity": 1.0, "fire": 0.7, "general": 0.3, "core": 0.3, "taught": 0.4}
 _TITLE_CASED = 0.1
+_COMMON = 3
 
 
 class Material(msgspec.Struct):
@@ -48,7 +51,6 @@ def gather(knowledge: Knowledge, corpora: Path, news: Path, pipeline: str) -> Ma
         "core": list(reader.related("core")),
         "taught": list(reader.taught(teacher, articles, found)),
     }
-    classes = [(bit, words) for bit, words in word_classes(knowledge) if bit > cues.SMALL_NAME_START]
     people, towns = (
         sorted(
             name
@@ -57,13 +59,23 @@ def gather(knowledge: Knowledge, corpora: Path, news: Path, pipeline: str) -> Ma
         )
         for names in found.values()
     )
-    return Material(*word_traits(teacher, classes), marked, people, towns)
+    return Material(*word_traits(teacher, cue_classes(knowledge)), marked, people, towns)
 
 
 def fit(knowledge: Knowledge, material: Material, seed: int = 0) -> Recogniser:
     chance = random.Random(seed)
-    maker = ExampleMaker(knowledge, material.words, chance)
-    templates = Templates(knowledge, material.people, material.towns, chance)
+    familiar = set(material.words)
+    people, towns = (
+        [name for name in names if fold(name.split()[-1]) in familiar]
+        for names in (material.people, material.towns)
+    )
+    templates = Templates(knowledge, people, towns, chance)
+    texts = [*map(templates.fill, templates.lines * _FILLS), *chain(*material.corpora.values())]
+    # Sebi and Ofgem have no vectors. As unseen words, they would teach that such words are no companies.
+    extra = [word for word in _common_non_companies(texts) if word not in familiar]
+    words = [*extra, *material.words]
+    traits = np.pad(material.traits, ((len(extra), 0), (0, 0)))
+    maker = ExampleMaker(knowledge, words, chance)
 
     def restyled(marked: Marked) -> Marked:
         is_cased = chance.random() < _TITLE_CASED
@@ -77,7 +89,13 @@ def fit(knowledge: Knowledge, material: Material, seed: int = 0) -> Recogniser:
         texts += [text for name, share in _SHARES.items() for text in sample(material.corpora[name], share)]
         return list(map(maker.example, texts))
 
-    return fit_network(material.words, material.traits, draw, _EPOCHS, seed)
+    return fit_network(words, traits, draw, _EPOCHS, seed)
+
+
+def _common_non_companies(texts: Iterable[Marked]) -> list[str]:
+    pieces = (piece for text in texts for piece in (*text.title, *text.body) if piece.is_company is False)
+    counts = Counter(fold(token) for p in pieces for token in tokenise(p.text) if token[0].isupper())
+    return [word for word, count in counts.most_common() if count >= _COMMON and word.isalpha()]
 
 
 def save(recogniser: Recogniser) -> None:
@@ -87,7 +105,7 @@ def save(recogniser: Recogniser) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m classifier.starter.fit_recogniser", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m classifier.training.names", description=__doc__)
     parser.add_argument("corpora", type=Path, help="folder of the labelled corpora, as JSON Lines")
     parser.add_argument("news", type=Path, help="Wikinews articles, as JSON Lines with a title and a text")
     parser.add_argument("--pipeline", default="en_core_web_lg", help="spaCy's, by package name or folder")

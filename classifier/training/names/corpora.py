@@ -12,7 +12,7 @@ from classifier.english.cues import ENDING, LEGAL, PUBLIC, WORDS
 from classifier.formats.bundled import items, rows
 from classifier.knowledge import Knowledge
 from classifier.places import place_words
-from classifier.training.marked_text import Marked, Piece
+from classifier.training.names.marked_text import Marked, Piece
 
 if TYPE_CHECKING:
     from spacy.language import Language

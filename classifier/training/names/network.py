@@ -7,18 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from classifier.companies.inputs import ECHOES, ENDINGS, MATCHES, SHAPES, SLOTS, ZONES, Inputs
+from classifier.companies.inputs import ECHOES, MATCHES, SHAPES, SLOTS, ZONES, Inputs
 from classifier.companies.recogniser import LABELS, Recogniser, Weights
 
 #: The label of a token that may or may not be in a company's name.
 UNKNOWN = -1
-_WIDTH, _WORD_UNITS, _UNITS = 32, 96, 96
+_WIDTH, _WORD_UNITS, _UNITS = 24, 96, 64
 #: The commonest words get weights of their own, beside what their traits give.
 _OWN_ROWS = 6_000
 _EXAMPLES_A_STEP = 96
 _RATE = 0.004
-_DECAY = 0.05
-_INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.15, 0.1
+_DECAY = 0.1
+_INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.25, 0.15
 #: Vectors are stored as whole multiples of this share of their spread, which compress well.
 _STEP = 0.3
 
@@ -47,7 +47,7 @@ def fit_network(
 class _Network:
     def __init__(self, traits: Weights, random: np.random.Generator) -> None:
         self.random = random
-        self._traits = np.vstack((np.zeros((ENDINGS, traits.shape[1]), np.float32), traits))
+        self._traits = np.vstack((np.zeros((1, traits.shape[1]), np.float32), traits))
         matrices = {
             "traits": (traits.shape[1], _WORD_UNITS),
             "words": (_WORD_UNITS, _WIDTH),
@@ -99,7 +99,7 @@ class _Network:
 
     def _tags(self, tags: NDArray[np.intp]) -> Weights:
         match, rest = np.divmod(tags, ZONES * SHAPES)
-        return self._weights["tags"][match] + self._weights["tags"][MATCHES + rest]
+        return np.asarray(self._weights["tags"][match] + self._weights["tags"][MATCHES + rest])
 
     def _kept(self, shape: tuple[int, ...], dropped: float) -> Weights:
         return np.asarray((self.random.random(shape, np.float32) >= dropped) * np.float32(1 / (1 - dropped)))
