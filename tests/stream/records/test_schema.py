@@ -6,6 +6,7 @@ import jsonschema
 import msgspec
 import pytest
 
+from classifier.results import ActivityTag, CompanyTag, SectorTag
 from stream.records.event import Event
 from stream.records.schema import event_schema
 from tests.support.events import event
@@ -41,4 +42,5 @@ def test_the_manual_has_a_valid_example_and_explains_every_field():
     page = (DOCS / "events.md").read_text()
     jsonschema.validate(json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1]), PUBLISHED)
     explained = {name for cell in re.findall(r"^\| (.*?) \|", page, re.M) for name in cell.split("`")}
-    assert set(Event.__struct_fields__) <= explained
+    for record in Event, SectorTag, CompanyTag, ActivityTag:
+        assert set(record.__struct_fields__) <= explained
