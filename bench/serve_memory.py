@@ -36,7 +36,7 @@ STEP, REPORTS, READERS = 1000, 10, 4
 GAP = timedelta(minutes=2)
 
 
-def main(count: int) -> None:
+def main(count: int, models: bool) -> None:
     tagger, start = Tagger.starter(), datetime.now(UTC) - count * GAP
     texts = (load_articles(name="unlabelled") + load_articles())[:count]
     events = tag_contents(
@@ -56,10 +56,13 @@ def main(count: int) -> None:
             if done % max(STEP, count // REPORTS // STEP * STEP) == 0:
                 print(f"| {done:,} | {server.memory_info().rss >> 20} |", flush=True)
                 versions.reverse()
-                store.point_at(versions[1])
+                if models:
+                    store.point_at(versions[1])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--articles", type=int, default=60_000)
-    main(parser.parse_args().articles)
+    parser.add_argument("--one-model", action="store_true", help="Put no other model live meanwhile.")
+    arguments = parser.parse_args()
+    main(arguments.articles, models=not arguments.one_model)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from classifier.model.file import Model
 from stream.archive import Archive, open_archive
+from stream.daemon.allocator import return_freed_memory
 from stream.models.store import ModelFollower
 from stream.settings import Settings
 from stream.topics import Topics, open_topics
@@ -36,6 +37,7 @@ class Console(Closing):
             self.model = live
             # A full collection also empties Python's free lists, which would pin the old model's memory.
             gc.collect()
+            return_freed_memory()
 
     @contextmanager
     def archive(self) -> Iterator[Archive]:
