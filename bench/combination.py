@@ -68,6 +68,7 @@ class Development:
             },
             "briefs": (briefs, 0.2),
             "name only": (named, 0.1),
+            "name only, headlines": ([e._replace(item=Item(e.item.title)) for e in named], 0.1),
         }
         precise = publishers.load_level_two("dev")
         for name in self.items:

@@ -32,6 +32,8 @@ MOST_NOISE = 0.025
 #: The level-I threshold at which that is reckoned, and so the lowest.
 _LEAST_THRESHOLD = 0.4
 _SHARPNESS = 2.0
+#: "Tesco to cut 9,000 jobs" has no word of any sector, and must get one even at the cost of a little noise.
+_SUBJECT, _SUBJECT_CREDIT = "rote.subject/best", 7.0
 _NO_SECTOR_WEIGHT = 2.0
 _FEWEST_QUIET = 200
 _COST = 30.0
@@ -118,7 +120,8 @@ def _quieted(
 ) -> dict[str, float]:
     """The first factor, moved so that `MOST_NOISE` holds at each length.
 
-    A higher threshold would do that too, but would also cost articles that are plainly about business.
+    A higher threshold would do that too, but would also cost articles that are plainly about business. A
+    headline's known subject then earns the move back.
     """
     lengths, shifts = [], []
     for part, own in zip(parts, signals, strict=True):
@@ -128,10 +131,15 @@ def _quieted(
             margins = _SHARPNESS * inputs.log_odds(learned.industry)[:, 0] - logit(_LEAST_THRESHOLD / best)
             shifts.append(np.quantile(np.where(best > _LEAST_THRESHOLD, margins, -50)[quiet], 1 - MOST_NOISE))
             lengths.append(own["length"][quiet].mean())
-    moved = dict(zip(("length", "bias"), np.polyfit(lengths, shifts, 1).tolist(), strict=True))
-    return {
-        name: round(_SHARPNESS * weight - moved.get(name, 0), 2) for name, weight in learned.industry.items()
-    }
+    weights = {name: _SHARPNESS * weight for name, weight in learned.industry.items()}
+    credits = [_SUBJECT_CREDIT * (length == min(lengths)) for length in lengths]
+    for names, values in (
+        (("length", "bias"), np.negative(shifts)),
+        ((f"{_SUBJECT}*length", _SUBJECT), credits),
+    ):
+        for name, change in zip(names, np.polyfit(lengths, values, 1).tolist(), strict=True):
+            weights[name] = weights.get(name, 0) + change
+    return {name: round(weight, 2) for name, weight in weights.items()}
 
 
 def _thresholds(parts: Sequence[Part], scores: Sequence[Scores]) -> tuple[float, float]:

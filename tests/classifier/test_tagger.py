@@ -107,3 +107,10 @@ def test_a_foreign_article_gets_the_sectors_of_the_company_that_it_is_about(tagg
 def test_uncertainty_is_highest_at_the_threshold():
     scores = np.array([[0.3, 0], [0.5, 0], [0.15, 0.8], [1, 0]])
     assert uncertainty(scores, np.array([0.3, 0.6])) == pytest.approx([1, 5 / 7, 0.5, 0])
+
+
+@pytest.mark.parametrize("headline", ["{} to cut 9,000 jobs", "{} thinks again", "What next for {}?"])
+def test_a_headline_about_a_known_company_gets_its_sector_whatever_the_other_words(tagger, headline):
+    firms = {"Tesco": "retail", "Pfizer": "pharma-biotech", "Volkswagen": "automotive", "HSBC": "banking"}
+    for name, sector in firms.items():
+        assert sector in {found.id for found in tagger.tag(headline.format(name)).sectors}, name
