@@ -31,7 +31,7 @@ class Reader:
         recogniser = recogniser or bundled_recogniser()
         self._finder = CompanyFinder(knowledge, recogniser)
         classes = [*word_classes(knowledge), (PLACE_START, places or gazetteer())]
-        self._table = WordTable(classes, recogniser.form_of)
+        self._table = WordTable(classes, recogniser.rows)
 
     def read(self, title: str, text: str, proposed: Iterable[str] = ()) -> Reading:
         words = self._table.read(title, text)

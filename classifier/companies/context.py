@@ -21,13 +21,17 @@ class Surroundings:
         self._starting = {d.start: d for d in descriptors if d.single}
 
     def around(self, mention: Mention) -> Context:
-        tokens, start, end = self._tokens, mention.start, mention.end
-        cited = self._is_cited(start, end)
+        descriptor, cited = self.descriptor_of(mention), self._is_cited(mention.start, mention.end)
+        return Context(descriptor, cited) if descriptor or cited else _PLAIN
+
+    def descriptor_of(self, mention: Mention) -> Descriptor | None:
+        if not self._ending:
+            return None
+        tokens, end = self._tokens, mention.end
         end += end > mention.name_end and tokens[end] == "." and tokens[end + 1] in ",("
         if tokens[end] == "(" and ")" in tokens[end : end + _LONGEST_BRACKET]:
             end = tokens.index(")", end) + 1
-        descriptor = self._before(start, end) or self._after(end)
-        return Context(descriptor, cited) if descriptor or cited else _PLAIN
+        return self._before(mention.start, end) or self._after(end)
 
     def _before(self, start: int, end: int) -> Descriptor | None:
         """As in "the carmaker Volvo" and "the carmaker, Volvo, said"."""

@@ -63,9 +63,8 @@ class CompanyFinder:
         mentions = find_mentions(self._recogniser, words, known_names(self._knowledge, words), descriptors)
         surroundings, named = Surroundings(words, descriptors), set[int]()
         for mention in mentions:
-            if mention.score >= PLAUSIBLE:
-                context = mention.context = surroundings.around(mention)
-                mention.score = 1.0 if context.descriptor and context.descriptor.keys else mention.score
+            if PLAUSIBLE <= mention.score < 1 and (own := surroundings.descriptor_of(mention)) and own.keys:
+                mention.score = 1.0
         keys = {text_key([fold(token) for token in tokenise(name)]) for name in proposed}
         companies = Linker(self._knowledge, self._topics, words).link(mentions, keys)
         for company in companies:
@@ -73,6 +72,7 @@ class CompanyFinder:
                 first = company.mentions[0]
                 company.name_keys = self._descriptors.keys_in_name(words, first.start, first.name_end)
             for mention in company.mentions:
+                mention.context = surroundings.around(mention)
                 named.update(range(mention.start, mention.end))
         return _ranked(words, companies), [d for d in descriptors if d.keys and d.end - 1 not in named]
 

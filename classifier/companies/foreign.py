@@ -61,7 +61,7 @@ def _is_sure(words: Words, name: KnownName) -> bool:
 
 def _incorporated(words: Words, known: dict[int, KnownName]) -> Iterator[Mention]:
     tokens, position = words.tokens, 0
-    for form in words.where(cues.LEGAL | CAPITAL):
+    for form in words.where(cues.LEGAL | cues.ENDING):
         if form < position:
             continue
         if tokens[form] in _GROUP_WORDS and tokens[form - 1] != "-":

@@ -1,6 +1,6 @@
 """What the recogniser sees of an article, in fitting and in serving. A change here needs a new fit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,10 @@ from classifier.companies.descriptors import Descriptor
 from classifier.companies.known import KINDS, KnownName
 from classifier.companies.mentions import has_title_case
 from classifier.english import cues
-from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words
+from classifier.text.words import CAPITAL, SENTENCE_END, SHAPES, STOP, TITLE, Words
 
 Positions = NDArray[np.intp]
 
-SHAPES = 8
-_SMALL, _TITLE, _INITIALS, _CAPITALS, _MIXED, _WITH_DIGIT, _FIGURE, _MARK = range(SHAPES)
 #: The body, and a title in sentence case, in Title Case or in capitals; and the last word of a descriptor.
 ZONES = 5
 #: In no known spelling, or the only, first, inner or last token of one of each kind.
@@ -24,11 +22,12 @@ MATCHES = 1 + 4 * len(KINDS)
 UNSEEN = 0
 #: Sets of four signs of how else the article writes a word.
 ECHOES = 16
-_NEAR = np.array([-3, -2, -1, 0, 1, 2, 3])
-_AT_FIRST = np.array([-2, -1, 0])
-_AT_LAST = np.array([0, 1, 2, 3])
-#: Those, and the last word of the next descriptor.
-SLOTS = len(_NEAR) + len(_AT_FIRST) + len(_AT_LAST) + 1
+#: A candidate is judged by the tokens around it, before its run of capitals and after that run, and by the
+#: last word of the next descriptor.
+_WINDOWS = ((-3, -2, -1, 0, 1, 2, 3), (-2, -1, 0), (0, 1, 2, 3), (0,))
+_ANCHORS = np.array([anchor for anchor, window in enumerate(_WINDOWS) for _ in window])
+_OFFSETS = np.concatenate(_WINDOWS)
+SLOTS = len(_OFFSETS)
 _HEAD_WITHIN = 8
 _ECHO_SLOTS = 1 << 15
 
@@ -43,30 +42,12 @@ class Inputs(NamedTuple):
     echoes: NDArray[np.uint8]
 
 
-def form(rows: Mapping[str, int], token: str, word: str) -> int:
-    """A token's row of word vectors, and its shape."""
-    if token is word and word.isalpha():
-        return rows.get(word, UNSEEN) * SHAPES + _SMALL
-    if token.isalpha() and token.istitle() and len(token) > 1:
-        shape = _TITLE
-    elif token.lower() == token:
-        shape = _SMALL if word[:1].isalpha() else _MARK if word in rows and not word.isdigit() else _FIGURE
-        word = "0" if shape == _FIGURE else word
-    elif any(map(str.isdigit, token)):
-        shape = _WITH_DIGIT
-    elif token.isupper():
-        shape = _INITIALS if len(token) < 5 or "." in token else _CAPITALS
-    else:
-        shape = _TITLE if token.istitle() else _MIXED
-    return rows.get(word, UNSEEN) * SHAPES + shape
-
-
 def inputs_of(words: Words, known: Sequence[KnownName], descriptors: Sequence[Descriptor]) -> Inputs:
     classes, body = words.class_array, words.body
     tags = (words.forms & (SHAPES - 1)).astype(np.intp)
     is_capital = classes & CAPITAL != 0
     # A stop word is part of a name only in capitals, as US is, or in a known spelling.
-    is_name = is_capital & ((classes & STOP == 0) | (tags > _TITLE))
+    is_name = is_capital & ((classes & STOP == 0) | (tags > TITLE))
     between = np.zeros_like(is_name)
     between[1:-1] = is_name[:-2] & is_name[2:]
     in_run = is_name | (between & (classes & cues.JOINER != 0))
@@ -88,15 +69,8 @@ def inputs_of(words: Words, known: Sequence[KnownName], descriptors: Sequence[De
     last = outside[following] - 1
     first = np.minimum(np.where(following > 0, outside[following - 1] + 1, 0), candidates)
     head = heads[heads.searchsorted(last)]
-    slots = np.concatenate(
-        (
-            candidates[:, None] + _NEAR,
-            first[:, None] + _AT_FIRST,
-            last[:, None] + _AT_LAST,
-            np.where(head - last <= _HEAD_WITHIN, head, -1)[:, None],
-        ),
-        axis=1,
-    )
+    anchors = np.array((candidates, first, last, np.where(head - last <= _HEAD_WITHIN, head, -1)))
+    slots = anchors.T.take(_ANCHORS, axis=1) + _OFFSETS
 
     # A word that is small elsewhere is ordinary. People go on by their last word, and firms by their first.
     keys = words.stems.view(np.int64) & (_ECHO_SLOTS - 1)

@@ -47,6 +47,8 @@ class NamedCompany(Struct, gc=False):
 
 
 def text_key(folded: list[str]) -> str:
+    if len(folded) == 1:
+        return folded[0]
     return " ".join(folded).replace(" - ", " ").removeprefix(f"{THE} ")
 
 

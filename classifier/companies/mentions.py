@@ -11,7 +11,8 @@ from classifier.text.words import CAPITAL, NUMBER, PUNCTUATION, STOP, Words
 
 _NO_WORD = STOP | PUNCTUATION | NUMBER
 _MOST_LEGAL_FORMS = 4
-_PHRASE_STARTS = frozenset(phrase[0].lower() for phrase in SEVERAL_TOKENS)
+_PHRASE_STARTS = frozenset(phrase[:2] for phrase in SEVERAL_TOKENS)
+_OPENERS = frozenset(first for first, _ in _PHRASE_STARTS)
 
 
 class Context(Struct, frozen=True, gc=False):
@@ -50,8 +51,8 @@ def name_end_of(words: Words, start: int, end: int) -> int:
 
 def legal_end(words: Words, end: int) -> int:
     """Where legal forms such as ", Inc.", "& Co. LLC", "(Pty) Ltd" and "A/S" stop, if they begin at `end`."""
-    classes, folded = words.classes, words.folded
-    if (classes[end] | classes[end + 1]) & cues.LEGAL or folded[end] in _PHRASE_STARTS:
+    classes = words.classes
+    if (classes[end] | classes[end + 1]) & cues.LEGAL or words.tokens[end] in _OPENERS:
         for _ in range(_MOST_LEGAL_FORMS):
             if not (further := _form_end(words, end)):
                 break
@@ -65,7 +66,8 @@ def _form_end(words: Words, end: int) -> int:
     start = end + (tokens[end] == "." and classes[end - 1] & cues.LEGAL > 0)
     after_comma = tokens[start] == ","
     start += after_comma
-    for phrase in SEVERAL_TOKENS if folded[start] in _PHRASE_STARTS else ():
+    is_phrase = (tokens[start], tokens[start + 1].replace(".", "")) in _PHRASE_STARTS
+    for phrase in SEVERAL_TOKENS if is_phrase else ():
         if tuple(word.replace(".", "") for word in tokens[start : start + len(phrase)]) == phrase:
             return 0 if tokens[start + len(phrase)] == "-" else start + len(phrase)
     if tokens[start] == "(" and tokens[start + 2] == ")" and classes[start + 1] & CAPITAL:

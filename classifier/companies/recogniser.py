@@ -10,8 +10,9 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from classifier.companies.inputs import ECHOES, MATCHES, SHAPES, SLOTS, ZONES, Inputs, form
+from classifier.companies.inputs import ECHOES, MATCHES, SLOTS, ZONES, Inputs
 from classifier.formats.bundled import FOLDER
+from classifier.text.words import SHAPES
 
 FILE = FOLDER / "names" / "recogniser.npz"
 #: A token is outside any name, or is a name's only, first, inner or last token.
@@ -58,19 +59,16 @@ class Recogniser(Struct, frozen=True, dict=True):
             raise ValueError("its recogniser's weights do not fit together")
 
     @cached_property
-    def _rows(self) -> dict[str, int]:
+    def rows(self) -> dict[str, int]:
         return dict(zip(self.words.split("\n"), range(1, len(self.vectors)), strict=True))
-
-    def form_of(self, token: str, word: str) -> int:
-        return form(self._rows, token, word)
 
     def spans(self, inputs: Inputs, least: float) -> list[Span]:
         """Those that score at least `least`, in order and without overlaps."""
         candidates = inputs.candidates
         if not len(candidates):
             return []
-        tokens = self.tags.take(inputs.tags, axis=0)
-        tokens += self.vectors.take(inputs.rows, axis=0)
+        tokens = self.vectors.take(inputs.rows, axis=0).astype(np.float32)
+        tokens += self.tags.take(inputs.tags, axis=0)
         hidden = tokens.take(inputs.slots, axis=0).reshape(len(candidates), -1) @ self.hidden
         hidden += self.echoes.take(inputs.echoes, axis=0)
         odds = np.exp((np.maximum(hidden, 0, out=hidden) @ self.output + self.biases).clip(-40, 40))

@@ -44,7 +44,7 @@ _WORDS = {
         stores properties realty reit telecom communications wireless entertainment studios logistics shipping
         robotics analytics consulting resorts hotels energy renewables midstream management pictures
         contracting healthcare investors equity advisory fintech telecommunications manufacturing engineering
-        developments automation instruments devices outfitters restaurants""",
+        developments automation instruments devices outfitters restaurants gruppe groep koncernen""",
     PUBLIC: """ministry department commission committee council agency authority association federation union
         university college school institute institution court parliament congress senate government party
         office bureau administration board reserve central federal foundation society centre center

@@ -60,7 +60,7 @@ class NameIndex(Struct, frozen=True):
             word = folded[position]
             position += 1
             if word not in _SKIPPED:
-                key = f"{key} {_part(word)}"
+                key = f"{key} {word if word.isalpha() and word != AND else _part(word)}"
                 if key not in spellings:
                     break
                 if longer := spellings[key]:

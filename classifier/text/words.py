@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from functools import reduce
 from operator import iadd, itemgetter
 from typing import Any
@@ -19,6 +19,9 @@ from classifier.text.wrapping import unwrap
 
 #: `english.cues` has the other bits up to 30, but for the one of `places`.
 CAPITAL, STOP, PUNCTUATION, NUMBER, SENTENCE_END = (1 << bit for bit in range(5))
+#: How a token is written.
+SHAPES = 8
+SMALL, TITLE, INITIALS, CAPITALS, MIXED, WITH_DIGIT, FIGURE, MARK = range(SHAPES)
 _MOST_REMEMBERED = 150_000
 _LONGEST_REMEMBERED = 40
 
@@ -44,7 +47,7 @@ class Words(Struct, frozen=True, gc=False):
     #: A hash of each token's stem; 0 for punctuation and numbers.
     stems: NDArray[np.uint64]
     body: int
-    #: What the table's `form_of` gave for each token.
+    #: Each token's row in the table's `rows`, times `SHAPES`, plus its shape.
     forms: NDArray[np.uint32]
     #: What later steps have counted in them, by the manner of counting.
     counted: dict[object, Any] = {}
@@ -71,22 +74,33 @@ def class_bits(classes: Iterable[WordClass]) -> dict[str, int]:
     return bits
 
 
+def _capitalised_shape(token: str) -> int:
+    if any(map(str.isdigit, token)):
+        return WITH_DIGIT
+    if token.isupper():
+        return INITIALS if len(token) < 5 or "." in token else CAPITALS
+    return TITLE if token.istitle() else MIXED
+
+
 class WordTable(dict[str, Entry]):
     """What is known of each chunk's tokens, worked out on first sight."""
 
-    __slots__ = ("_classes", "_form_of", "_marks", "_stem")
+    __slots__ = ("_classes", "_marks", "_rows", "_stem")
 
-    def __init__(
-        self, classes: Iterable[WordClass] = (), form_of: Callable[[str, str], int] | None = None
-    ) -> None:
-        """`form_of` gives a number to keep for a token and its folded word."""
-        self._form_of = form_of
+    def __init__(self, classes: Iterable[WordClass] = (), rows: Mapping[str, int] | None = None) -> None:
+        """`rows` numbers folded words from 1, with "0" standing for any figure."""
+        self._rows = rows or {}
         self._classes = class_bits([*classes, (STOP, STOP_WORDS), (SENTENCE_END, _SENTENCE_ENDS)])
         self._stem = stemmer()
         self._marks = {mark: self._entry(mark) for mark in (*MARKS, *".,'’", "'s", "’s")}
 
     def __missing__(self, chunk: str) -> Entry:
-        if chunk.isalnum():
+        if chunk.isalpha() and chunk.isascii() and (chunk.islower() or (chunk.istitle() and len(chunk) > 1)):
+            # Most new words are plain, and this is `_entry` without its other cases.
+            word, capital, shape = (chunk, 0, SMALL) if chunk.islower() else (chunk.lower(), CAPITAL, TITLE)
+            bits, form = self._classes.get(word, 0) | capital, self._rows.get(word, 0) * SHAPES + shape
+            entry: Entry = chunk, word, bits, _pack(bits, crc32(self._stem(word.encode())), form)
+        elif chunk.isalnum():
             entry = self._entry(chunk)
         elif chunk[-1] in ",." and (word := chunk[:-1]).isalnum():
             entry = self[word] + self._marks[chunk[-1]]
@@ -113,7 +127,12 @@ class WordTable(dict[str, Entry]):
             stem = crc32(self._stem(word.encode("utf-8", "replace")))
         else:
             bits, stem = bits | (NUMBER if _DIGIT.search(word) else PUNCTUATION), 0
-        return token, word, bits, _pack(bits, stem, self._form_of(token, word) if self._form_of else 0)
+        if bits & CAPITAL:
+            shape = _capitalised_shape(token)
+        else:
+            shape = SMALL if stem else MARK if word in self._rows and not word.isdigit() else FIGURE
+        row = self._rows.get("0" if shape == FIGURE else word, 0)
+        return token, word, bits, _pack(bits, stem, row * SHAPES + shape)
 
     def read(self, title: str, text: str) -> Words:
         if len(self) >= _MOST_REMEMBERED:

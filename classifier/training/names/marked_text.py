@@ -3,7 +3,6 @@
 import random
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from classifier.companies.descriptors import DescriptorFinder
 from classifier.companies.finder import word_classes
-from classifier.companies.inputs import UNSEEN, form, inputs_of
+from classifier.companies.inputs import UNSEEN, inputs_of
 from classifier.companies.known import BRAND, CLEAR, OBSCURE, KnownName, known_names
 from classifier.companies.recogniser import FIRST, INNER, LAST, ONLY, OUTSIDE
 from classifier.english.words import STOP_WORDS
@@ -59,7 +58,7 @@ class ExampleMaker:
         self._knowledge, self._chance = knowledge, chance
         self._descriptors = DescriptorFinder(knowledge.lexicon)
         rows = {word: row for row, word in enumerate(words, 1)}
-        self._table = WordTable(word_classes(knowledge), partial(form, rows))
+        self._table = WordTable(word_classes(knowledge), rows)
 
     def example(self, marked: Marked) -> Example:
         title, body = ("".join(piece.text for piece in part) for part in marked[:2])

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from classifier.companies.inputs import ECHOES, MATCHES, SHAPES, SLOTS, ZONES, Inputs
+from classifier.companies.inputs import ECHOES, MATCHES, SLOTS, ZONES, Inputs
 from classifier.companies.recogniser import LABELS, Recogniser, Weights
+from classifier.text.words import SHAPES
 
 #: The label of a token that may or may not be in a company's name.
 UNKNOWN = -1
