@@ -60,8 +60,8 @@ class Development:
         ]
         briefs = [Example(Item(b.title, b.text), [[id] for id in b.labels]) for b in starter_briefs("dev")]
         examples = {
-            "guardian": (tagged, 2.0),
-            "guardian headlines": ([e._replace(item=Item(e.item.title)) for e in tagged], 0.7),
+            "guardian": (tagged, 3.0),
+            "guardian headlines": ([e._replace(item=Item(e.item.title)) for e in tagged], 0.4),
             **{
                 name: ([Example(_item(item), [item["sectors_allowed"]]) for item in self.items[name]], 0.5)
                 for name in publishers.OTHERS

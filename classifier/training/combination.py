@@ -30,7 +30,7 @@ INPUTS = {
 #: Of the articles that have no sector, so many may get one. Other data will differ, so it is strict.
 MOST_NOISE = 0.025
 #: The level-I threshold at which that is reckoned, and so the lowest.
-_LEAST_THRESHOLD = 0.4
+_LEAST_THRESHOLD = 0.35
 _SHARPNESS = 2.0
 #: "Tesco to cut 9,000 jobs" has no word of any sector, and must get one even at the cost of a little noise.
 _SUBJECT, _SUBJECT_CREDIT = "rote.subject/best", 7.0
