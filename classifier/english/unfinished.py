@@ -1,4 +1,4 @@
-"""How a newsroom says that a report is not finished."""
+"""How a newsroom says that a report is not finished, and which of its lines change by themselves."""
 
 import re
 from collections.abc import Iterable
@@ -14,6 +14,13 @@ _MORE_TO_FOLLOW = re.compile(
     r"|\b(?:updates?|details|story) (?:to follow|to come|awaited|are awaited)\b",
     re.IGNORECASE,
 )
+_LONGEST_COUNTER = 60
+_COUNTER = re.compile(r"\b(?:ago|updated|modified|comments?|views|reads)\b", re.IGNORECASE)
+
+
+def is_counter(line: str) -> bool:
+    """Such as "5 minutes ago" or "12 comments"."""
+    return len(line) <= _LONGEST_COUNTER and _COUNTER.search(line) is not None
 
 
 def is_stub(text: str, asides: Iterable[str] = ()) -> bool:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from stream.feeds import pages, schedule
 from stream.feeds.addresses import host_of
 from stream.feeds.client import Client
+from stream.feeds.drafts import Draft
 from stream.feeds.failures import FetchError, internal
 from stream.feeds.guard import Access
 from stream.feeds.landing import Landing, land
@@ -21,7 +22,6 @@ from stream.feeds.metrics import Metrics
 from stream.feeds.pacing import Lanes
 from stream.feeds.robots import Robots
 from stream.feeds.secrets import Secrets
-from stream.feeds.versions import Draft, PageText, draft_of
 from stream.records.article import encode_article, pack_page
 from stream.topics.embedded.log import EmbeddedLog
 
@@ -108,7 +108,7 @@ class Downloads:
             if not pending.late and await self._retry(pending, failure):
                 return
             log.info("the feed's entry stands in for the page: %s", failure, extra={"article": id})
-            draft, page, landing = draft_of(pending.article, pending.face), b"", None
+            draft, page, landing = Draft(pending.article, pending.face), b"", None
             looks, not_before = _looks_after(failure, draft), failure.retry_after
         else:
             self._metrics.downloads.labels("ok").inc()
@@ -134,18 +134,17 @@ class Downloads:
         # The link of a feed that was removed meanwhile may still carry its token.
         secrets = feed.secrets if feed else Secrets([pending.link])
         bodies = [secrets.scrub_page(body) for body in got.bodies]
-        article, landing = land(pending.article, pending.link, got.response, secrets)
+        article, landing = land(pending.article, pending.link, got.first.response, secrets)
         starts = tuple(accumulate(map(len, bodies[:-1])))
-        article = replace(article, content_type=got.response.content_type or None, page_starts=starts)
+        article = replace(article, content_type=got.first.response.content_type or None, page_starts=starts)
         packed = await asyncio.get_running_loop().run_in_executor(self._packer, pack_page, b"".join(bodies))
         if len(encode_article(article)) + len(packed) > self._max_bytes:
             raise FetchError("too_large", "the page is too large for the topic, even compressed")
-        if got.page and got.page.wall:
-            draft = draft_of(article, pending.face)
-            return draft, packed, landing, () if draft.is_sure else schedule.FEW_LATER_LOOKS
-        text = PageText(got.text, got.page.canonical if got.page else None, got.is_unfinished)
+        if got.is_wall:
+            draft = Draft(article, pending.face)
+            return draft, packed, landing, schedule.FEW_LATER_LOOKS if draft.is_summary else ()
         looks = schedule.LATER_LOOKS if got.is_unfinished else ()
-        return draft_of(article, pending.face, text), packed, landing, looks
+        return Draft(article, pending.face, got), packed, landing, looks
 
     async def _retry(self, pending: Pending, failure: FetchError) -> bool:
         """False when it is time for the entry to stand in."""
@@ -178,4 +177,4 @@ def _looks_after(failure: FetchError, entry: Draft) -> Sequence[float]:
     if failure.temporary:
         return schedule.LATER_LOOKS
     # A feed that carries the whole text leaves nothing to wait for.
-    return schedule.FEW_LATER_LOOKS if failure.cause in ("http", "tls") and not entry.is_sure else ()
+    return schedule.FEW_LATER_LOOKS if failure.cause in ("http", "tls") and entry.is_summary else ()

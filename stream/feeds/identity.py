@@ -93,11 +93,13 @@ def identify(feed_id: str, entries: Sequence[Entry], last: Window) -> tuple[list
         )
 
     own_ids = [item.id for item in found]
-    # Where every link has changed at once, the site has changed them, and not the newsroom its articles.
-    relinked = len(entries) > 1 and last.marks.keys().isdisjoint(own_ids)
     looks = _looks(keys, faces)
+    # Where all links are new and most entries are not, the site has changed its links.
+    known = {mark for its_marks in last.marks.values() for mark in its_marks}
+    unchanged = sum(not known.isdisjoint(look) for look in looks)
+    relinked = unchanged > max(1, len(entries) / 2) and last.marks.keys().isdisjoint(own_ids)
     claims = [
-        own + look * (relinked or _is_timed(f)) for own, look, f in zip(marks, looks, faces, strict=True)
+        own + look * (relinked or is_timed(f)) for own, look, f in zip(marks, looks, faces, strict=True)
     ]
     ids = _recognised(own_ids, claims, last)
     window = Window(
@@ -121,7 +123,7 @@ def _changed(id: str, item: Identified, last: Window) -> Identified | None:
 
 def _face(entry: Entry) -> Face:
     published = int(entry.published.timestamp()) if entry.published else None
-    guid = "" if "://" in entry.guid and entry.guid in (entry.link or "") else entry.guid
+    guid = "" if "://" in entry.guid and entry.guid.partition("#")[0] in (entry.link or "") else entry.guid
     text = entry.summary + entry.content + entry.episode_notes
     return Face(_short(entry.title), _short(text), published, _short(entry.updated), _short(guid))
 
@@ -130,17 +132,15 @@ def _short(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):08x}" if text else ""
 
 
-def _is_timed(face: Face) -> bool:
-    """A bare date is shared by all of a day's notices."""
-    return bool(face.published and face.published % 86400)
+def is_timed(face: Face) -> bool:
+    """A bare date is shared by all of a day's notices. In another zone it is a round time."""
+    return bool(face.published and face.published % (86400 if face.text else 900))
 
 
 def _looks(keys: Sequence[str], faces: Sequence[Face]) -> list[list[str]]:
     """For each entry that looks like no other, a mark of that look. With no time, it includes the path."""
     looks = [
-        digest(
-            face.headline, face.text, str(face.published), "" if _is_timed(face) else key.partition("?")[0]
-        )
+        digest(face.headline, face.text, str(face.published), "" if is_timed(face) else key.partition("?")[0])
         for key, face in zip(keys, faces, strict=True)
     ]
     counts = Counter(looks)

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from stream.database import migrate, transaction
 from stream.feeds import versions
 from stream.feeds.addresses import digest, host_of
+from stream.feeds.drafts import Draft
 from stream.feeds.feed import Feed
 from stream.feeds.identity import Face, Window
 from stream.feeds.landing import Landing
@@ -21,7 +22,7 @@ from stream.feeds.schedule import DAY
 from stream.feeds.subscriptions import read_feed
 from stream.feeds.tables import MIGRATIONS
 from stream.feeds.update import MEMORY, Candidate
-from stream.feeds.versions import Draft, Sent
+from stream.feeds.versions import Sent
 from stream.home.clock import HomeClock
 from stream.records.article import Article, encode_article
 from stream.topics.embedded.log import EmbeddedLog
@@ -132,7 +133,7 @@ class Ledger:
                     for c in queued
                 ),
             )
-            drafts = (versions.draft_of(c.article, c.face) for c in taken if not c.link)
+            drafts = (Draft(c.article, c.face) for c in taken if not c.link)
             return queued, [self._send(draft.article.id, draft, b"", None, now) for draft in drafts]
 
         return await self._commit(write)
@@ -154,7 +155,8 @@ class Ledger:
 
         def write() -> Outcome:
             # An entry that was edited meanwhile has been queued again.
-            if (current := self.pending(id)) is None or current.face != pending.face:
+            row = self.db.execute("SELECT face FROM feed_pages WHERE id = ?", (id,)).fetchone()
+            if row is None or msgspec.json.decode(row[0], type=Face) != pending.face:
                 return "superseded"
             outcome = self._send(id, draft, packed_page, landing, now)
             if look_again and self.sent(id):
@@ -213,7 +215,7 @@ class Ledger:
         is_new_address = landing is None or self._land(landing, day)
         if sent is None or versions.is_another(sent, draft):
             if sent and article.id in (id, sent.id):
-                article = replace(article, id=_id_under_reused_link(id, draft.gist.face))
+                article = replace(article, id=_id_under_reused_link(id, draft.face))
                 is_new_address = self.see(article.id, day)
             if not is_new_address or self._is_copy(draft, id):
                 return "known"
@@ -227,8 +229,11 @@ class Ledger:
             self._remember(id, versions.unchanged(sent, draft), day)
             return "known"
         self._remember(id, sent, day)
-        marks = {draft.mark, draft.canonical} - {"", None, id, sent.id}
+        marks = {*draft.text_marks(), draft.canonical} - {"", None, id, sent.id}
         self.db.executemany("REPLACE INTO feed_marks VALUES (?, ?, ?)", ((m, day, sent.id) for m in marks))
+        if draft.entry_mark:  # Of several notices with one entry, only the first lacks a mark of its text.
+            insert = "INSERT OR IGNORE INTO feed_marks VALUES (?, ?, ?)"
+            self.db.execute(insert, (draft.entry_mark, day, sent.id))
         record = encode_article(article) + page
         self._topics.append([Message(self._topics.names.articles, article.id.encode(), record)])
         return "revised" if sent.version else "published"
@@ -240,8 +245,13 @@ class Ledger:
         return self.db.execute(claim, (landing.confirmed, landing.id)).rowcount == 1
 
     def _is_copy(self, draft: Draft, id: str) -> bool:
-        first = self._marked(draft.mark)
-        if first and versions.is_copy(first, draft, lambda: first.id in self.window(first.feed).marks):
+        def copies(mark: str) -> bool:
+            first = self._marked(mark)
+            return first is not None and versions.is_copy(
+                first, draft, mark == draft.entry_mark, lambda: first.id in self.window(first.feed).marks
+            )
+
+        if copies(draft.entry_mark) or any(map(copies, draft.text_marks())):
             return True
         others = [self._marked(draft.article.id)]
         if draft.canonical and draft.canonical not in (id, draft.article.id):
@@ -257,10 +267,11 @@ class Ledger:
         return _decode_sent(row[0]) if row and row[0] else None
 
     def _remember(self, id: str, sent: Sent, day: int) -> None:
+        encoded = msgspec.msgpack.encode(sent)
         self.db.executemany(
             "INSERT INTO feed_seen VALUES (?, ?, 1, ?)"
             " ON CONFLICT DO UPDATE SET day = max(day, excluded.day), sent = excluded.sent",
-            ((key, day, msgspec.msgpack.encode(sent)) for key in {id, sent.id}),
+            ((key, day, encoded) for key in {id, sent.id}),
         )
 
     async def _commit(self, write: Callable[[], T]) -> T:

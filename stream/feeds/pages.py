@@ -6,20 +6,22 @@ import os
 import re
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from classifier.english.unfinished import is_stub
 from stream.extract import Page, extract_page
 from stream.extract.pdf import is_pdf
+from stream.extract.walls import SHORT_TEXT, is_wall
 from stream.feeds.addresses import digest, feed_address, is_home_page, normalise, public_link
 from stream.feeds.client import Client, Request, Response
 from stream.feeds.codings import GZIP
 from stream.feeds.failures import FetchError
 from stream.feeds.guard import Access
 from stream.feeds.options import login_in
-from stream.feeds.page_links import next_page, refresh_target
+from stream.feeds.page_links import canonical_link, next_page, refresh_target
 from stream.feeds.robots import Robots
+from stream.feeds.runs import article_runs, main_part, page_runs, prose
 from stream.records.article import MAX_PAGES
 from stream.settings import Settings
 
@@ -28,23 +30,15 @@ _ACCEPT = {"Accept": "text/html, application/xhtml+xml, application/pdf;q=0.9, *
 _MOST_REFRESHES = 3
 # A whole article may have a refresh too, for browsers without scripts or cookies.
 _LONGEST_REDIRECT_NOTICE = 400
+# A stub and the note that more is to follow lie within so many characters of the headline.
+_STUB_REACH = 2000
+_PAGER_REACH = 10_000
 _SHORT_PARAGRAPH = re.compile(rb"<p\b[^<>]{0,200}>\s*(?:<\w{1,6}>){0,3}([^<]{9,100})<")
 _NOT_HTML = "the link leads to a file that is neither a web page nor a PDF"
 _NOT_A_PAGE = re.compile(
     r"\s*(?:(?:image|audio|video|font)/|application/(?!xhtml|xml|octet-stream|(?:x-)?pdf|(?:force-)?download))",
     re.IGNORECASE,
 )
-
-
-@dataclass(slots=True)
-class Downloaded:
-    response: Response
-    #: What the first page says. None for a PDF, and for a page that only a worker may try to read.
-    page: Page | None
-    #: The body of each page, and a text that changes when any of theirs does.
-    bodies: list[bytes] = field(default_factory=list)
-    text: str = ""
-    is_unfinished: bool = False
 
 
 class PageReader:
@@ -74,6 +68,61 @@ class PageReader:
             os.write(self._note, name.encode())
 
 
+class Fetched:
+    """One page. Its article is found only when that is asked for, which for most pages is never."""
+
+    def __init__(self, response: Response, reader: PageReader) -> None:
+        self.response, self._reader = response, reader
+        body = response.body
+        start, end = (0, 0) if is_pdf(body) else main_part(body)
+        self.runs = page_runs(body[start:end], response.content_type)
+        #: Where links to further pages would be.
+        self.pager = slice(start, end + _PAGER_REACH)
+        self.is_read = False
+
+    @cached_property
+    def page(self) -> Page | None:
+        """None for a PDF, and for a page that only a worker may try to read."""
+        self.is_read = True
+        return self._reader.read(self.response)
+
+    def own_runs(self) -> list[str]:
+        if self.page is None:
+            # Long enough to count as a text, which only the same bytes share.
+            return [hashlib.sha512(self.response.body).hexdigest()]
+        return [] if self.page.wall else article_runs(self.runs, self.page.text)
+
+    def seems_whole(self) -> bool:
+        """Whether a glance shows an article, and no wall or stub."""
+        lines = prose(self.runs)
+        return (
+            sum(map(len, lines)) >= SHORT_TEXT
+            and not is_wall("", lines)
+            and not is_stub("", [" ".join(self.runs)[:_STUB_REACH]])
+        )
+
+
+class Downloaded:
+    """An article's pages."""
+
+    def __init__(self, first: Fetched) -> None:
+        self.first, self.pages = first, [first]
+        body = first.response.body
+        self.canonical = canonical_link(body, first.response.url)
+        page = None if first.seems_whole() else first.page
+        self.is_wall = page is not None and page.wall
+        #: It says that more is to follow, often in a line outside its text, or a further page has failed.
+        self.is_unfinished = page is not None and is_stub(page.text, _short_paragraphs(body))
+
+    @property
+    def bodies(self) -> list[bytes]:
+        return [page.response.body for page in self.pages]
+
+    @cached_property
+    def own_runs(self) -> list[str]:
+        return [run for page in self.pages for run in page.own_runs()]
+
+
 async def download(
     client: Client, robots: Robots, reader: PageReader, link: str, access: Access
 ) -> Downloaded:
@@ -85,15 +134,12 @@ async def download(
             raise FetchError("not_html", _NOT_HTML)
         return response
 
-    response, page = await _past_refreshes(get, reader, link)
-    if response.url != link and is_home_page(normalise(response.url)):
+    first = await _past_refreshes(get, reader, link)
+    if first.response.url != link and is_home_page(normalise(first.response.url)):
         raise FetchError("removed", "the link is redirected to a home page")
-    text = page.text if page else hashlib.sha256(response.body).hexdigest()
-    result = Downloaded(response, page, [response.body], text)
-    # A line as short as "More to follow" is often no part of the extracted text.
-    result.is_unfinished = is_stub(text, _short_paragraphs(response.body))
+    result = Downloaded(first)
     try:
-        await _add_further_pages(get, reader, result)
+        await _add_further_pages(get, reader, result.pages)
     except FetchError as error:
         result.is_unfinished |= error.temporary
     return result
@@ -110,40 +156,37 @@ def fetch_page(settings: Settings, url: str) -> Response:
                 found = await _past_refreshes(
                     lambda url: client.get(Request(url, access, MAX_PAGE_BYTES, _ACCEPT)), reader, address
                 )
-        return found[0]
+        return found.response
 
     return asyncio.run(fetch())
 
 
-async def _past_refreshes(
-    get: Callable[[str], Awaitable[Response]], reader: PageReader, url: str
-) -> tuple[Response, Page | None]:
+async def _past_refreshes(get: Callable[[str], Awaitable[Response]], reader: PageReader, url: str) -> Fetched:
     for _ in range(_MOST_REFRESHES + 1):
-        response = await get(url)
-        page = reader.read(response)
+        found = Fetched(response := await get(url), reader)
         target = refresh_target(response.body, response.headers.get("Refresh", ""), response.url)
-        if target is None or page is None or len(page.text) > _LONGEST_REDIRECT_NOTICE:
-            return response, page
+        if target is None or found.page is None or len(found.page.text) > _LONGEST_REDIRECT_NOTICE:
+            return found
         url = target
     raise FetchError("redirects", f"more than {_MOST_REFRESHES} pages in a row redirect to another")
 
 
 async def _add_further_pages(
-    get: Callable[[str], Awaitable[Response]], reader: PageReader, result: Downloaded
+    get: Callable[[str], Awaitable[Response]], reader: PageReader, pages: list[Fetched]
 ) -> None:
-    if (first := result.page) is None or first.wall:
-        return
-    last = result.response
-    while len(result.bodies) < MAX_PAGES and (
-        link := next_page(last.body, last.url, result.response.url, len(result.bodies) + 1)
-    ):
-        page = reader.read(last := await get(link))
-        too_large = sum(map(len, result.bodies)) + len(last.body) > MAX_PAGE_BYTES
-        # Comments are paged too, under the same text.
-        if page is None or too_large or page.text in result.text or not _continues(first, page):
+    while len(pages) < MAX_PAGES:
+        last = pages[-1].response
+        link = next_page(last.body, last.url, pages[0].response.url, len(pages) + 1, pages[-1].pager)
+        if link is None or (first := pages[0].page) is None or first.wall:
             return
-        result.bodies.append(last.body)
-        result.text += f"\n{page.text}"
+        further = Fetched(await get(link), reader)
+        size = sum(len(fetched.response.body) for fetched in (*pages, further))
+        if size > MAX_PAGE_BYTES or (page := further.page) is None or not _continues(first, page):
+            return
+        # Comments are paged too, under the same text.
+        if any(earlier.page and page.text in earlier.page.text for earlier in pages):
+            return
+        pages.append(further)
 
 
 def _short_paragraphs(page: bytes) -> Iterator[str]:

@@ -32,7 +32,7 @@ MIGRATIONS = (
     """
     -- What was last published for the link, as `versions.Sent`.
     ALTER TABLE feed_seen ADD COLUMN sent BLOB;
-    -- An article by a digest of its content, or by the canonical address that it claims.
+    -- An article by a digest of its entry, headline or text, or by the canonical address that it claims.
     CREATE TABLE feed_marks (mark TEXT PRIMARY KEY, day INTEGER NOT NULL, id TEXT NOT NULL) WITHOUT ROWID;
 
     ALTER TABLE feed_pages ADD COLUMN face TEXT NOT NULL DEFAULT '[]';

@@ -1,6 +1,7 @@
 """The record on the articles topic: one line of JSON, then the page's bytes."""
 
 import codecs
+import threading
 from datetime import datetime
 from itertools import pairwise
 from typing import Annotated, Literal
@@ -23,6 +24,7 @@ TextPolicy = Literal["full", "snippet", "none"]
 
 # Making one for each page would add a tenth to the unpacking. One thread at a time may use it.
 _UNPACKER = zstandard.ZstdDecompressor()
+_PACKER, _PACKING = zstandard.ZstdCompressor(3), threading.Lock()
 
 
 class NewerSchemaError(InputError):
@@ -72,7 +74,10 @@ def encode_article(article: Article, page: bytes = b"") -> bytes:
 
 def pack_page(page: bytes) -> bytes:
     """What follows a record's first line."""
-    return zstandard.compress(page, 3) if page else b""
+    if not page:
+        return b""
+    with _PACKING:
+        return _PACKER.compress(page)
 
 
 def decode_article(value: bytes) -> tuple[Article, bytes]:

@@ -18,9 +18,9 @@ from stream.archive.filter import Filter
 from stream.archive.parsing import read_filter
 from stream.archive.removal import purge
 from stream.feeds.addresses import article_id
+from stream.feeds.drafts import Draft
 from stream.feeds.ledger import Ledger
 from stream.feeds.subscriptions import Subscriptions
-from stream.feeds.versions import draft_of
 from stream.models.store import ModelStore, load_model
 from stream.rebuild import promotion
 from stream.rebuild.batches import batches
@@ -113,7 +113,7 @@ def test_a_pending_page_is_taken_up_and_tagged(sample, tmp_path):
         assert (pending.attempts, pending.feed.name, pending.article.title) == (2, "Sample wire", title)
         assert pending.article.summary == "The carmaker blames slow sales."
         page = pack_page(f"<h1>{title}</h1><p>{text}</p>".encode())
-        draft = draft_of(pending.article, pending.face)
+        draft = Draft(pending.article, pending.face)
         assert asyncio.run(ledger.publish(pending, draft, page, None, due)) == "published"
         assert ledger.pending(id) is None
     assert drain(settings) == 1

@@ -23,6 +23,7 @@ from stream.feeds import addresses, headers, update
 from stream.feeds.client import Response
 from stream.feeds.codings import unpack
 from stream.feeds.discovery import advertised_feeds, linked_feeds
+from stream.feeds.drafts import Draft
 from stream.feeds.entries import Entry
 from stream.feeds.identity import Window, identify
 from stream.feeds.lists import read_list, write_opml
@@ -33,7 +34,6 @@ from stream.feeds.parsing import parse_feed
 from stream.feeds.robot_rules import parse_rules
 from stream.feeds.secrets import Secrets
 from stream.feeds.subscriptions import new_feed
-from stream.feeds.versions import draft_of
 from stream.records.article import decode_article, encode_article, pack_page
 from tests.fuzz.target import Target
 
@@ -79,7 +79,7 @@ def _feed(content):
     found, window = update.candidates(feed, document, Window(), _NOW)
     assert all(decode_article(encode_article(c.article))[0] == c.article for c in found)
     for candidate in found:
-        msgspec.msgpack.encode(draft_of(candidate.article, candidate.face).gist)
+        msgspec.msgpack.encode(Draft(candidate.article, candidate.face).gist)
     assert update.candidates(feed, document, window, _NOW)[0] == []
 
 

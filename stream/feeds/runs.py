@@ -1,0 +1,71 @@
+"""A page's text as the runs between its tags, which cost a fifth as much as finding its article.
+
+The poller keeps two bytes for each run. Only when a later page may be the same one does it find that page's
+article, and look for the article's runs among those that it kept. Menus and teasers then count for nothing.
+"""
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+from struct import pack, unpack
+from zlib import crc32
+
+from classifier.formats.decoding import to_text
+
+# Shorter runs are bylines, links and the cells of tables.
+_SHORTEST_PROSE = 40
+_MOST_KEPT = 1000
+# A shorter run may match by chance further on in the text.
+_SHORTEST_LANDMARK = 20
+_FURTHEST_JUMP = 5000
+_RUN = re.compile(rb"<(?:script[^<]*+(?:<(?!/script)[^<]*+)*+|style[^<]*+|[^<>]*+>\s*+([^<]++))")
+
+
+def main_part(page: bytes) -> tuple[int, int]:
+    """From the first main heading to the end of `main`, which is about a third of a page."""
+    start = max(page.find(b"<h1"), 0)
+    end = page.find(b"</main>", start)
+    return start, len(page) if end < 0 else end
+
+
+def page_runs(markup: bytes, content_type: str) -> list[str]:
+    found = list(filter(None, _RUN.findall(markup)))
+    text = to_text(b"\x1f".join(found[: 10 * _MOST_KEPT]), content_type)
+    return text_runs(html.unescape(text), "\x1f")
+
+
+def text_runs(text: str, separator: str = "\n") -> list[str]:
+    return list(filter(None, map(str.strip, text.split(separator))))
+
+
+def article_runs(runs: Iterable[str], text: str) -> list[str]:
+    """The runs that make up an article's text, in order. What no run holds comes without its spaces."""
+    text, at = text.replace(" ", ""), 0
+    found: list[str] = []
+    for run in runs:
+        bare = "".join(run.split())
+        slack = _FURTHEST_JUMP if len(bare) >= _SHORTEST_LANDMARK else 1
+        if (start := text.find(bare, at, at + len(bare) + slack)) >= 0:
+            found += *text_runs(text[at:start]), run
+            at = start + len(bare)
+    return found + text_runs(text[at:])
+
+
+def prose(runs: Iterable[str]) -> list[str]:
+    return [run for run in runs if len(run) >= _SHORTEST_PROSE]
+
+
+def hashes(runs: Sequence[str]) -> list[int]:
+    """Odd for prose, and even for the rest. The end of a very long text counts as one run."""
+    if len(runs) > _MOST_KEPT:
+        runs = [*runs[:_MOST_KEPT], "".join(runs[_MOST_KEPT:])]
+    return [crc32(run.encode(errors="replace")) & 0xFFFE | (len(run) >= _SHORTEST_PROSE) for run in runs]
+
+
+def packed(runs: Sequence[str]) -> bytes:
+    kept = hashes(runs)
+    return pack(f"<{len(kept)}H", *kept)
+
+
+def unpacked(kept: bytes) -> tuple[int, ...]:
+    return unpack(f"<{len(kept) // 2}H", kept)
