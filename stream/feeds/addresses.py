@@ -39,6 +39,7 @@ _HOME_PAGE = re.compile(r"[^/?#]+(?:/index\.\w+|/home)?")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
 # A bare % stays, unless unescaping what follows would make an escape of it.
 _ESCAPE = re.compile(r"%(?:([0-9a-fA-F]{2})|(?=[0-9a-fA-F]?%(?:3[0-9]|[46][1-6])))")
+_PLAIN = re.compile(r"[\w./=&-]*", re.ASCII)
 _SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 
 
@@ -67,6 +68,7 @@ def normalise(url: str) -> str:
     return key
 
 
+@functools.lru_cache(256)
 def split(url: str) -> SplitResult | None:
     """The parts of an http or https address; None for anything else."""
     try:
@@ -131,7 +133,7 @@ def resolve(base: str, link: str) -> str | None:
 
 def public_link(url: str) -> str:
     """The address without a user name or password."""
-    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
+    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url) if "@" in url else url
 
 
 def feed_address(typed: str) -> str:
@@ -188,6 +190,9 @@ def _is_tracking(pair: str) -> bool:
 
 def spell(text: str) -> str:
     """One spelling of percent-escapes (RFC 3986, 6.2.2)."""
+
+    if _PLAIN.fullmatch(text):
+        return text
 
     def canonical(escape: re.Match[str]) -> str:
         return quote(bytes.fromhex(escape[1] or "25"), safe="")

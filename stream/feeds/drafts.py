@@ -3,11 +3,13 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import filterfalse
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from classifier.english.unfinished import is_stub
+from classifier.english.unfinished import is_counter, is_stub
 from classifier.sites import site_of
 from stream.feeds.addresses import article_id, digest, origin_of
 from stream.feeds.identity import Face, is_timed
@@ -54,13 +56,16 @@ class Draft:
         #: The id of the address that its page claims, where that can be one article's.
         self.canonical = article_id(claim) if claim and _is_one_articles(claim, article.url) else None
         path = "" if is_timed(face) else urlsplit(article.url or "").path
-        #: A digest of all that its entry says, if that is more than a headline.
-        self.entry_mark = self._mark(face.headline, face.text, str(face.published), path) if face.text else ""
+        is_known_by_entry = face.text and (page or self.is_summary)
+        #: A digest of all that its entry says. A bare headline has none, and a whole text needs none.
+        self.entry_mark = (
+            self._mark(face.headline, face.text, str(face.published), path) if is_known_by_entry else ""
+        )
 
-    @property
+    @cached_property
     def own_runs(self) -> list[str]:
         """Those of the article itself; none if its page is a wall. Finding them in a page is costly."""
-        return self._page.own_runs if self._page else self.runs
+        return list(filterfalse(is_counter, self._page.own_runs() if self._page else self.runs))
 
     @property
     def gist(self) -> Gist:

@@ -62,7 +62,9 @@ def check_count(entries: int) -> None:
 
 def plain_title(markup: str) -> str:
     """Titles arrive as text or as HTML, and few feeds say which."""
-    text = unescape(_BREAK_TAG.sub(" ", _INLINE_TAG.sub("", markup[: 4 * _MAX_TITLE_LENGTH])))
+    text = markup[: 4 * _MAX_TITLE_LENGTH]
+    if "<" in text or "&" in text:
+        text = unescape(_BREAK_TAG.sub(" ", _INLINE_TAG.sub("", text)))
     return _SPACING.sub(" ", text).lstrip()[:_MAX_TITLE_LENGTH].rstrip()
 
 

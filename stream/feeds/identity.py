@@ -150,7 +150,8 @@ def _looks(keys: Sequence[str], faces: Sequence[Face]) -> list[list[str]]:
 def _recognised(own_ids: Sequence[str], marks: Sequence[list[str]], last: Window) -> list[str]:
     """Each entry's id in the last window, or else its own."""
     # A mark cannot claim an article that is still here under its own link: that GUID was reused.
-    unclaimed = last.marks.keys() - own_ids
+    if not (unclaimed := last.marks.keys() - own_ids):
+        return list(own_ids)
     bearers: dict[str, list[str]] = defaultdict(list)
     for id, its_marks in last.marks.items():
         for mark in its_marks if id in unclaimed else ():

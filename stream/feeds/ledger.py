@@ -259,7 +259,7 @@ class Ledger:
         return any(versions.is_same_page(sent, draft) for sent in others if sent)
 
     def _marked(self, mark: str) -> Sent | None:
-        row = self.db.execute("SELECT id FROM feed_marks WHERE mark = ?", (mark,)).fetchone()
+        row = mark and self.db.execute("SELECT id FROM feed_marks WHERE mark = ?", (mark,)).fetchone()
         return self.sent(row[0]) if row else None
 
     def sent(self, id: str) -> Sent | None:

@@ -18,6 +18,9 @@ _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _HEXADECIMAL = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f]{8,}", re.IGNORECASE)
 # Addresses are full of these, which no language would spell so.
 _JARGON = re.compile(r"rss|xml|html?|json|php|aspx?|https?|www|news|feeds?")
+# One case or a capital for each word, as in `airbnb`, `ExxonMobil` and `JPMorgan`.
+_NAME = re.compile(r"[a-z]{1,10}|[A-Z]{1,10}|[A-Z]{1,3}[a-z]{2,14}(?:[A-Z][a-z]{2,14})?")
+_ODDEST_NAME = -8
 _VOWELS = "aeiouy"
 
 
@@ -35,6 +38,12 @@ def is_opaque(part: str) -> bool:
     # A short word may be spelt oddly. The longer a part, the more plainly it must be words.
     needed = min(max(map(len, runs)) / 2 - 7, 4)
     return sum(scores) < needed - len(runs) // 2 or min(scores) < -8
+
+
+def may_be_a_name(part: str) -> bool:
+    """Whether an opaque part is written as names are, and is no more oddly spelt than some of them."""
+    runs = _RUN.findall(part)
+    return all(map(_NAME.fullmatch, runs)) and sum(map(_wordiness, runs)) > _ODDEST_NAME
 
 
 def _wordiness(run: str) -> float:

@@ -118,7 +118,6 @@ class Downloaded:
     def bodies(self) -> list[bytes]:
         return [page.response.body for page in self.pages]
 
-    @cached_property
     def own_runs(self) -> list[str]:
         return [run for page in self.pages for run in page.own_runs()]
 

@@ -18,7 +18,7 @@ _MOST_KEPT = 1000
 # A shorter run may match by chance further on in the text.
 _SHORTEST_LANDMARK = 20
 _FURTHEST_JUMP = 5000
-_RUN = re.compile(rb"<(?:script[^<]*+(?:<(?!/script)[^<]*+)*+|style[^<]*+|[^<>]*+>\s*+([^<]++))")
+_RUN = re.compile(rb"<(?:script[^<]*+(?:<(?!/script)[^<]*+)*+|style[^<]*+|[^>]*+>?\s*+([^<]*+))")
 
 
 def main_part(page: bytes) -> tuple[int, int]:
@@ -29,9 +29,9 @@ def main_part(page: bytes) -> tuple[int, int]:
 
 
 def page_runs(markup: bytes, content_type: str) -> list[str]:
+    """With their character references as they stand."""
     found = list(filter(None, _RUN.findall(markup)))
-    text = to_text(b"\x1f".join(found[: 10 * _MOST_KEPT]), content_type)
-    return text_runs(html.unescape(text), "\x1f")
+    return text_runs(to_text(b"\x1f".join(found[: 10 * _MOST_KEPT]), content_type), "\x1f")
 
 
 def text_runs(text: str, separator: str = "\n") -> list[str]:
@@ -43,7 +43,8 @@ def article_runs(runs: Iterable[str], text: str) -> list[str]:
     text, at = text.replace(" ", ""), 0
     found: list[str] = []
     for run in runs:
-        bare = "".join(run.split())
+        if not (bare := "".join(html.unescape(run).split())):
+            continue
         slack = _FURTHEST_JUMP if len(bare) >= _SHORTEST_LANDMARK else 1
         if (start := text.find(bare, at, at + len(bare) + slack)) >= 0:
             found += *text_runs(text[at:start]), run

@@ -1,12 +1,15 @@
 """Finds the secrets in a feed's address and headers, and keeps them out of whatever is shown or published."""
 
+import base64
 import html
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from itertools import pairwise
 from urllib.parse import quote, unquote, urlsplit
 
 from stream.feeds.addresses import public_link
-from stream.feeds.opaque import SHORTEST, is_opaque
+from stream.feeds.opaque import SHORTEST, is_opaque, may_be_a_name
 
 MASK = "***"
 # These two decide which parameters `unsigned` removes, and so articles' ids. They must never change.
@@ -19,13 +22,55 @@ _PUBLIC_HEADERS = {"user-agent", "accept", "accept-language", "referer", "origin
 _UNLIKE_A_TOPIC = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[^\W_]{14}|\d{8}")
 
 
-def _hidden_in(name: str, value: str) -> set[str]:
-    """The value if it is a secret, and what of it an article may repeat alone, as in `feed-TOKEN.xml`."""
+# What follows one of these is what the feed is about, which its articles are bound to repeat.
+_SUBJECT = re.compile(
+    r"(?:q|query|search|keywords?|term|tags?|categor(?:y|ies)|topics?|section|author|compan(?:y|ies)"
+    r"|symbols?|tickers?|isin|quotes?|stocks?)",
+    re.IGNORECASE,
+)
+#: From this length, an opaque part is a token whatever it is called or looks like.
+_LONG = 16
+
+
+def _hidden_in(name: str, value: str, label: str) -> set[str]:
+    """The value if it is a secret, and what of it an article may repeat alone, as in `feed-TOKEN.xml`.
+
+    Its `label` is its parameter's name, or the folder that it is in.
+    """
     plain = unquote(value)
     pieces = {*re.findall(r"[\w-]+", plain), *re.findall(r"[^\W_]{12,}", plain)}
     found = set(filter(is_opaque, pieces))
-    named = _SECRET_NAME.search(name) or (_DOUBTFUL_NAME.search(name) and _UNLIKE_A_TOPIC.search(value))
-    return found | {value} if found or named or is_opaque(plain) else found
+    if _is_named_secret(name, value):
+        return found | {value}
+    if (_SUBJECT.fullmatch(label) or plain.startswith("@")) and all(len(piece) < _LONG for piece in found):
+        return set()
+    return found | {value} if found or is_opaque(plain) else found
+
+
+def _is_named_secret(name: str, value: str) -> bool:
+    return bool(_SECRET_NAME.search(name) or (_DOUBTFUL_NAME.search(name) and _UNLIKE_A_TOPIC.search(value)))
+
+
+def _unlike_names(values: set[str]) -> set[str]:
+    """Those that can be taken out of articles. An address is masked at less doubt than a text is cut."""
+    return {value for value in values if len(value) >= _LONG or not may_be_a_name(unquote(value))}
+
+
+def _login_in(header: str) -> set[str]:
+    """A login as a page may repeat it: before a host's name, or alone if it is a token."""
+    scheme, _, encoded = header.partition(" ")
+    with suppress(ValueError):
+        if scheme == "Basic":
+            login = base64.b64decode(encoded).decode()
+            return {f"{login}@", *_unlike_names(set(filter(is_opaque, login.split(":", 1))))}
+    return set()
+
+
+def _spellings(value: str) -> set[str]:
+    escaped = quote(value, safe="", errors="replace")
+    spellings = {escaped, re.sub(r"%\w\w", lambda escape: escape[0].lower(), escaped)}
+    spellings |= {html.escape(value), value.replace("/", "\\/")}
+    return spellings | {value.lower(), value.upper()} if len(value) >= _LONG else spellings
 
 
 class Secrets:
@@ -42,31 +87,23 @@ class Secrets:
             for pair in filter(None, parts.query.split("&")):
                 name, _, value = pair.partition("=")
                 # With no name, `=` is a token's padding.
-                if hidden := _hidden_in(name, value) if value.strip("=") else _hidden_in("", pair):
+                if hidden := _hidden_in(name, value, name) if value.strip("=") else _hidden_in("", pair, ""):
                     self._parts.add(pair)
-                    values |= hidden
+                    values |= hidden if _is_named_secret(name, value) else _unlike_names(hidden) or {pair}
                 if value and (_SECRET_NAME.search(name) or _DOUBTFUL_NAME.search(name)):
                     self._parts.add(pair)
                     self._credentials |= {pair, value} if len(value) >= SHORTEST else {pair}
                     values.add(pair)
-            for segment in parts.path.split("/"):
-                if hidden := _hidden_in("", segment):
+            for folder, segment in pairwise(parts.path.split("/")):
+                if hidden := _hidden_in("", segment, folder):
                     self._parts.add(segment)
-                    values |= hidden
+                    values |= _unlike_names(hidden)
         for name, value in (headers or {}).items():
-            if name.lower() not in _PUBLIC_HEADERS and (hidden := _hidden_in(name, value)):
-                values |= {*hidden, value.rpartition(" ")[2]}
+            if name.lower() not in _PUBLIC_HEADERS and (hidden := _hidden_in(name, value, "")):
+                values |= {*hidden, value.rpartition(" ")[2], *_login_in(value)}
         # A page may repeat a secret with its escapes undone, inside another address, or in a script.
         values |= set(map(unquote, values))
-        values |= {
-            spelling
-            for value in values
-            for spelling in (
-                quote(value, safe="", errors="replace"),
-                html.escape(value),
-                value.replace("/", "\\/"),
-            )
-        }
+        values |= {spelling for value in values for spelling in _spellings(value)}
         self._values = sorted((v for v in values if len(v) >= SHORTEST), key=len, reverse=True)
 
     def masked(self, url: str) -> str:

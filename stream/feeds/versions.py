@@ -3,13 +3,13 @@
 Each test looks at the entries first, so that a page is read only when its text decides.
 """
 
+import html
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classifier.english.unfinished import is_counter
 from stream.feeds.drafts import WHOLE_TEXT, Draft, Gist
 from stream.feeds.identity import Face, is_later
 from stream.feeds.runs import hashes, prose, unpacked
@@ -51,7 +51,7 @@ def is_copy(sent: Sent, draft: Draft, same_entry: bool, still_listed: Callable[[
     runs = _comparable_runs(sent.gist, draft)
     size = sum(map(len, runs))
     # Notices on one template may differ only in a table's figures.
-    details = [run for run in (runs if same_entry else draft.own_runs) if not is_counter(run)]
+    details = runs if same_entry or size >= 0.9 * sum(map(len, draft.own_runs)) else draft.own_runs
     if runs and not _holds(unpacked(sent.gist.runs), hashes(details)):
         return False
     if size < _SOME_TEXT or draft.is_summary:  # A headline and a summary may recur within one feed.
@@ -103,14 +103,14 @@ def is_another(sent: Sent, draft: Draft) -> bool:
 
 
 def is_newer(sent: Sent, draft: Draft) -> bool:
-    """Whether the page has arrived or its prose has changed. A summary never replaces a page."""
+    """Whether the page has arrived or its text has changed. A summary never replaces a page."""
     old = sent.gist
     if draft.feed != sent.feed or _revisions(sent, draft) >= MOST_REVISIONS or not draft.own_runs:
         return False
     if old.from_page != draft.from_page:
         return draft.from_page
-    before, now = _telling(unpacked(old.runs)), _telling(hashes(draft.own_runs))
-    return before != now if old.is_exact else not _holds(unpacked(old.runs), now)
+    before, now = unpacked(old.runs), tuple(hashes(draft.own_runs))
+    return before != now if old.is_exact else not _holds(before, now)
 
 
 def unchanged(sent: Sent, draft: Draft) -> Sent:
@@ -150,7 +150,7 @@ def _share_kept(old: Gist, draft: Draft) -> float:
 
 def _bears_out_headline(draft: Draft, same_headline: bool) -> bool:
     """Then the text is the article, and not what the site shows on every page."""
-    text, words = " ".join(draft.own_runs).casefold(), draft.headline_words
+    text, words = html.unescape(" ".join(draft.own_runs)).casefold(), draft.headline_words
     absent = [word for word in words if word.removesuffix("s") not in text]
     numbers_agree = same_headline or not any(map(str.isdigit, absent))
     return bool(words) and len(absent) <= len(words) / 4 and numbers_agree
@@ -167,7 +167,7 @@ def _is_related(old: Gist, draft: Draft) -> bool:
 
 
 def _telling(runs: Sequence[int]) -> list[int]:
-    """The prose, if there is any. Shorter lines are bylines, counters and "updated 5 minutes ago"."""
+    """The prose, if there is any. Unrelated articles share bylines and labels."""
     return [run for run in runs if run % 2] or list(runs)
 
 

@@ -104,7 +104,10 @@ def _entry(item: Element, space: str, url: str) -> Undated:
     children = {child.tag: child for child in reversed(item)}
 
     def first(*tags: str) -> str:
-        return next(filter(None, (_markup(children[tag]) for tag in tags if tag in children)), "")
+        for tag in tags:
+            if tag in children and (markup := _markup(children[tag])):
+                return markup
+        return ""
 
     def link_in(element: Element, link: str) -> str | None:
         return resolve((element.base and resolve(url, element.base)) or url, link)
@@ -131,7 +134,7 @@ def _entry(item: Element, space: str, url: str) -> Undated:
         episode_notes=first(f"{_ITUNES}summary", f"{_ITUNES}subtitle"),
         updated=first(f"{_ATOM}updated"),
         categories=categories(term.get("label") or term.get("term") or term.text or "" for term in terms),
-        source=plain_title(source),
+        source=source and plain_title(source),
         source_url=source_url,
     ), [children[tag].text or "" for tag in dates if tag in children]
 
@@ -163,4 +166,6 @@ def _markup(element: Element) -> str:
 
 def _as_meant(text: str) -> str:
     """Publishers write `&#146;` for the apostrophe that it is in HTML."""
-    return _C1_CONTROL.sub(lambda control: html.unescape(f"&#{ord(control[0])};"), text).strip()
+    if not text.isascii():
+        text = _C1_CONTROL.sub(lambda control: html.unescape(f"&#{ord(control[0])};"), text)
+    return text.strip()

@@ -8,6 +8,7 @@ from stream.feeds.addresses import article_id
 from stream.feeds.guard import Access
 from stream.feeds.lists import write_opml
 from stream.feeds.opaque import is_opaque
+from stream.feeds.options import login_in
 from stream.feeds.secrets import Secrets
 from stream.feeds.subscriptions import Subscriptions
 from tests.support.web import Reply, rss
@@ -109,3 +110,35 @@ def test_a_secret_is_scrubbed_however_it_is_escaped():
     secrets = Secrets(["https://example.com/rss?token=ab/cd+ef=="])
     assert secrets.scrub("/login?next=token%3Dab%2Fcd%2Bef%3D%3D") == "/login?next=***"
     assert Secrets(["https://example.com/?token=s%C3%A9same"]).scrub_page("sésame".encode()) == b"***"
+
+
+@pytest.mark.parametrize(
+    ("tail", "name"),
+    [
+        ("/rss?q=Airbnb", "Airbnb"),
+        ("/rss/search?q=%22JPMorgan%22+when:7d", "JPMorgan"),
+        ("/rss?about=ExxonMobil", "ExxonMobil"),
+        ("/rss?isin=US0378331005", "US0378331005"),
+        ("/airbnb/feed", "airbnb"),
+        ("/tag/d4t4-plc/feed", "d4t4-plc"),
+        ("/feed/@jdoe1987x", "@jdoe1987x"),
+    ],
+)
+def test_what_a_feed_is_about_stays_in_its_articles(tail, name):
+    secrets, link = Secrets([f"https://example.com{tail}"]), f"https://example.com/{name}/results"
+    assert (secrets.scrub(f"{name} rose"), secrets.shown(link)) == (f"{name} rose", link)
+
+
+def test_a_short_token_that_may_be_a_name_still_leaves_its_parameter():
+    assert (
+        Secrets(["https://example.com/rss?k=Airbnb"])
+        .shown("https://example.com/a?k=Airbnb&n=1")
+        .endswith("?n=1")
+    )
+
+
+@pytest.mark.parametrize("token", tokens("base64url", 22, 3))
+def test_a_token_is_found_under_a_subjects_name_in_another_case_and_in_a_login(token):
+    assert Secrets([f"https://example.com/tag/{token}"]).scrub(f"{token} {token.lower()}") == "*** ***"
+    login = Secrets(["https://example.com/"], login_in(f"https://ann:{token}@example.com/"))
+    assert token not in login.scrub(f"https://ann:{token}@example.com/a.mp3 or {token}")

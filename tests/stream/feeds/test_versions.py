@@ -2,9 +2,11 @@
 
 import time
 from email.utils import formatdate
+from unittest.mock import patch
 
 import pytest
 
+from stream.extract import extract_page
 from stream.feeds.addresses import article_id
 from stream.feeds.schedule import DAY, HOUR
 from tests.support.polling import page_of, prose
@@ -185,3 +187,87 @@ def test_pages_that_show_only_the_sites_standing_text_stay_apart(home, site):
 
 def test_another_publishers_copy_is_an_article_of_its_own(home, site, other_site):
     assert len(poll(home, site, item(site, "/a")) + poll(home, other_site, item(other_site, "/a"))) == 2
+
+
+LONG_TEXT = prose("Norrvane", 30)
+
+
+def teasers(topic):
+    return f"<aside>{''.join(f'<a href=/other>{line}</a>' for line in prose(topic, 8))}</aside>"
+
+
+def long_item(site, path, text=LONG_TEXT, beside="", **elements):
+    """Its page is plainly an article, so that the poller does not read it."""
+    site.serve(path, page_of(HEADLINE, text, tail=beside))
+    return item(site, path, text=None, **elements)
+
+
+def test_a_page_is_read_only_if_it_may_be_a_copy(home, site):
+    with patch("stream.feeds.pages.extract_page", wraps=extract_page) as extract:
+        first = long_item(site, "/a", beside=teasers("Monday"))
+        assert len(poll(home, site, first, item(site, "/b", "Pill succeeds", prose("Velmora", 30)))) == 2
+        assert extract.call_count == 0
+        copy = long_item(site, "/a?x=1", [*LONG_TEXT, "5 minutes ago"], teasers("Tuesday"), description="B")
+        assert poll(home, site, copy, feed="/other") == []
+        assert extract.call_count == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "revisions"),
+    [
+        ([*LONG_TEXT, "It cuts <b>900</b> jobs."], 0),
+        ([*LONG_TEXT, "It cuts <b>950</b> jobs."], 1),
+        ([*LONG_TEXT, *prose("A union", 60)], 1),
+    ],
+)
+def test_an_unread_page_is_revised_for_its_text_and_not_for_its_teasers(home, site, text, revisions):
+    (first,) = poll(home, site, long_item(site, "/a", [*LONG_TEXT, "It cuts <b>900</b> jobs."], teasers("A")))
+    later = poll(home, site, long_item(site, "/a", text, teasers("B"), at=DAY))
+    assert [article.id for article in later] == [first.id] * revisions
+
+
+@pytest.mark.parametrize("text", [TEXT, LONG_TEXT])
+@pytest.mark.parametrize("at", [0, DAY])
+def test_notices_that_differ_only_in_a_table_stay_apart_but_not_their_copies(home, site, text, at):
+    def notices(query):
+        table = "<table><tr><td>Shares bought<td>{}<tr><td>Price<td>41.5p</table>"
+        return [item(site, f"/{n}{query}", text=[*text, table.format(n)], at=n * at) for n in (1, 2, 3)]
+
+    assert len(poll(home, site, *notices(""))) == 3
+    assert poll(home, site, *notices("?unheard_of=1"), feed="/other") == []
+
+
+def test_a_copy_whose_page_is_refused_is_known_by_its_entry(home, site):
+    poll(home, site, item(site, "/a"))
+    site.serve("/b", Reply(status=403))
+    assert poll(home, site, item(site, "/b", text=None), feed="/other") == []
+
+
+@pytest.mark.parametrize("guid", ["version-{n}", "{link}#{n}"])
+def test_an_edited_summary_under_a_new_guid_is_a_revision(home, site, guid):
+    home.add(site.serve("/feed", rss([])), pages="no")
+    (first,), (second,) = (
+        poll(
+            home,
+            site,
+            item(site, "/a", description=f"{SUMMARY} {n}", guid=guid.format(link=site.url("/a"), n=n)),
+        )
+        for n in (1, 2)
+    )
+    assert second.id == first.id and second.version > 0
+
+
+def test_a_page_that_is_rewritten_daily_does_not_fall_silent(home, site):
+    with patch("stream.feeds.versions.MOST_REVISIONS", 1):
+        for day in range(4):
+            assert poll(home, site, item(site, "/rates", text=[*TEXT, *prose(day, 1)], at=day * DAY))
+
+
+@pytest.mark.parametrize("midnight", [0, 5 * HOUR])
+def test_a_recurring_headline_is_new_when_the_whole_feed_has_turned_over(home, site, midnight):
+    home.add(site.serve("/feed", rss([])), pages="no")
+    date = formatdate(START - START % DAY + midnight, usegmt=True)
+    for n in (1, 2):
+        titles = {n: "Director dealing", 10 + n: f"Results {n}", 20 + n: f"Contract {n}"}
+        entries = [{"link": site.url(f"/n?id={id}"), "title": t, "pubDate": date} for id, t in titles.items()]
+        assert len(poll(home, site, *entries)) == 3
