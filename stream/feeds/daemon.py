@@ -135,8 +135,7 @@ class _Timetable:
         if timer := self._timers.pop(feed.id, None):
             timer.cancel()
         if not feed.state.gone:
-            # Counted from the last poll if the clock has been set back since.
-            wait = feed.state.due - max(time.time(), feed.state.last_poll or 0.0)
+            wait = feed.due(now := time.time()) - now
             arguments = feed.id, host_of(feed.url), feed.options.interval is not None
             self._timers[feed.id] = asyncio.get_running_loop().call_later(
                 max(wait, 0), self._start, *arguments

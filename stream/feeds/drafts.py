@@ -102,7 +102,8 @@ def _is_one_articles(canonical: str, url: str | None) -> bool:
 
 
 def _publisher(article: Article) -> str:
-    host, port = origin_of(article.url or "") or ("", 0)
+    # Without its path, the address is one that has been parsed before.
+    host, port = origin_of("/".join((article.url or "").split("/", 3)[:3])) or ("", 0)
     return site_of(article.publisher or host) + ("" if port in (80, 443) else f":{port}")
 
 

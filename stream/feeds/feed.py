@@ -91,6 +91,10 @@ class Feed(Struct, frozen=True):
     def has_secrets(self) -> bool:
         return bool(self.options.headers) or self.secrets.masked(self.url) != self.url
 
+    def due(self, now: float) -> float:
+        """When to poll it. At once, if it was last polled under a clock that was ahead."""
+        return now if (self.state.last_poll or 0.0) > now else self.state.due or now
+
     def quiet_for(self, now: float) -> float:
         return max(now - (self.state.last_new or self.added), 0.0)
 
@@ -121,5 +125,5 @@ class Feed(Struct, frozen=True):
             last_poll=moment(state.last_poll),
             last_new=moment(state.last_new),
             last_error=state.last_error,
-            next_poll=None if state.gone else moment(state.due or now),
+            next_poll=None if state.gone else moment(self.due(now)),
         )

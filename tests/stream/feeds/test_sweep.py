@@ -298,6 +298,14 @@ def test_state_is_bounded_and_old_entries_do_not_come_back(home, site):
     assert home.titles() == ["fresh"]
 
 
+def test_a_poll_under_a_clock_that_was_ahead_does_not_put_off_the_next(home, site):
+    home.add(site.serve("/feed", rss([])))
+    home.ahead = 400 * DAY
+    home.poll()
+    assert home.feed.due(now := time.time()) == now
+    assert home.feed.listing(now).next_poll.timestamp() == int(now)
+
+
 @pytest.mark.parametrize("jump", [400 * DAY, -400 * DAY])
 def test_a_run_with_a_wrong_clock_forgets_nothing_and_skips_nothing(home, site, jump):
     first, late = story(site, "first", pubDate=ago(HOUR)), story(site, "late", pubDate=ago(DAY))
