@@ -18,14 +18,14 @@ class Surroundings:
     def __init__(self, words: Words, descriptors: list[Descriptor]) -> None:
         self._tokens, self._folded, self._classes = words.tokens, words.folded, words.classes
         self._ending = {d.end: d for d in descriptors if d.single}
-        self._starting = {d.start: d for d in descriptors if d.single}
+        self._starting = {d.start: d for d in descriptors}
 
     def around(self, mention: Mention) -> Context:
         descriptor, cited = self.descriptor_of(mention), self._is_cited(mention.start, mention.end)
         return Context(descriptor, cited) if descriptor or cited else _PLAIN
 
     def descriptor_of(self, mention: Mention) -> Descriptor | None:
-        if not self._ending:
+        if not self._starting:
             return None
         tokens, end = self._tokens, mention.end
         end += end > mention.name_end and tokens[end] == "." and tokens[end + 1] in ",("
@@ -43,14 +43,16 @@ class Surroundings:
         return self._ending.get(start)
 
     def _after(self, end: int) -> Descriptor | None:
-        """As in "Volvo, the Swedish carmaker," and "Volvo, Sweden's largest carmaker"."""
+        """As in "Volvo, the Swedish carmaker," and "Volvo, one of Sweden's largest carmakers"."""
         tokens, classes = self._tokens, self._classes
         if tokens[end] not in contexts.APPOSITION_MARKS:
             return None
+        among = tokens[end + 1 : end + 3] == contexts.ONE_OF
+        end += 2 * among
         if tokens[end + 1] not in contexts.ARTICLES and tokens[end + 2] not in POSSESSIVES:
             return None
         for position in range(end + 2, end + 2 + _LONGEST_GAP):
-            if descriptor := self._starting.get(position):
+            if (descriptor := self._starting.get(position)) and descriptor.single != among:
                 # Followed by a noun, it describes someone else: "John Doe, a bank clerk".
                 last = descriptor.end
                 ends = classes[last] & (PUNCTUATION | STOP) or tokens[last].endswith(

@@ -17,7 +17,7 @@ from classifier.text.tokens import slug, spell
 from classifier.text.words import CAPITAL, STOP, Words
 
 #: The score from which a name is a company's, and the score for one that another recogniser proposes.
-_CONVINCING, _PROPOSED = 0.7, 0.05
+_CONVINCING, _PROPOSED = 0.75, 0.1
 #: The words of its sector that an article needs, before an ambiguous name means an obscure company.
 _ON_TOPIC = 2
 _NO_SHORT_FORM = cues.VAGUE | cues.PLACE | cues.GIVEN_NAME | cues.HEAD | cues.ENDING | STOP

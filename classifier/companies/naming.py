@@ -23,6 +23,7 @@ _LONGEST_RUN = 6
 _BETWEEN = cues.JOINER | cues.LINK
 _BEFORE_OWN_NAME = CAPITAL | STOP | cues.HEAD | cues.ROLE
 _NO_OPENING = cues.ENDING | cues.LEGAL | cues.TRADE | cues.HEAD | _BETWEEN
+_PERSONAL = CAPITAL | cues.GIVEN_NAME
 START = attrgetter("start")
 
 
@@ -91,7 +92,8 @@ def _mention(words: Words, known: dict[int, KnownName], start: int, end: int, sc
     name_end = end if end == start + 1 else name_end_of(words, start, end)
     if name and name.end >= name_end:
         name_end = name.end
-        if name.spelling.ambiguous and _ends_another_name(words, start):
+        is_surname = words.classes[start - 1] & _PERSONAL == _PERSONAL and name_end == start + 1
+        if is_surname or (name.spelling.ambiguous and _ends_another_name(words, start)):
             score *= score / 2
         elif name.kind == CLEAR and score >= PLAUSIBLE:
             score = 1.0

@@ -3,6 +3,7 @@
 ARTICLES = frozenset({"a", "an", "the"})
 #: Between a name and the descriptor that follows it.
 APPOSITION_MARKS = frozenset({",", "is", "–", "—"})
+ONE_OF = ["one", "of"]
 OF = "of"
 AND = "and"
 THE = "the"

@@ -11,6 +11,8 @@ MARKS = '-()[]"/;:?!*|<>“”‘–—…‑®™•'
 
 _IN_WORD = rf"[^\s{re.escape(MARKS)}]"
 _DASH = re.compile(r"-(?:-|(?<!\S-)(?!\S))")
+#: Feeds lose the space between paragraphs: "sales fell.The company".
+_RUN_ON = re.compile(r"\.(?<=[a-z]{3}\.)(?=[A-Z][a-z])|,(?<=[A-Za-z],)(?=[A-Z])")
 _OPENING_QUOTE = re.compile(rf"'(?<!{_IN_WORD}')")
 # Stops and apostrophes are tokens only at the end of a word, in the order of "Acme’s.,’".
 _PUNCTUATION = re.compile(
@@ -32,6 +34,8 @@ def chunks(text: str) -> list[str]:
 def tokenise(text: str) -> list[str]:
     if "-" in text:
         text = _DASH.sub("–", text)
+    if "." in text or "," in text:
+        text = _RUN_ON.sub(r"\g<0> ", text)
     if "'" in text:
         text = _OPENING_QUOTE.sub("‘", text)
     return chunks(" ".join(_PUNCTUATION.split(text)))

@@ -22,10 +22,10 @@ from classifier.training.names.network import Example, fit_network
 from classifier.training.names.templates import Templates
 from classifier.training.names.word_traits import word_traits
 
-_EPOCHS = 10
+_EPOCHS = 12
 #: In each epoch: how often each written line is filled, and the share of each corpus that is drawn.
 _FILLS = 3
-_SHARES = {"sentfin": 0.5, "finentity": 1.0, "fire": 0.7, "general": 0.3, "core": 0.3, "taught": 0.4}
+_SHARES = {"sentfin": 0.7, "finentity": 1.0, "fire": 0.7, "general": 0.6, "core": 0.3, "taught": 0.9}
 _TITLE_CASED = 0.1
 _COMMON = 3
 

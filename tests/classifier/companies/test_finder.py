@@ -36,6 +36,7 @@ def test_known_names_are_found_however_they_are_typed(tagger, title, id):
         ("Traders sold Velmora (NASDAQ: VLMR) on Monday.", "Velmora"),
         ("The Slovak carmaker Velmora opened a plant.", "Velmora"),
         ("Velmora, a fast-growing Slovak carmaker, opened a plant.", "Velmora"),
+        ("Velmora, one of Slovakia's largest carmakers, opened a plant.", "Velmora"),
         ("Pilots at Velmora Airlines went on strike.", "Velmora Airlines"),
         ("Shares in Velmora fell.", "Velmora"),
         ("It competes with Tesco, Velmora and Lidl.", "Velmora"),

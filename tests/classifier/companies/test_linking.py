@@ -48,6 +48,7 @@ def test_a_plain_name_stays_with_the_parent_beside_its_subsidiary(tagger):
         ("Apollo Tyres will build a plant. Apollo said that it would open in May.", "apollo-tyres"),
         ("The Co-op will open 50 shops, and staff at the Co-op will get a rise.", "co-op"),
         ("Goldman Sachs & Co. LLC is advising the board.", "goldman-sachs"),
+        ("Prices fell.Tesco and Aldi,Lidl said so, as did Matt Ferrari.", "aldi lidl tesco"),
         ("Orsted A/S has sold a wind farm.", "orsted"),
         ("The bowler Pat Cummins took six wickets in Stoke-on-Trent.", ""),
         ("The Institute for Safe Streets (ISS) has a new report. ISS said that deaths rose.", ""),
