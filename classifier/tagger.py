@@ -15,7 +15,7 @@ from classifier.fingerprint import fingerprint, foreign_fingerprint
 from classifier.model.file import Model
 from classifier.reading import Reader, Reading
 from classifier.results import CompanyTag, SectorTag, Tagging
-from classifier.stages.batch import Batch, Item, Origin, Scores
+from classifier.stages.batch import ArticleBatch, Item, Origin, Scores
 from classifier.stages.interface import Decision, Thresholds
 from classifier.stages.subject import is_subject
 from classifier.text.tokens import spell
@@ -82,8 +82,8 @@ class Tagger:
             part = items[start : start + _BATCH]
             batch = self.model.batch(self.read([item[:2] for item in part]), [item.origin for item in part])
             decision = self.model.decide(batch)
-            doubts = uncertainty(decision.scores, self.model.thresholds).tolist()
-            yield from (self._tagging(batch, decision, row, doubt) for row, doubt in enumerate(doubts))
+            for row, uncertain in enumerate(uncertainty(decision.scores, self.model.thresholds).tolist()):
+                yield self._tagging(batch, decision, row, uncertain)
 
     def _foreign(self, item: Item) -> Tagging:
         """Its words mean nothing to the model, but a company's sectors are the same in every language."""
@@ -108,7 +108,7 @@ class Tagger:
             fingerprint=foreign_fingerprint(item.title, item.text),
         )
 
-    def _tagging(self, batch: Batch, decision: Decision, row: int, doubt: float) -> Tagging:
+    def _tagging(self, batch: ArticleBatch, decision: Decision, row: int, uncertain: float) -> Tagging:
         reading = batch.readings[row]
         sectors = [self._sector(batch, decision, row, c) for c in decision.chosen[row].nonzero()[0].tolist()]
         activities = self.model.activities.find(reading)
@@ -122,10 +122,10 @@ class Tagger:
             descriptors=_distinct(
                 d.text(reading.words) for d in reading.descriptors if d.end not in attached
             ),
-            uncertainty=round(doubt, 3),
+            uncertainty=round(uncertain, 3),
         )
 
-    def _sector(self, batch: Batch, decision: Decision, row: int, column: int) -> SectorTag:
+    def _sector(self, batch: ArticleBatch, decision: Decision, row: int, column: int) -> SectorTag:
         sector = self.model.taxonomy.sectors[column]
         stages = tuple(name for name, backed in decision.backing.items() if backed[row, column])
         evidence = (word for name in stages for word in self.model.stages[name].evidence(batch, row, column))

@@ -24,7 +24,7 @@ from classifier.features.selection import EntropyFilter
 from classifier.features.terms import TermSpec, count_stems, is_bigram
 from classifier.model.file import Model
 from classifier.multilabel.online import hashed_vectors
-from classifier.stages.batch import Batch, Item, Scores
+from classifier.stages.batch import ArticleBatch, Item, Scores
 from classifier.stages.estimator import EstimatorStage, estimator_scores
 from classifier.stages.kinds import AnyStage
 from classifier.stages.rote import Variant
@@ -194,7 +194,7 @@ class Fitter:
         batches = self._batches(np.arange(len(self.dataset.y)))
         return [Entities.of(reading) for batch in batches for reading in batch.readings]
 
-    def _batches(self, rows: Rows) -> Iterator[Batch]:
+    def _batches(self, rows: Rows) -> Iterator[ArticleBatch]:
         reading, done = replace(self.starter, taxonomy=self.dataset.taxonomy), 0
         for batch in reading.batches(Item(d.title, d.text) for d in self.dataset.texts(rows)):
             self._progress("Reading articles", done := done + len(batch.readings), len(rows))

@@ -13,7 +13,7 @@ from classifier.experiments.fitting import Fitted, Fitter
 from classifier.experiments.recipe import Method, Recipe
 from classifier.model.file import Model
 from classifier.multilabel.learners import LEARNERS
-from classifier.stages.batch import Batch, Scores
+from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.combine import Pipeline, Union
 from classifier.stages.interface import Decision, Stage
 from classifier.text.language import main_language
@@ -30,7 +30,7 @@ class _Scored(Stage, frozen=True):
 
     values: Scores
 
-    def scores(self, batch: Batch) -> Scores:
+    def scores(self, batch: ArticleBatch) -> Scores:
         return self.values
 
 
@@ -124,7 +124,7 @@ class Trials:
         # A combination asks a batch only for its size and its taxonomy.
         rows = range(len(next(iter(stages.values())).values))
         batch = SimpleNamespace(readings=rows, taxonomy=self.fitter.dataset.taxonomy)
-        return _combination(method).decide(stages, cast(Batch, batch))
+        return _combination(method).decide(stages, cast(ArticleBatch, batch))
 
 
 def _rule(method: Method) -> str | float:

@@ -13,7 +13,7 @@ from classifier.learning.evidence import MOST_CHARACTERS
 from classifier.learning.material import ObservedArticle
 from classifier.model.file import Model
 from classifier.stages.adapted import Adapted
-from classifier.stages.batch import Batch, Item
+from classifier.stages.batch import ArticleBatch, Item
 from classifier.stages.interface import Decision
 from classifier.stages.kinds import AnyStage
 from classifier.starter.cache import starter_model
@@ -26,7 +26,7 @@ _BACKGROUND_ARTICLES = 2_500
 _FEWEST_TO_REFIT, _MOST_TO_REFIT, _CORPUS_TO_LABELS = 30, 20_000, 20
 
 
-def decisions(model: Model, items: Iterable[Item]) -> Iterator[tuple[Batch, Decision]]:
+def decisions(model: Model, items: Iterable[Item]) -> Iterator[tuple[ArticleBatch, Decision]]:
     for batch in model.batches(item._replace(text=item.text[:MOST_CHARACTERS]) for item in items):
         yield batch, model.decide(batch)
 

@@ -75,8 +75,8 @@ class CompanyEvidence:
         if described >= CONFIRMING or sum(s.incorporated for s in self.sightings) >= CONFIRMING:
             return True
         # A name that spaCy alone has seen in passing was not examined.
-        doubts = [s.doubted for s in self.sightings if s.cued or s.subject or s.doubted]
-        if sum(doubts) > _DOUBTED_SHARE * len(doubts):
+        examined = [s.doubted for s in self.sightings if s.cued or s.subject or s.doubted]
+        if sum(examined) > _DOUBTED_SHARE * len(examined):
             return False
         cued = sum(sighting.cued for sighting in self.sightings)
         proposed = sum(sighting.cued or sighting.recognised for sighting in self.sightings)

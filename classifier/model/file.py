@@ -16,7 +16,7 @@ from classifier.formats.writing import replacing
 from classifier.knowledge import Distribution, Knowledge
 from classifier.places import Gazetteer, gazetteer
 from classifier.reading import Reader, Reading
-from classifier.stages.batch import Batch, Item, Origin
+from classifier.stages.batch import ArticleBatch, Item, Origin
 from classifier.stages.interface import Decision, Thresholds
 from classifier.stages.kinds import AnyCombination, AnyStage
 from classifier.stages.packing import pack, unpack, version_of
@@ -44,17 +44,17 @@ class Model(Struct, frozen=True, dict=True, kw_only=True):
         """A new one. It gets faster as it meets words, so keep it, and give each thread its own."""
         return Reader(self.knowledge, self.recogniser, self.places)
 
-    def batch(self, readings: Sequence[Reading], origins: Sequence[Origin] = ()) -> Batch:
-        return Batch(readings, self.taxonomy, self.knowledge, self.vocabulary, origins)
+    def batch(self, readings: Sequence[Reading], origins: Sequence[Origin] = ()) -> ArticleBatch:
+        return ArticleBatch(readings, self.taxonomy, self.knowledge, self.vocabulary, origins)
 
-    def batches(self, items: Iterable[Item], reader: Reader | None = None) -> Iterator[Batch]:
+    def batches(self, items: Iterable[Item], reader: Reader | None = None) -> Iterator[ArticleBatch]:
         """Reads a few articles at a time."""
         waiting = iter(items)
         while part := list(islice(waiting, _ARTICLES_A_BATCH)):
             reader = reader or self.reader()
             yield self.batch([reader.read(item.title, item.text) for item in part], [i.origin for i in part])
 
-    def decide(self, batch: Batch) -> Decision:
+    def decide(self, batch: ArticleBatch) -> Decision:
         return self.combination.decide(self.stages, batch)
 
     @cached_property

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from classifier.stages.batch import Batch
+from classifier.stages.batch import ArticleBatch
 from classifier.stages.combine import Pipeline, Union
 from classifier.stages.interface import Combination, Decision, Stage, Thresholds
 from classifier.stages.learned import Learned
@@ -21,7 +21,7 @@ class Adapted(Combination, frozen=True, tag="adapted"):
     #: The stages that adjust it, in order.
     steps: tuple[str, ...]
 
-    def decide(self, stages: Mapping[str, Stage], batch: Batch) -> Decision:
+    def decide(self, stages: Mapping[str, Stage], batch: ArticleBatch) -> Decision:
         taxonomy = batch.taxonomy
         base = self.base.decide({name: s for name, s in stages.items() if name not in self.steps}, batch)
         # Where children are scored by themselves, the ratio of two faint scores says nothing.

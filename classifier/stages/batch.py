@@ -37,7 +37,7 @@ class Item(NamedTuple):
 
 
 @dataclass
-class Batch:
+class ArticleBatch:
     readings: Sequence[Reading]
     taxonomy: Taxonomy
     knowledge: Knowledge
@@ -60,7 +60,7 @@ class Batch:
         """A column of the articles' numbers of tokens."""
         return np.array([len(reading.words.tokens) for reading in self.readings], float)[:, None]
 
-    def with_terms(self, vocabulary: Vocabulary) -> "Batch":
+    def with_terms(self, vocabulary: Vocabulary) -> "ArticleBatch":
         """The same articles, for a stage that has a vocabulary of its own."""
         return self.once(vocabulary, lambda: replace(self, vocabulary=vocabulary))
 

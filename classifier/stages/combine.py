@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from classifier.stages.batch import Batch, Scores
+from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.interface import Choices, Combination, Decision, Stage
 
 
-def _verdict(stage: Stage, batch: Batch) -> tuple[Scores, Choices]:
+def _verdict(stage: Stage, batch: ArticleBatch) -> tuple[Scores, Choices]:
     taxonomy = batch.taxonomy
     scores = stage.scores(batch) * (stage.thresholds <= 1)
     chosen = (scores >= stage.thresholds) & (scores > 0)
@@ -20,7 +20,7 @@ class Pipeline(Combination, frozen=True, tag="pipeline"):
 
     order: tuple[str, ...]
 
-    def decide(self, stages: Mapping[str, Stage], batch: Batch) -> Decision:
+    def decide(self, stages: Mapping[str, Stage], batch: ArticleBatch) -> Decision:
         scores = np.zeros((len(batch.readings), len(batch.taxonomy)))
         waiting = np.ones((len(scores), 1), bool)
         backing = {}
@@ -38,7 +38,7 @@ class Union(Combination, frozen=True, tag="union"):
 
     members: tuple[str, ...]
 
-    def decide(self, stages: Mapping[str, Stage], batch: Batch) -> Decision:
+    def decide(self, stages: Mapping[str, Stage], batch: ArticleBatch) -> Decision:
         verdicts = {name: _verdict(stages[name], batch) for name in self.members}
         backing = {name: chosen for name, (_, chosen) in verdicts.items()}
         scores = np.maximum.reduce([scores for scores, _ in verdicts.values()])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.features.indexing import TermIndex, read_runs, stem_run
-from classifier.stages.batch import Batch, Scores
+from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.interface import Stage
 from classifier.stages.stored_estimator import load_estimator
 
@@ -20,7 +20,7 @@ class EstimatorStage(Stage, frozen=True, tag="estimator"):
     #: Whether the estimator chooses the labels itself.
     decides: bool
 
-    def scores(self, batch: Batch) -> Scores:
+    def scores(self, batch: ArticleBatch) -> Scores:
         if self.index.lemmas:
             runs = read_runs([(reading.title, reading.text) for reading in batch.readings], self.index.lemmas)
         else:

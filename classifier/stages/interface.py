@@ -13,7 +13,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from classifier.knowledge import Distribution, Knowledge
-from classifier.stages.batch import Batch, Scores
+from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.odds import conditional_logits
 from classifier.taxonomy import Taxonomy
 
@@ -29,22 +29,22 @@ class Stage(Struct, frozen=True, dict=True):
     #: Whether it goes by the words of the model's language, and not by companies alone.
     reads_terms: ClassVar[bool] = True
 
-    def scores(self, batch: Batch) -> Scores:
+    def scores(self, batch: ArticleBatch) -> Scores:
         raise NotImplementedError
 
-    def signals(self, batch: Batch) -> dict[str, Scores]:
+    def signals(self, batch: ArticleBatch) -> dict[str, Scores]:
         """The inputs that it offers to a learned combination: articles by sectors, or one column in all.
 
         Signals that are multiplied must be bounded, or an extreme article would turn the sum around.
         """
         return {"score": self.scores(batch)}
 
-    def adjust(self, batch: Batch, logits: Scores) -> Scores:
+    def adjust(self, batch: ArticleBatch, logits: Scores) -> Scores:
         """The `conditional_logits` after it has spoken. By default they rise to its own scores."""
         scores = self.scores(batch)
         return np.where(scores > 0, np.maximum(logits, conditional_logits(scores, batch.taxonomy)), logits)
 
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
+    def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
         """The article's words behind one score."""
         return []
 
@@ -69,7 +69,7 @@ class Decision:
 class Combination(Struct, frozen=True):
     """A way to decide from the scores of named stages."""
 
-    def decide(self, stages: Mapping[str, Stage], batch: Batch) -> Decision:
+    def decide(self, stages: Mapping[str, Stage], batch: ArticleBatch) -> Decision:
         raise NotImplementedError
 
     def sector_thresholds(self, stages: Mapping[str, Stage], taxonomy: Taxonomy) -> Thresholds:

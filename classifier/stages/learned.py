@@ -13,7 +13,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.stages.batch import Batch, Scores
+from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.calibration import best_rivals
 from classifier.stages.interface import Combination, Decision, Stage, Thresholds
 from classifier.stages.odds import sigmoid
@@ -31,7 +31,7 @@ class Learned(Combination, frozen=True, tag="learned"):
     #: The weights and intercept of an SVM that tells industry news from the rest.
     gate: tuple[NDArray[np.float32], float] | None = None
 
-    def decide(self, stages: Mapping[str, Stage], batch: Batch) -> Decision:
+    def decide(self, stages: Mapping[str, Stage], batch: ArticleBatch) -> Decision:
         taxonomy, signals = batch.taxonomy, self.signals(stages, batch)
         first, roots = taxonomy.is_level_one, taxonomy.roots
 
@@ -53,7 +53,7 @@ class Learned(Combination, frozen=True, tag="learned"):
     def is_learned(self) -> bool:
         return True
 
-    def signals(self, stages: Mapping[str, Stage], batch: Batch) -> dict[str, Scores]:
+    def signals(self, stages: Mapping[str, Stage], batch: ArticleBatch) -> dict[str, Scores]:
         bystanders = np.zeros((1, len(batch.taxonomy)))
         bystanders.put([batch.taxonomy.columns[id] for id in self.bystanders], 1)
         signals = {

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from classifier.features.terms import with_values
-from classifier.stages.batch import Batch, Scores
+from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.interface import Stage
 from classifier.stages.linear import strongest_terms
 
@@ -20,18 +20,18 @@ class LexiconStage(Stage, frozen=True, tag="lexicon"):
     #: Kinds of writing that are no sector, such as general economics.
     registers: tuple[str, ...]
 
-    def scores(self, batch: Batch) -> Scores:
+    def scores(self, batch: ArticleBatch) -> Scores:
         return np.tanh(self._densities(batch)[:, : len(batch.taxonomy)])
 
-    def signals(self, batch: Batch) -> dict[str, Scores]:
+    def signals(self, batch: ArticleBatch) -> dict[str, Scores]:
         roots, sectors = np.tanh(np.sqrt(self._densities(batch))), len(batch.taxonomy)
         general = {name: roots[:, sectors + number, None] for number, name in enumerate(self.registers)}
         return {"density": roots[:, :sectors], **general}
 
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
+    def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
         return strongest_terms(batch, row, self._by_sector, column)
 
-    def _densities(self, batch: Batch) -> Scores:
+    def _densities(self, batch: ArticleBatch) -> Scores:
         def compute() -> Scores:
             damped = with_values(batch.counts, 1 + np.log(batch.counts.data))
             densities: Scores = (damped @ self.weights).toarray() / np.sqrt(batch.lengths + _LENGTH_PRIOR)

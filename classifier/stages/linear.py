@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
 from classifier.features.terms import spell_term
-from classifier.stages.batch import Batch, Scores
+from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.calibration import Calibration
 from classifier.stages.interface import Stage
 
@@ -20,17 +20,17 @@ class LinearStage(Stage, frozen=True, tag="linear"):
     intercepts: NDArray[np.float32]
     calibration: Calibration
 
-    def margins(self, batch: Batch) -> Scores:
+    def margins(self, batch: ArticleBatch) -> Scores:
         products = batch.once(self, lambda: (batch.vectors @ self.weights).toarray())
         return np.asarray(products + self.intercepts, float)
 
-    def scores(self, batch: Batch) -> Scores:
+    def scores(self, batch: ArticleBatch) -> Scores:
         return np.asarray(self.calibration.probabilities(self.margins(batch)), float)
 
-    def signals(self, batch: Batch) -> dict[str, Scores]:
+    def signals(self, batch: ArticleBatch) -> dict[str, Scores]:
         return {"margin": self.margins(batch)}
 
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
+    def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
         return strongest_terms(batch, row, self._by_sector, column)
 
     @cached_property
@@ -38,7 +38,7 @@ class LinearStage(Stage, frozen=True, tag="linear"):
         return self.weights.tocsc()
 
 
-def strongest_terms(batch: Batch, row: int, weights: csc_array, column: int) -> list[str]:
+def strongest_terms(batch: ArticleBatch, row: int, weights: csc_array, column: int) -> list[str]:
     """The article's words that add most to a column's score."""
     vectors = batch.vectors
     own, its = slice(*vectors.indptr[row : row + 2]), slice(*weights.indptr[column : column + 2])

@@ -9,9 +9,8 @@ from classifier.companies.descriptors import Descriptor
 from classifier.companies.finder import NamedCompany, prominence
 from classifier.knowledge import Distribution, Knowledge
 from classifier.reading import Reading
-from classifier.stages.batch import Batch, Scores
+from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.interface import Stage, check_sectors
-from classifier.stages.odds import sigmoid
 from classifier.taxonomy import Taxonomy
 
 Variant = Literal["name", "descriptor", "name+desc", "name~desc", "name+name~desc"]
@@ -46,16 +45,13 @@ class RoteStage(Stage, frozen=True, tag="rote"):
     variant: Variant = "name+desc"
     garbage_threshold: float = 3.0
     salience: bool = True
-    #: Slope and intercept of a sigmoid that turns a share of the votes into a probability.
-    platt: tuple[float, float] | None = None
     reads_terms: ClassVar[bool] = False
 
-    def scores(self, batch: Batch) -> Scores:
+    def scores(self, batch: ArticleBatch) -> Scores:
         tally = self._tally(batch)
-        shares = (tally.companies + tally.descriptors) / np.maximum(tally.total, 1e-9)
-        return sigmoid(self.platt[0] * shares + self.platt[1]) * (shares > 0) if self.platt else shares
+        return (tally.companies + tally.descriptors) / np.maximum(tally.total, 1e-9)
 
-    def signals(self, batch: Batch) -> dict[str, Scores]:
+    def signals(self, batch: ArticleBatch) -> dict[str, Scores]:
         tally = self._tally(batch)
         return {
             "companies": np.tanh(np.sqrt(tally.companies)),
@@ -65,7 +61,7 @@ class RoteStage(Stage, frozen=True, tag="rote"):
             "subject": tally.subject,
         }
 
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
+    def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
         sector = batch.taxonomy.ids[column]
         votes = (vote for vote in self._tally(batch).votes[row] if sector in vote.sectors)
         backing = sorted(((vote.weight * vote.sectors[sector], vote.text) for vote in votes), reverse=True)
@@ -74,10 +70,10 @@ class RoteStage(Stage, frozen=True, tag="rote"):
     def check(self, taxonomy: Taxonomy, knowledge: Knowledge) -> None:
         check_sectors(taxonomy, knowledge.descriptors.values(), (c.sectors for c in knowledge.companies))
 
-    def _tally(self, batch: Batch) -> Tally:
+    def _tally(self, batch: ArticleBatch) -> Tally:
         return batch.once(self, lambda: self._count(batch))
 
-    def _count(self, batch: Batch) -> Tally:
+    def _count(self, batch: ArticleBatch) -> Tally:
         columns, knowledge, rows = batch.taxonomy.columns, batch.knowledge, len(batch.readings)
         companies, descriptors, subject = np.zeros((3, rows, len(columns)))
         tally = Tally([], companies, descriptors, subject, np.zeros((rows, 1)))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
 from classifier.features.terms import Keys, Vocabulary
-from classifier.stages.batch import Batch, Scores
+from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.interface import Stage
 from classifier.stages.linear import strongest_terms
 from classifier.stages.odds import sigmoid
@@ -24,13 +24,13 @@ class ShiftStage(Stage, frozen=True, tag="shift"):
     #: An article with this many terms gets half of the shift. Only stored `stream` stages set it.
     half_terms: int = 0
 
-    def adjust(self, batch: Batch, logits: Scores) -> Scores:
+    def adjust(self, batch: ArticleBatch, logits: Scores) -> Scores:
         return logits + self._shifts(batch)
 
-    def scores(self, batch: Batch) -> Scores:
+    def scores(self, batch: ArticleBatch) -> Scores:
         return sigmoid(self._shifts(batch))
 
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
+    def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
         return strongest_terms(batch.with_terms(self.vocabulary), row, self._by_sector, column)
 
     def without(self, stems: Keys) -> "ShiftStage":
@@ -39,7 +39,7 @@ class ShiftStage(Stage, frozen=True, tag="shift"):
         kept = ~(np.isin(first, stems) | np.isin(second, stems))
         return self if kept.all() else replace(self, weights=csr_array(self.weights.multiply(kept[:, None])))
 
-    def _shifts(self, batch: Batch) -> Scores:
+    def _shifts(self, batch: ArticleBatch) -> Scores:
         def compute() -> Scores:
             vectors = batch.with_terms(self.vocabulary).vectors
             squares = np.diff(vectors.indptr).astype(float)[:, None] ** 2

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from classifier.knowledge import Distribution, Knowledge
-from classifier.stages.batch import Batch, Origin, Scores
+from classifier.stages.batch import ArticleBatch, Origin, Scores
 from classifier.stages.interface import Stage, check_sectors
 from classifier.stages.odds import sigmoid
 from classifier.taxonomy import Taxonomy
@@ -40,15 +40,15 @@ class SourceStage(Stage, frozen=True, tag="source"):
     lifts: dict[str, Distribution]
     reads_terms: ClassVar[bool] = False
 
-    def adjust(self, batch: Batch, logits: Scores) -> Scores:
+    def adjust(self, batch: ArticleBatch, logits: Scores) -> Scores:
         lifts = self._lifts(batch)
         others = sigmoid(logits) * ((lifts == 0) & batch.taxonomy.is_level_one)
         return np.asarray(logits + lifts * (1 - others.max(axis=1, keepdims=True)))
 
-    def scores(self, batch: Batch) -> Scores:
+    def scores(self, batch: ArticleBatch) -> Scores:
         return sigmoid(self._lifts(batch))
 
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
+    def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
         sector = batch.taxonomy.ids[batch.taxonomy.roots[column]]
         sources = sources_of(batch.origins[row])
         return [sources[max(sources, key=lambda key: self.lifts.get(key, {}).get(sector, 0))]]
@@ -56,7 +56,7 @@ class SourceStage(Stage, frozen=True, tag="source"):
     def check(self, taxonomy: Taxonomy, knowledge: Knowledge) -> None:
         check_sectors(taxonomy, self.lifts.values())
 
-    def _lifts(self, batch: Batch) -> Scores:
+    def _lifts(self, batch: ArticleBatch) -> Scores:
         def compute() -> Scores:
             lifts, columns = np.zeros((len(batch.readings), len(batch.taxonomy))), batch.taxonomy.columns
             for row, origin in zip(lifts, batch.origins, strict=False):

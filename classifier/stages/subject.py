@@ -7,7 +7,7 @@ import numpy as np
 
 from classifier.knowledge import Distribution, Knowledge
 from classifier.reading import Reading
-from classifier.stages.batch import Batch, Scores
+from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.interface import Stage, check_sectors
 from classifier.taxonomy import Taxonomy
 
@@ -27,7 +27,7 @@ class SubjectStage(Stage, frozen=True, tag="subject"):
     companies: dict[str, Distribution]
     reads_terms: ClassVar[bool] = False
 
-    def scores(self, batch: Batch) -> Scores:
+    def scores(self, batch: ArticleBatch) -> Scores:
         def compute() -> Scores:
             scores = np.zeros((len(batch.readings), len(batch.taxonomy)))
             for row, reading in zip(scores, batch.readings, strict=True):
@@ -39,7 +39,7 @@ class SubjectStage(Stage, frozen=True, tag="subject"):
 
         return batch.once(self, compute)
 
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
+    def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
         sector = batch.taxonomy.ids[column]
         return [name for name, sectors in self._subjects(batch.readings[row]) if sector in sectors]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from classifier.features.terms import Vocabulary
 from classifier.knowledge import Knowledge
-from classifier.stages.batch import Batch, Scores
+from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.interface import Decision, Stage
 from classifier.stages.learned import Learned
 from classifier.stages.lexicon import LexiconStage
@@ -47,18 +47,18 @@ class Background(Struct, frozen=True, dict=True):
     def starter(self) -> _Starter:
         return unpack(self.packed, _Starter)
 
-    def features(self, batch: Batch) -> Scores:
+    def features(self, batch: ArticleBatch) -> Scores:
         scores = self._decide(batch)[1].scores
         return np.where(scores >= _FAINTEST_SCORE, np.sqrt(scores) * self.scales, 0)
 
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
+    def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
         """The companies and descriptors behind one of the starter's sectors."""
         own = self._decide(batch)[0]
         stages = [stage for stage in self.starter.stages.values() if not stage.reads_terms]
         return [word for stage in stages for word in stage.evidence(own, row, column)]
 
-    def _decide(self, batch: Batch) -> tuple[Batch, Decision]:
-        def compute() -> tuple[Batch, Decision]:
+    def _decide(self, batch: ArticleBatch) -> tuple[ArticleBatch, Decision]:
+        def compute() -> tuple[ArticleBatch, Decision]:
             own = replace(batch, taxonomy=self.starter.taxonomy, vocabulary=self.starter.vocabulary)
             return own, self.starter.combination.decide(self.starter.stages, own)
 
@@ -74,13 +74,13 @@ class TrainedStage(Stage, frozen=True, tag="trained"):
     #: The background's sectors by the user's.
     background_weights: NDArray[np.float32]
 
-    def scores(self, batch: Batch) -> Scores:
+    def scores(self, batch: ArticleBatch) -> Scores:
         margins = self.linear.margins(batch.with_terms(self.vocabulary))
         if self.background:
             margins = margins + self.background.features(batch) @ self.background_weights
         return np.asarray(self.linear.calibration.probabilities(margins), dtype=np.float64)
 
-    def evidence(self, batch: Batch, row: int, column: int) -> list[str]:
+    def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
         names: list[str] = []
         if self.background:
             gains = self.background.features(batch)[row] * self.background_weights[:, column]

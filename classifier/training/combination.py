@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from classifier.corpus.labelling import known_cells
 from classifier.model.file import Model
-from classifier.stages.batch import Batch, Item, Scores
+from classifier.stages.batch import ArticleBatch, Item, Scores
 from classifier.stages.learned import Inputs, Learned
 from classifier.stages.odds import logit
 from classifier.training.measures import Flags, f1, label_counts
@@ -54,7 +54,7 @@ class Example(NamedTuple):
 class Part:
     """One publisher's articles of one length, as the model reads them."""
 
-    batch: Batch
+    batch: ArticleBatch
     truth: Flags
     known: Flags
     #: Of the whole part, however many articles it has.

@@ -168,15 +168,8 @@ class _Rebuild:
         """A digest of all that a rebuild's outcome depends on."""
         aside = [batch.batch for batch in batches(self.evidence.db) if batch.status == "set aside"]
         choices = self.pointer.pinned, self.settings.promote, self.settings.evidence_half_life
-        parts = (
-            self.base.version,
-            live,
-            self.evidence.state("changes"),
-            aside,
-            self.listings,
-            self._watched,
-            choices,
-        )
+        companies = self.listings, self._watched
+        parts = self.base.version, live, self.evidence.state("changes"), aside, companies, choices
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     def _select(self, material: Material, held: Sequence[LabelBatch]) -> Selection[Model]:
@@ -202,10 +195,8 @@ class _Rebuild:
         """The live model, then the best before it. Putting a refused model live starts that record anew."""
         if self.evidence.state("withdrawn"):  # They learned from labels that the operator has set aside.
             return {self.pointer.base: self.base}
-        models, loaded = (
-            {self.live_name: self.live},
-            {self.pointer.base: self.base, self.live_name: self.live},
-        )
+        models = {self.live_name: self.live}
+        loaded = models | {self.pointer.base: self.base}
         with contextlib.suppress(InputError):
             entry = self.store.entry(self.live_name)
             for name in entry.verdict.champions if entry and entry.verdict and entry.verdict.passed else ():
