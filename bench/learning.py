@@ -121,6 +121,10 @@ def label_curve(
     curve, waiting = {0: home.step("starter")}, labelled
     for count in LABEL_COUNTS:
         waiting, more = choose(home, waiting), count - max(curve)
+        given = predict(home.tagger(), waiting[:more])
+        pairs = zip(waiting, given, strict=False)
+        wrong = sum(set(a["labels"]) != {id for id in own if "." not in id} for a, own in pairs)
+        print(f"{wrong} of the next {more} are tagged wrongly")
         home.teach(f"first-{count}", waiting[:more])
         curve[count], waiting = home.step(f"{count:,} labels"), waiting[more:]
     return curve

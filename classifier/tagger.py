@@ -16,7 +16,7 @@ from classifier.model.file import Model
 from classifier.reading import Reader, Reading
 from classifier.results import CompanyTag, SectorTag, Tagging
 from classifier.stages.batch import ArticleBatch, Item, Origin, Scores
-from classifier.stages.interface import Decision, Thresholds
+from classifier.stages.interface import Choices, Decision, Thresholds
 from classifier.stages.subject import is_subject
 from classifier.text.tokens import spell
 from classifier.text.words import Words
@@ -26,6 +26,8 @@ __all__ = ["Item", "Origin", "Tagger"]
 _BATCH = 64
 #: How often an article about a company is about that company's only sector.
 _BY_NAME = 0.8
+#: Some level-II sector is often near its threshold, and that says less about whether the article is wrong.
+_LEVEL_TWO_SHARE = 0.6
 
 
 class Tagger:
@@ -82,7 +84,8 @@ class Tagger:
             part = items[start : start + _BATCH]
             batch = self.model.batch(self.read([item[:2] for item in part]), [item.origin for item in part])
             decision = self.model.decide(batch)
-            for row, uncertain in enumerate(uncertainty(decision.scores, self.model.thresholds).tolist()):
+            closest = uncertainty(decision.scores, self.model.thresholds, self.model.taxonomy.is_level_one)
+            for row, uncertain in enumerate(closest.tolist()):
                 yield self._tagging(batch, decision, row, uncertain)
 
     def _foreign(self, item: Item) -> Tagging:
@@ -133,10 +136,10 @@ class Tagger:
         return SectorTag(sector.id, sector.level, sector.name, score, stages, _distinct(evidence))
 
 
-def uncertainty(scores: Scores, thresholds: Thresholds) -> Scores:
+def uncertainty(scores: Scores, thresholds: Thresholds, is_level_one: Choices) -> Scores:
     """For each article, from 0 where every score is 0 or 1, to 1 where one is right on its threshold."""
     closeness = np.minimum(scores / thresholds, (1 - scores) / (1 - thresholds))
-    return np.asarray(closeness.max(axis=1).clip(0, 1))
+    return np.asarray((closeness * np.where(is_level_one, 1, _LEVEL_TWO_SHARE)).max(axis=1).clip(0, 1))
 
 
 def _ranked(sectors: Iterable[SectorTag]) -> tuple[SectorTag, ...]:

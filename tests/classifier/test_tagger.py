@@ -105,8 +105,8 @@ def test_a_foreign_article_gets_the_sectors_of_the_company_that_it_is_about(tagg
 
 
 def test_uncertainty_is_highest_at_the_threshold():
-    scores = np.array([[0.3, 0], [0.5, 0], [0.15, 0.8], [1, 0]])
-    assert uncertainty(scores, np.array([0.3, 0.6])) == pytest.approx([1, 5 / 7, 0.5, 0])
+    scores, levels = np.array([[0.3, 0], [0.5, 0], [0.15, 0], [1, 0.6], [1, 0]]), np.array([True, False])
+    assert uncertainty(scores, np.array([0.3, 0.6]), levels) == pytest.approx([1, 5 / 7, 0.5, 0.6, 0])
 
 
 @pytest.mark.parametrize("headline", ["{} to cut 9,000 jobs", "{} thinks again", "What next for {}?"])
