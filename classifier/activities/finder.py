@@ -14,7 +14,7 @@ from classifier.activities.details import amount_of, jobs_of, sentence_text
 from classifier.activities.opening import SENTENCES, Sentence, opening
 from classifier.activities.weights import Weights
 from classifier.activity_types import ACTIVITY_TYPES, ActivityStatus
-from classifier.english.activity_words import BUSINESS, GRAMMAR, meanings
+from classifier.english.activity_words import BUSINESS, GRAMMAR, TYPICAL, meanings
 from classifier.formats.bundled import FOLDER
 from classifier.reading import Reading
 from classifier.results import ActivityTag
@@ -47,7 +47,7 @@ class ActivityModel(Struct, frozen=True):
     offsets: tuple[float, ...] = (0.0, -0.3, -2.5, -3.5)
     #: Real news is less plainly worded than the examples, so the log-odds are shrunk and shifted.
     slope: float = 0.6
-    shift: float = 0.5
+    shift: float = 0.4
 
     def check(self) -> None:
         """A stored model must have weights for all that `find` will ask of it."""
@@ -102,10 +102,11 @@ class ActivityModel(Struct, frozen=True):
                     yield type, chance, self.reports(type, sentences, log_odds)
 
     def _key_word(self, type: str, sentence: Sentence) -> int:
-        """The word that speaks most for the type, and if possible one with a listed meaning."""
+        """The word that speaks most for the type, and if possible one that names it."""
         weights = self.types.each(word_cues(sentence), type) + self.types.each(sentence.symbols, type)
+        typical = TYPICAL[type]
         ranks = [
-            (symbol.isupper() and symbol not in GRAMMAR and weight > 0, symbol[0].isalpha(), weight)
+            (symbol in typical, symbol.isupper() and symbol not in GRAMMAR and weight > 0, weight)
             for symbol, weight in zip(sentence.symbols, weights.tolist(), strict=True)
         ]
         return ranks.index(max(ranks))

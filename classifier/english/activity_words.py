@@ -216,6 +216,32 @@ _MEANINGS = {
         july august september october november december jan feb aug sept sep oct nov dec""",
 }
 
+#: The meanings that name each type of activity.
+TYPICAL = {
+    type: tuple(meanings.split())
+    for type, meanings in {
+        "acquisition": "ACQUIRE BUY TAKEOVER BUYER BID SELL SALE MERGE DEAL",
+        "merger": "MERGE TAKEOVER DEAL PARTNER",
+        "ownership": "STAKE LISTING BUYBACK SPIN",
+        "investment": "INVEST SPEND FUNDING BUILD EXPAND",
+        "contract": "CONTRACT ORDER SUPPLY DEAL",
+        "partnership": "PARTNER DEAL",
+        "product-launch": "LAUNCH RELEASE",
+        "approval": "APPROVE DRUGWATCH",
+        "appointment": "APPOINT QUIT",
+        "earnings": "PROFIT LOSS SALES RESULTS PERIOD FORECAST",
+        "profit-warning": "PROFIT WARN FORECAST",
+        "rating": "REGRADE RATING",
+        "layoff": "LAYOFF JOBS",
+        "closure": "CLOSE SHUT HALT",
+        "bankruptcy": "BANKRUPT COLLAPSE",
+        "recall": "RECALL",
+        "strike": "STRIKE UNION",
+        "lawsuit": "SUE LAWSUIT COURT SETTLE",
+        "investigation": "PROBE FINE",
+        "cyber-attack": "HACK BREACH",
+    }.items()
+}
 #: Meanings that say how a sentence is built, and nothing of its topic.
 GRAMMAR = frozenset({"BE", "HAS", "WILL", "THE", "ITS", "DAY", "WHICH"})
 #: After these comes background, up to the next comma.

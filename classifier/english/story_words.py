@@ -12,32 +12,6 @@ PARTICULAR_MEANINGS = frozenset(
 )
 #: Meanings that say nothing of the event.
 EMPTY_MEANINGS = frozenset({"SAY", "DAY", "FIRM", "PLAN", "NEW", "EXPLAINER", "SOURCES"})
-#: The meanings that hint at a type of activity, in an article too oblique to be given it.
-TYPICAL = {
-    type: tuple(meanings.split())
-    for type, meanings in {
-        "acquisition": "ACQUIRE BUY TAKEOVER BUYER BID SELL SALE MERGE DEAL",
-        "merger": "MERGE TAKEOVER DEAL PARTNER",
-        "ownership": "STAKE LISTING BUYBACK SPIN",
-        "investment": "INVEST SPEND FUNDING BUILD EXPAND",
-        "contract": "CONTRACT ORDER SUPPLY DEAL",
-        "partnership": "PARTNER DEAL",
-        "product-launch": "LAUNCH RELEASE",
-        "approval": "APPROVE DRUGWATCH",
-        "appointment": "APPOINT QUIT",
-        "earnings": "PROFIT LOSS SALES RESULTS PERIOD FORECAST",
-        "profit-warning": "PROFIT WARN FORECAST",
-        "rating": "REGRADE RATING",
-        "layoff": "LAYOFF JOBS",
-        "closure": "CLOSE SHUT HALT",
-        "bankruptcy": "BANKRUPT COLLAPSE",
-        "recall": "RECALL",
-        "strike": "STRIKE UNION",
-        "lawsuit": "SUE LAWSUIT COURT SETTLE",
-        "investigation": "PROBE FINE",
-        "cyber-attack": "HACK BREACH",
-    }.items()
-}
 #: Headline writers' synonyms among such words.
 SYNONYMS = (
     "plant factory fab site facility",

@@ -31,14 +31,16 @@ Loss = Callable[[Matrix], tuple[float, Matrix]]
 #: A row's cues, its type, and the right choice or None.
 Choice = tuple[set[str], str, str | None]
 
-#: An example has four variants, so a cue of one example alone is not fitted.
-_LEAST_ROWS = 5
-_TYPE_PENALTY, _ROLE_PENALTY, _STATUS_PENALTY = 0.5, 4.0, 3.0
+#: Each example is varied afresh so many times.
+_ROUNDS = 3
+#: A round gives four variants, so a cue of one example alone is not fitted.
+_LEAST_ROWS = 5 * _ROUNDS
+_TYPE_PENALTY, _ROLE_PENALTY, _STATUS_PENALTY = 1.0, 8.0, 6.0
 #: A meaning stands for words that the examples lack, so it should carry the weight rather than the word.
 _MEANING_SCALE = 2.5
 _BIAS_SCALE = 10.0
 #: The share of cues hidden from each row, so that no answer rests on one cue.
-_DROPOUT = 0.25
+_DROPOUT = 0.3
 #: Words about something else are no evidence against a type, so its own negative weights cost more.
 _AGAINST_PENALTY = 10.0
 _ITERATIONS = 100
@@ -47,7 +49,7 @@ _ITERATIONS = 100
 def fit_activities(examples: Sequence[Example]) -> ActivityModel:
     rng, table = random.Random(0), WordTable()
     lenders = [example for example in examples if not (example.title and example.text)]
-    varied = [variant for example in examples for variant in variants(example, lenders, rng)]
+    varied = [variant for example in [*examples] * _ROUNDS for variant in variants(example, lenders, rng)]
     openings = [example.sentences(table) for example in varied]
     types = _fit_types(varied, openings)
     model = ActivityModel(meanings(), types, types, types)

@@ -5,7 +5,7 @@ Parties, activities, figures, places and words each add or take away points. `EN
 
 import math
 
-from classifier.english.story_words import TYPICAL
+from classifier.english.activity_words import TYPICAL
 from classifier.results import ActivityTag
 from stream.archive.sketch import SALIENT as SALIENT
 from stream.archive.sketch import Sketch
