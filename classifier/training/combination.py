@@ -82,7 +82,7 @@ class Part:
 def fit_combination(model: Model, learned: Learned, parts: Sequence[Part]) -> Learned:
     """New weights and thresholds for `learned`, over the model's stages.
 
-    Two of the `parts`, of unlike lengths, must hold many articles with no sector.
+    To keep to `MOST_NOISE`, two of the `parts`, of unlike lengths, must hold many articles with no sector.
     """
     taxonomy, first = model.taxonomy, model.taxonomy.is_level_one
     signals = [learned.signals(model.stages, part.batch) for part in parts]
@@ -131,6 +131,8 @@ def _quieted(
             margins = _SHARPNESS * inputs.log_odds(learned.industry)[:, 0] - logit(_LEAST_THRESHOLD / best)
             shifts.append(np.quantile(np.where(best > _LEAST_THRESHOLD, margins, -50)[quiet], 1 - MOST_NOISE))
             lengths.append(own["length"][quiet].mean())
+    if len(lengths) < 2:
+        return learned.industry
     weights = {name: _SHARPNESS * weight for name, weight in learned.industry.items()}
     credits = [_SUBJECT_CREDIT * (length == min(lengths)) for length in lengths]
     for names, values in (
