@@ -75,5 +75,5 @@ class Tagging(Struct, frozen=True):
     fingerprint: str = ""
     #: Descriptors that stand alone, such as "IT companies".
     descriptors: tuple[str, ...] = ()
-    #: From 0 (every sector is far from its threshold) to 1 (one is right on it).
+    #: From 0 (every score is 0 or 1) to 1 (a level-I score is right on its threshold).
     uncertainty: Probability = 0.0
