@@ -11,8 +11,8 @@ MAX_LINKED_SHARE = 0.8
 _APPEAL_LENGTH = 300
 _EDGE_LINES = 4
 _INSET_LENGTH = 500
-_INSET_PARTS = ("img", "picture", "input")
-_NEWS_PARTS = ("blockquote", "table", "h2")
+_INSET_PARTS = "img, picture, input"
+_NEWS_PARTS = "blockquote, table, h2"
 _FLOWING = frozenset({"p", "li", "blockquote", "pre", "tr", "h2", "h3", "h4"})
 
 
@@ -36,10 +36,12 @@ def article_lines(place: Location, headline: Element | None, title: str) -> list
 
 def _is_inset(element: Element, place: Location) -> bool:
     """A picture or a form with a few words, set between the article's paragraphs."""
-    if not place.core or next(element.iter_elements(_INSET_PARTS), None) is None:
+    if not place.core or element.select_one(_INSET_PARTS) is None:
         return False
-    return len(one_line(element.text)) < _INSET_LENGTH and not any(
-        inner in place.core or inner.tag in _NEWS_PARTS for inner in element.iter_elements(include_self=True)
+    return (
+        place.core.isdisjoint(element.iter_elements(include_self=True))
+        and element.select_one(_NEWS_PARTS) is None
+        and len(one_line(element.text)) < _INSET_LENGTH
     )
 
 

@@ -55,7 +55,12 @@ class Box(Struct, eq=False, gc=False):
 
     def held(self) -> int:
         """Characters of prose in its paragraphs."""
-        return sum([paragraph.own for paragraph in self.paragraphs()]) if self.children else self.own
+        if not self.children:
+            return self.own
+        held = 0
+        for paragraph in self.paragraphs():
+            held += paragraph.own
+        return held
 
 
 def weigh(body: Element, headline: Element | None, titled: set[Node]) -> dict[Node, Box]:
@@ -98,11 +103,12 @@ def weigh(body: Element, headline: Element | None, titled: set[Node]) -> dict[No
 
     for element, size in _prose(body):
         path = []
-        while (box := boxes.get(element)) is None:
+        while element not in boxes:
             path.append(element)
             element = element.parent  # type: ignore[assignment]  # The body ends every path.
-        for step in reversed(path):
-            box = add(step, box)
+        box = boxes[element]
+        while path:
+            box = add(path.pop(), box)
         box.own += size
     return boxes
 

@@ -58,29 +58,30 @@ _HUMP = re.compile(r"[A-Z](?<=[a-z].)")
 _LETTERS = bytes(ord(chr(byte).lower()) if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
 _HIDDEN_STYLE = re.compile(r"display: ?none", re.IGNORECASE)
 _MAX_NAMES = 300
-_NAMING = ("class", "id", "data-testid", "data-component")
-_TELLING_ATTRIBUTES = frozenset({*_NAMING, "itemprop", "style", "role"})
+_OTHER_NAMES = ("id", "data-testid", "data-component")
 _TELLING_TAGS = _FURNITURE_TAGS | {"tbody", "figure"}
 
 
 def hint_of(element: Element) -> Hint:
     if element.tag in _TELLING_TAGS and _is_furniture(element):
         return FURNITURE
-    # Asking for an attribute is slow, and most elements have at most a class.
-    stated = _TELLING_ATTRIBUTES.intersection(element.attrs)
-    if not stated:
+    count = len(element.attrs)
+    if not count:
         return NONE
-    attr = element.attr
-    if len(stated) == 1 and "class" in stated:
-        names = attr("class") or ""
-    elif "itemprop" in stated and attr("itemprop") == "articleBody":
-        return BODY
-    elif "style" in stated and _HIDDEN_STYLE.search(attr("style") or "") and not _is_folded_text(element):
-        return HIDDEN
-    elif "role" in stated and attr("role") in _FURNITURE_ROLES:
-        return FURNITURE
-    else:
-        names = " ".join([attr(name) or "" for name in _NAMING if name in stated])
+    names = element.attr("class")
+    if count > 1 or names is None:  # Most elements have at most a class.
+        if element.attr("itemprop") == "articleBody":
+            return BODY
+        style = element.attr("style")
+        if style and _HIDDEN_STYLE.search(style) and not _is_folded_text(element):
+            return HIDDEN
+        if element.attr("role") in _FURNITURE_ROLES:
+            return FURNITURE
+        for name in _OTHER_NAMES:
+            if stated := element.attr(name):
+                names = f"{names} {stated}" if names else stated
+    if not names:
+        return NONE
     hint = judge_names(names[:_MAX_NAMES])
     return NONE if hint == HIDDEN and _is_folded_text(element) else hint
 

@@ -41,18 +41,19 @@ class Headline:
 def gather(document: Document) -> Statements:
     found = Statements(language=(document.root and document.root.attr("lang")) or "")
     for element in document.iter_elements(("meta", "link", "script", "title", "h1", "noscript")):
-        tag, attr = element.tag, element.attr
+        tag = element.tag
         if tag == "meta":
-            if content := attr("content"):
-                for name in (attr("property"), attr("name")):
-                    if name:
-                        found.meta.setdefault(name.lower(), content)
+            if content := element.attr("content"):
+                if name := element.attr("property"):
+                    found.meta.setdefault(name.lower(), content)
+                if name := element.attr("name"):
+                    found.meta.setdefault(name.lower(), content)
         elif tag == "script":
-            if attr("type") == "application/ld+json":
+            if element.attr("type") == "application/ld+json":
                 found.linked_data.append(element.text)
         elif tag == "link":
-            if not found.canonical and (attr("rel") or "").lower() == "canonical":
-                found.canonical = attr("href")
+            if not found.canonical and (element.attr("rel") or "").lower() == "canonical":
+                found.canonical = element.attr("href")
         elif tag == "noscript":
             found.noscript.append(element)
         elif tag == "h1":

@@ -23,17 +23,19 @@ def is_wall(title: str, lines: list[str]) -> bool:
     prices, offers = 0, 0
     text = " ".join(lines).lower()
     has_prices = any(sign in text for sign in notices.PRICE_SIGNS) and notices.PRICE.search(text)
+    # With this much of other text, no notices in the remaining lines could outweigh it.
+    enough = min(SHORT_TEXT, max(STUB_TEXT, size / 2))
     for line in lines:
         words = "" if notices.REPORTING.search(line) else line.lower()
         if notices.BARRIER.search(words) or (size < _WAITING_TEXT and notices.WAITING.search(words)):
             barrier += len(line)
-        elif notices.CONSENT.search(words) and notices.FIRST_PERSON.search(words):
+        elif notices.FIRST_PERSON.search(words) and notices.CONSENT.search(words):
             consent += len(line)
         elif has_prices and notices.OFFER.search(words):
             offers += len(line)
         elif has_prices and notices.PRICE.search(words):
             prices += len(line)
-        elif (other := other + len(line)) >= SHORT_TEXT:
+        elif (other := other + len(line)) >= enough:
             return False
     # News may list prices too, but does not press them on the reader.
     if offers:
