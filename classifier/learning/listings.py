@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from classifier.companies.rows import DOUBT_MARK, IDENTIFIERS, parse_company
+from classifier.english.holdings import NO_HOLDING
 from classifier.english.legal_forms import FORMS, without_legal_form
 from classifier.errors import InputError
 from classifier.formats.decoding import lines, read_text
@@ -47,12 +48,6 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _NO_SECTOR = frozenset({"none", "no sector"})
 #: What spreadsheets and brokers put in a cell that has no value.
 _NOTHING = frozenset({"-", "--", "n/a", "#n/a", "null"})
-#: The rows of a portfolio that hold no company.
-_NO_HOLDING = re.compile(
-    r"(?:grand |sub-? ?|portfolio )?totals?:?|total (?:portfolio|value|holdings|equities|assets)|others?"
-    r"|(?:[a-z]{3} )?cash(?: (?:and|&) (?:cash )?(?:equivalents|other)| balance| [a-z]{3})?",
-    re.IGNORECASE,
-)
 
 
 def read_companies(path: Path, taxonomy: Taxonomy | None) -> list[Listing]:
@@ -82,7 +77,7 @@ def parse_companies(text: str, source: str, taxonomy: Taxonomy | None) -> list[L
             continue  # A row of units or sums.
         if not (slug(bare_key(company.name)) if company.name else has_code):
             raise row.error("the company has no name")
-        if has_code or sectors is not None or not _NO_HOLDING.fullmatch(company.name):
+        if has_code or sectors is not None or not NO_HOLDING.fullmatch(company.name):
             listings.append(Listing(company, sectors, row.line))
     return listings
 
@@ -93,7 +88,8 @@ def _rows(text: str, source: str) -> Iterator[Row]:
             return parse_table(text, source, _COLUMNS, [key])
         except NoHeaderError:
             continue
-    listed = [(n, cell) for n, line in enumerate(lines(text), 1) if (cell := line.strip().rstrip(",;"))]
+    cells = enumerate((line.strip().rstrip(",;") for line in lines(text)), 1)
+    listed = [(n, cell) for n, cell in cells if cell and not cell.startswith(("#", "sep=", "```"))]
     if not listed or any(_SEPARATOR.search(cell) and not _is_quoted(cell) for _, cell in listed):
         return parse_table(text, source, _COLUMNS, ["name"])  # Its error says what is missing.
     return (Row(source, n, {"name": ",".join(next(csv.reader([cell])))}, {}) for n, cell in listed)

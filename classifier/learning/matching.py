@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from classifier.english.cues import ENDING, TRADE, VAGUE, WORDS
+from classifier.english.holdings import HEADING_WORDS
 from classifier.knowledge import Company, Knowledge, identifier_key
-from classifier.text.names import plain_key
+from classifier.text.names import name_key, plain_key
 from classifier.text.tickers import parse_ticker
 from classifier.text.tokens import slug
 
 _ISIN = re.compile(r"[A-Za-z]{2}[A-Za-z0-9]{9}\d")
 _COMMON_WORDS = WORDS[ENDING] | WORDS[TRADE] | WORDS[VAGUE] | {"&", "of", "'s"}
 _MOST_SHOWN = 5
+_LONGEST_NAME = 14
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,11 @@ class Listing:
     company: Company
     sectors: tuple[str, ...] | None
     line: int = 0
+
+    @property
+    def is_bare(self) -> bool:
+        """It has nothing but a name, or a code in the name's place."""
+        return self.sectors is None and self.company == Company("", self.company.name)
 
     @property
     def typed(self) -> str:
@@ -53,7 +60,7 @@ class Match:
             return f"new, as {self.id}" + (f"; not {' or '.join(names)}" if names else "")
         if self.outcome == "ambiguous":
             return f"ambiguous: {' or '.join(names)}. Add its name, exchange or ISIN"
-        return "not known: add the company's name"
+        return "not known: if it is a company, give its full name"
 
 
 def match_listings(listings: Iterable[Listing], knowledge: Knowledge) -> list[Match]:
@@ -67,10 +74,12 @@ def _match(listing: Listing, knowledge: Knowledge) -> Match:
         found = [company for company in found if company.country == row.country] or found
         found.sort(key=lambda company: not company.prominent)
     if found and (len(found) == 1 or (found[0].prominent and not found[1].prominent)):
-        return Match(line, typed, "known", by, found[0].id, tuple(found))
+        # Where the ticker is another company's, the report says so.
+        disagreeing = _by_ticker(row, knowledge) if by == "name" else ()
+        return Match(line, typed, "known", by, found[0].id, (*found, *disagreeing))
     if found:
         return Match(line, typed, "ambiguous", by, None, tuple(found))
-    if not row.name or _is_code(row.name):
+    if not row.name or _is_code(row.name) or (listing.is_bare and _is_heading(row.name)):
         return Match(line, typed, "unmatched")
     id = row.id or slug(plain_key(row.name))
     passed_over = (*knowledge.with_name(row.name), *_by_ticker(row, knowledge))
@@ -92,8 +101,7 @@ def _candidates(listing: Listing, knowledge: Knowledge) -> tuple[str, list[Compa
     # Exchanges give old symbols to new firms, so a ticker counts only where the name agrees.
     if agreed := [company for company in listed if company in named or _share_a_word(row, company)]:
         return "ticker", agreed
-    is_bare = listing.sectors is None and row == Company("", row.name)
-    if is_bare and (found := _by_code(row.name, knowledge, bool(named))):
+    if listing.is_bare and (found := _by_code(row.name, knowledge, bool(named))):
         # A single column may hold anything.
         by = "name" if named else "identifier" if knowledge.with_identifier(row.name) else "ticker"
         return by, [*named, *(company for company in found if company not in named)]
@@ -128,6 +136,12 @@ def _is_code(typed: str) -> bool:
     """An ISIN, or plainly a ticker."""
     ticker = None if " " in typed and ":" not in typed and "Equity" not in typed else parse_ticker(typed)
     return bool(_ISIN.fullmatch(typed) or typed.isdigit() or (ticker and (ticker.mic or typed[0] == "$")))
+
+
+def _is_heading(typed: str) -> bool:
+    """Or a footnote."""
+    words = name_key(typed).split()
+    return HEADING_WORDS.issuperset(words) or ":" in words or len(words) > _LONGEST_NAME
 
 
 def _share_a_word(row: Company, company: Company) -> bool:

@@ -1,5 +1,6 @@
 """The index of known spellings, matched token by token."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
@@ -20,6 +21,7 @@ from classifier.text.words import WordClass
 
 #: Not part of a name's key: "Rolls-Royce" is "Rolls Royce" and "J.P. Morgan" is "JP Morgan".
 _SKIPPED = frozenset("-.!")
+_CORP = re.compile(" corp$")
 _LEGAL_FORMS = WORDS[LEGAL]
 
 
@@ -38,7 +40,9 @@ class NameIndex(Struct, frozen=True):
 
     def like(self, name: str) -> list[Spelling]:
         """The spelling itself, or else those that differ by a legal form, or by an ending such as Group."""
-        if found := self.spellings.get(name_key(name)):
+        typed = name_key(name)
+        # Mitsubishi Corp is not the company that plain "Mitsubishi" means.
+        if found := self.spellings.get(typed) or self.spellings.get(_CORP.sub(" corporation", typed)):
             return [found]
         words = plain_key(name).split()
         while True:

@@ -75,7 +75,9 @@ def matched(text):
 
 
 def test_a_plain_list_may_mix_names_tickers_and_isins():
-    assert matched("Orsted A/S\nTSCO\n\nGB00BLGZ9862\nCAT\nQuillon, Inc.\nZZZZ.L\nUS0000000002\n") == [
+    assert matched(
+        "Orsted A/S\nTSCO\n# A note\nGB00BLGZ9862\nCAT\nQuillon, Inc.\nZZZZ.L\nUS0000000002\n"
+    ) == [
         (1, "known", "orsted"),
         (2, "ambiguous", None),
         (4, "known", "tesco"),
@@ -102,3 +104,13 @@ def test_a_row_of_codes_adds_no_spelling_and_own_ids_and_parents_are_kept():
 def test_a_spreadsheets_units_cash_and_sums_are_no_companies():
     table = "Name;Ticker;Weight\n;;%\nTesco;;60\nCash;;40\nTotal;;100\n;;100\n"
     assert matched(table) == [(3, "known", "tesco")]
+
+
+def test_headings_and_footnotes_do_not_become_companies():
+    rows = matched("Name\nHealth Care\nUSD\nSource: our broker\nHealth Care Ltd\n")
+    assert [outcome for _, outcome, _ in rows] == ["unmatched", "unmatched", "unmatched", "new"]
+
+
+def test_the_report_says_when_a_ticker_is_another_companys():
+    (match,) = match_listings(parse_companies("name,ticker\nTesco,CAT.N\n", "", None), KNOWLEDGE)
+    assert match.describe() == "Tesco (tesco, XLON:TSCO), by name; not Caterpillar (caterpillar, XNYS:CAT)"
