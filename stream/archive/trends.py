@@ -12,8 +12,8 @@ from stream.archive.facets import ALL
 from stream.archive.filter import Filter
 from stream.archive.interface import Archive
 from stream.archive.keys import DAY, seconds
-from stream.archive.likeness import SALIENT
 from stream.archive.results import Total
+from stream.archive.sketch import SALIENT
 
 if TYPE_CHECKING:
     from classifier.knowledge import Knowledge
