@@ -18,10 +18,10 @@ from xml.etree import ElementTree
 import msgspec
 from aiohttp import web
 from pydantic import SecretStr
-from stream.archive.announcing import group_all
 from yarl import URL
 
 from classifier.errors import InputError
+from stream.archive.announcing import group_all
 from stream.archive.export import csv_header, csv_rows
 from stream.backup.manifest import MANIFEST, Manifest
 from stream.backup.restoring import _unpack
