@@ -128,5 +128,7 @@ metadata:
   name: sectorwire
 spec:
   selector: {app.kubernetes.io/name: sectorwire, app.kubernetes.io/component: home}
+  # While Kafka is away the pod is not ready, and the console is where to see why.
+  publishNotReadyAddresses: true
   ports:
     - {name: console, port: 8080, targetPort: console}

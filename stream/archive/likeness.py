@@ -7,7 +7,6 @@ import math
 
 from classifier.english.activity_words import TYPICAL
 from classifier.results import ActivityTag
-from stream.archive.sketch import SALIENT as SALIENT
 from stream.archive.sketch import Sketch
 
 ENOUGH = 3.0
