@@ -73,6 +73,8 @@ class Ledger:
         #: What is forgotten goes by this clock, which does not follow a jump of the machine's.
         self.clock = HomeClock(topics.settings.home, clock)
         migrate(self.db, "feeds", MIGRATIONS)
+        # Ids and marks are random, so one commit's pages would not fit in SQLite's usual 2 MB.
+        self.db.execute("PRAGMA cache_size = -16000")
         self._patient = patient
         self._waiting: list[tuple[Callable[[], Any], asyncio.Future[Any]]] = []
         self.problem: str | None = None
