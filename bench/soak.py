@@ -1,6 +1,6 @@
 """The memory of `poll`, `tag` and `serve`, with 100 watches, over a long run on articles of real length.
 
-Each article is a Guardian headline over paragraphs drawn from that article and another, under a number of its own.
+Each is the first half of one Guardian article and the second half of another, with a number of its own.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from tests.support.faults_process import Running
 from tests.support.kafka import environment, own_settings
 from tests.support.web import Site, rss
 
-_FEEDS, _ENTRIES, _MOST_AHEAD = 20, 50, 3000
+_FEEDS, _ENTRIES, _MOST_AHEAD = 20, 100, 4000
 
 
 class Publisher(dict):
