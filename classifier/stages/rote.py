@@ -59,6 +59,8 @@ class RoteStage(Stage, frozen=True, tag="rote"):
             # One faint vote is unanimous, and should not look it.
             "share": (tally.companies + tally.descriptors) / (tally.total + 0.5),
             "subject": tally.subject,
+            # The same vote undivided, for a company that is in several sectors.
+            "whole_subject": np.minimum(tally.subject @ batch.taxonomy.is_level_one, 1)[:, None],
         }
 
     def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:

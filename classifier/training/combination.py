@@ -20,7 +20,7 @@ from classifier.training.measures import Flags, f1, label_counts
 INPUTS = {
     "industry": """bias length gate gate*length svm.margin/best lexicon.business lexicon.economy lexicon.none
         lexicon.density/best lexicon.none*lexicon.density/best rote.companies/best rote.descriptors/best
-        rote.subject/best""",
+        rote.whole_subject""",
     "level_one": """bias length bystander svm.margin svm.margin/rival svm.margin*rote.companies rote.companies
         rote.companies/rival rote.descriptors rote.share rote.subject rote.subject/rival lexicon.density
         lexicon.density*length lexicon.density/rival lexicon.density*rote.companies lexicon.economy""",
@@ -33,7 +33,7 @@ MOST_NOISE = 0.025
 _LEAST_THRESHOLD = 0.35
 _SHARPNESS = 2.0
 #: "Tesco to cut 9,000 jobs" has no word of any sector, and must get one even at the cost of a little noise.
-_SUBJECT, _SUBJECT_CREDIT = "rote.subject/best", 7.0
+_SUBJECT, _SUBJECT_CREDIT = "rote.whole_subject", 7.0
 _NO_SECTOR_WEIGHT = 2.0
 _FEWEST_QUIET = 200
 _COST = 30.0

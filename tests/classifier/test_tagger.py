@@ -114,3 +114,8 @@ def test_a_headline_about_a_known_company_gets_its_sector_whatever_the_other_wor
     firms = {"Tesco": "retail", "Pfizer": "pharma-biotech", "Volkswagen": "automotive", "HSBC": "banking"}
     for name, sector in firms.items():
         assert sector in {found.id for found in tagger.tag(headline.format(name)).sectors}, name
+
+
+def test_a_company_in_several_sectors_is_as_much_a_headlines_subject(tagger):
+    assert tagger.tag("Amazon to cut 14,000 jobs").sectors[0].id == "retail"
+    assert tagger.tag("Unilever to cut 9,000 jobs").sectors[0].id == "consumer-goods"
