@@ -10,7 +10,7 @@ from stream.archive import Archive
 from stream.archive.filter import Filter
 from stream.archive.matching import Match, Matcher, Searchable
 from stream.records.event import Event
-from stream.watches.digest import Digest, Item, item_of, sections_of
+from stream.watches.digest import Digest, DigestItem, item_of, sections_of
 from stream.watches.watch import Watch
 
 #: Mail clients cut a message of over about 100 kB.
@@ -72,7 +72,7 @@ def _heading(watch: Watch, event: Event, match: Match) -> tuple[bool, str]:
     return True, event.sectors[0].name if event.sectors else _REST
 
 
-def _weight(item: Item) -> tuple[int, bool, datetime]:
+def _weight(item: DigestItem) -> tuple[int, bool, datetime]:
     return len(item.sources), bool(item.statements), item.time
 
 

@@ -24,7 +24,7 @@ class Source(Struct, frozen=True):
     url: str | None
 
 
-class Item(Struct, frozen=True):
+class DigestItem(Struct, frozen=True):
     """A story, under the headline of its first source."""
 
     story: str
@@ -39,7 +39,7 @@ class Item(Struct, frozen=True):
 
 class Section(Struct, frozen=True):
     heading: str
-    items: tuple[Item, ...]
+    items: tuple[DigestItem, ...]
 
 
 class Digest(Struct, frozen=True):
@@ -58,7 +58,7 @@ class BriefingRecord(Struct, frozen=True, kw_only=True):
     briefing: Digest
 
 
-def item_of(story: str, reports: Sequence[Event]) -> Item:
+def item_of(story: str, reports: Sequence[Event]) -> DigestItem:
     """The reports come oldest first. Each kind of activity is worded from the latest that has it."""
     latest = {activity.type: event for event in reports for activity in event.activities}
     statements = (
@@ -72,7 +72,7 @@ def item_of(story: str, reports: Sequence[Event]) -> Item:
     for event in lead, *reports:
         publisher = _publisher(event)
         sources.setdefault(publisher, Source(event.id, publisher or "source", _link(event.url)))
-    return Item(
+    return DigestItem(
         story,
         (lead.title or lead.text or "Untitled")[:_LONGEST_HEADLINE],
         lead.published or lead.first_seen,
@@ -82,9 +82,9 @@ def item_of(story: str, reports: Sequence[Event]) -> Item:
     )
 
 
-def sections_of(items: Iterable[tuple[str, Item]]) -> tuple[Section, ...]:
+def sections_of(items: Iterable[tuple[str, DigestItem]]) -> tuple[Section, ...]:
     """One for each heading, in the order in which they first come."""
-    grouped: dict[str, list[Item]] = {}
+    grouped: dict[str, list[DigestItem]] = {}
     for heading, item in items:
         grouped.setdefault(heading, []).append(item)
     return tuple(Section(heading, tuple(items)) for heading, items in grouped.items())

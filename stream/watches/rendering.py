@@ -7,7 +7,7 @@ from functools import cache
 import jinja2
 
 from stream.terminal import printable
-from stream.watches.digest import Digest, Item
+from stream.watches.digest import Digest, DigestItem
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~&!$]")
 #: Chat services share no way to escape, so what any of them acts on becomes a look-alike.
@@ -56,7 +56,7 @@ def _chat_blocks(digest: Digest) -> Iterator[str]:
             yield "\n".join([*heading, *_chat_lines(item, digest.title)])
 
 
-def _chat_lines(item: Item, title: str) -> Iterator[str]:
+def _chat_lines(item: DigestItem, title: str) -> Iterator[str]:
     if not title.endswith(item.headline):
         yield f"• {_inert(item.headline)}"
     yield from map(_inert, item.statements)

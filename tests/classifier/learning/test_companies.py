@@ -96,8 +96,8 @@ def test_a_company_that_changes_business_changes_sector():
 
 def test_one_new_label_does_not_outweigh_the_list_and_old_labels():
     old = [seen("Volvo", n, source="import", sectors=("cars",)) for n in range(4)]
-    lessons = learn([*old, seen("Volvo", 9, year=6, source="import", sectors=("food",))])
-    assert main_sectors(lessons.knowledge.by_id["volvo"].sectors) == ("cars", "cars.makers")
+    learned = learn([*old, seen("Volvo", 9, year=6, source="import", sectors=("food",))])
+    assert main_sectors(learned.knowledge.by_id["volvo"].sectors) == ("cars", "cars.makers")
 
 
 def test_corrections_outweigh_the_list_and_a_parent_label_keeps_the_child():
@@ -123,7 +123,7 @@ def test_a_bare_name_needs_labels_that_agree_and_must_be_no_ordinary_word():
 
 
 def test_labels_confirm_no_name_that_is_often_doubted():
-    def lessons(doubted, passing):
+    def learned(doubted, passing):
         labelled = [seen("Ofzap", n, source="import", sectors=("food",)) for n in range(5 + passing)]
         flags = [{"doubted": n < doubted} for n in range(5)] + [{"subject": False, "cued": False}] * passing
         return [
@@ -131,8 +131,8 @@ def test_labels_confirm_no_name_that_is_often_doubted():
             for o, f in zip(labelled, flags, strict=True)
         ]
 
-    assert learn(lessons(doubted=1, passing=0)).knowledge.find("Ofzap")
-    assert not learn(lessons(doubted=2, passing=20)).knowledge.find("Ofzap")
+    assert learn(learned(doubted=1, passing=0)).knowledge.find("Ofzap")
+    assert not learn(learned(doubted=2, passing=20)).knowledge.find("Ofzap")
 
 
 def test_a_place_in_a_name_is_no_sure_alias():
