@@ -4,6 +4,7 @@ Each set is halved by a checksum. Errors are read on `dev`, and `test` is report
 """
 
 import argparse
+import csv
 import gzip
 import json
 import re
@@ -92,6 +93,22 @@ def report(tagger: Tagger, part: str) -> None:
     print(f"{'German':20} {len(german):4}", summary(counts))
 
 
+def report_tickers(tagger: Tagger) -> None:
+    """On model-written openings of press releases. They are in no half: the rules were mended on them."""
+    with Path(__file__).with_name("ticker_cases.tsv").open(encoding="utf-8", newline="") as file:
+        cases = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    reached = [
+        any(
+            case["company"].lower() in " ".join(company.mentions).lower()
+            and symbol in (ticker.symbol for ticker in company.tickers)
+            for company in tagging.companies
+        )
+        for case, tagging in zip(cases, tagger.tag_many(("", case["opening"]) for case in cases), strict=True)
+        for symbol in case["symbols"].split()
+    ]
+    print(f"{'written tickers':20} {len(reached):4} {sum(reached) / len(reached):.1%} reach their company")
+
+
 def _mentions(tagging: Tagging) -> list[str]:
     return [mention for company in tagging.companies for mention in company.mentions]
 
@@ -101,7 +118,9 @@ def main() -> None:
     parser.add_argument("--part", choices=["dev", "test"], default="test")
     parser.add_argument("--spacy", help="a pipeline whose organisations are added, as by `worker_spacy`")
     arguments = parser.parse_args()
-    report(Tagger.starter(spacy=arguments.spacy), arguments.part)
+    tagger = Tagger.starter(spacy=arguments.spacy)
+    report(tagger, arguments.part)
+    report_tickers(tagger)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from classifier.companies.descriptors import Descriptor
 from classifier.companies.finder import CompanyFinder, NamedCompany, word_classes
+from classifier.companies.foreign import without_elisions
 from classifier.companies.recogniser import Recogniser, bundled_recogniser
 from classifier.knowledge import Knowledge
 from classifier.places import PLACE_START, Gazetteer, gazetteer
@@ -39,5 +40,5 @@ class Reader:
 
     def read_foreign(self, title: str, text: str) -> Reading:
         """An article that is not in English gives its companies, and no descriptors."""
-        words = self._table.read(title, text)
+        words = self._table.read(without_elisions(title), without_elisions(text))
         return Reading(title, text, words, self._finder.find_foreign(words), [])

@@ -78,7 +78,7 @@ class CompanyFinder:
 
     def find_foreign(self, words: Words) -> list[NamedCompany]:
         """The companies in an article that is not in English."""
-        mentions = foreign_mentions(words, known_names(self._knowledge, words))
+        mentions = foreign_mentions(self._knowledge, words)
         return _ranked(words, Linker(self._knowledge, {}, words).link(mentions))
 
 

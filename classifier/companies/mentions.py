@@ -11,6 +11,8 @@ from classifier.text.words import CAPITAL, NUMBER, PUNCTUATION, STOP, Words
 
 _NO_WORD = STOP | PUNCTUATION | NUMBER
 _MOST_LEGAL_FORMS = 4
+#: As in "Ardent Acquisition Corp. II (Nasdaq: ARDU)".
+_SERIALS = frozenset({"I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"})
 _PHRASE_STARTS = frozenset(phrase[:2] for phrase in SEVERAL_TOKENS)
 _OPENERS = frozenset(first for first, _ in _PHRASE_STARTS)
 
@@ -75,6 +77,8 @@ def _form_end(words: Words, end: int) -> int:
     elif tokens[start] == "&" or folded[start] in contexts.BEFORE_LEGAL_FORMS:
         start += bool(classes[start + 1] & cues.LEGAL)
     token = tokens[start]
+    if token in _SERIALS and classes[end - 1] & cues.LEGAL and tokens[start + 1] == "(":
+        return start + 1
     if not classes[start] & cues.LEGAL or tokens[start + 1] == "-" or token in contexts.NO_LEGAL_FORMS:
         return 0
     if after_comma and token in contexts.NO_LEGAL_FORMS_AFTER_COMMA:

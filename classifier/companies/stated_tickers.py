@@ -14,10 +14,15 @@ from classifier.text.words import CAPITAL, Words
 
 _SYMBOL = re.compile(r"[A-Z0-9&]{1,12}(?:\.[A-Z]{1,2})?")
 _CODE = re.compile(r"[A-Z0-9]{1,8}[a-z]?\.[A-Z]{1,2}")
+_ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
+_AFTER_MARKET, _BETWEEN_SYMBOLS = frozenset(":-–—"), frozenset({*",;/&", AND})
+_NEEDS_NO_COLON = frozenset({"nasdaq", "nyse", "asx", "tsx", "otcqb", "otcqx"})
+_QUOTES = frozenset('"“”')
 _OPENING, _CLOSING = frozenset("([<"), frozenset(")]>")
 _BEFORE_BRACKET = POSSESSIVES | {".", ",", "®", "™", "”", '"'}
 _LONGEST_BRACKET = 40
-_LONGEST_MARKET = 4
+_LONGEST_MARKET = 5
+_MOST_SYMBOLS = 4
 
 
 class Stated(NamedTuple):
@@ -37,27 +42,57 @@ def stated_tickers(words: Words) -> Iterator[Stated]:
                 ticker = parse_ticker(tokens[position + 1])
                 if ticker and ticker.mic and tokens[position + 1] not in ("U.S", "U.N"):
                     yield Stated(_before_brackets(tokens, position), position, position + 3, ticker)
-        elif tokens[position + 1] == ":" and _SYMBOL.fullmatch(symbol := tokens[position + 2]):
-            yield from _after_market(words, position + 1, symbol)
+        elif tokens[position + 1] in _AFTER_MARKET or tokens[position - 1] in _OPENING:
+            yield from _after_market(words, position + 1)
 
 
-def _after_market(words: Words, colon: int, symbol: str) -> Iterator[Stated]:
+def _after_market(words: Words, colon: int) -> Iterator[Stated]:
+    """`colon` is where the market's name ends, though a dash or nothing may stand for the colon."""
     tokens = words.tokens
+    symbols, end = _symbols(tokens, colon + (tokens[colon] in _AFTER_MARKET))
+    if not symbols or (tokens[colon] != ":" and tokens[end] not in _CLOSING):
+        return
     starts = range(max(colon - _LONGEST_MARKET, 0), colon)
-    start = next((n for n in starts if tokens[n].isalnum() and is_market(" ".join(tokens[n:colon]))), None)
-    end = colon + 2
-    if tokens[end] == "-" and len(tokens[end + 1]) <= 2 and tokens[end + 1].isupper():
-        symbol, end = f"{symbol}-{tokens[end + 1]}", end + 2
-    opening = None if start is None else _opening(tokens, start)
-    # Out of brackets, "LONDON: A court" is a dateline.
-    if start is None or (opening is None and not (tokens[start - 1] == "," and tokens[end] in ",.")):
+    start = next((n for n in starts if tokens[n][0].isalnum() and is_market(" ".join(tokens[n:colon]))), None)
+    if start is None:
         return
-    if opening is None and not words.classes[start - 2] & CAPITAL and tokens[start - 2] != ".":
+    market, opening = " ".join(tokens[start:colon]), _opening(tokens, start)
+    # With no colon, "(London, UK)", "(Paris - AFP)" and "(TSX-V)" hold no ticker.
+    if tokens[colon] != ":" and (market.lower() not in _NEEDS_NO_COLON or len(symbols[0]) < 3):
         return
-    after = _before_brackets(tokens, start if opening is None else opening)
-    yield Stated(after, start, end, Ticker(symbol, market_code(" ".join(tokens[start:colon]))))
+    if opening is None:  # Out of brackets, "LONDON: A court" is a dateline.
+        follows_name = words.classes[start - 2] & CAPITAL or tokens[start - 2] == "."
+        if not (follows_name and tokens[start - 1] == "," and tokens[end] in ",."):
+            return
+    after, mic = _before_brackets(tokens, start if opening is None else opening), market_code(market)
+    for symbol in symbols:
+        suffixed = None if mic else parse_ticker(symbol)
+        yield Stated(after, start, end, suffixed or Ticker(symbol, mic))
     if tokens[start - 1] in (",", "/", AND, "&") and is_market(tokens[start - 2]) and opening == start - 3:
-        yield Stated(after, start - 2, start, Ticker(symbol, market_code(tokens[start - 2])))
+        yield Stated(after, start - 2, start, Ticker(symbols[0], market_code(tokens[start - 2])))
+
+
+def _symbols(tokens: list[str], start: int) -> tuple[list[str], int]:
+    """Those from `start`, as in `GOOG, GOOGL`, `"HLV"` and `FR0012345678 - HLV`, and where they end."""
+    symbols: list[str] = []
+    end = start
+    while len(symbols) < _MOST_SYMBOLS:
+        start += tokens[start] in _QUOTES
+        if not _SYMBOL.fullmatch(symbol := tokens[start]):
+            break
+        after = start + 1
+        if tokens[after] == "-" and len(tokens[after + 1]) <= 2 and tokens[after + 1].isupper():
+            symbol, after = f"{symbol}-{tokens[after + 1]}", after + 2
+        after += tokens[after] in _QUOTES
+        is_listed = tokens[after] in _CLOSING or tokens[after] in _BETWEEN_SYMBOLS
+        if symbols and (is_market(symbol) or not is_listed):
+            break
+        if not _ISIN.fullmatch(symbol):
+            symbols.append(symbol)
+        end, start = after, after + 1
+        if tokens[after] not in _BETWEEN_SYMBOLS and not _ISIN.fullmatch(symbol):
+            break
+    return symbols, end
 
 
 def _opening(tokens: list[str], inside: int) -> int | None:

@@ -59,8 +59,22 @@ _MARKETS = {
 _BY_NAME: dict[str, str | None] = {
     name: mic for mic, (names, _) in _MARKETS.items() for name in (mic.lower(), *names.split("|"))
 }
+#: These may follow a market's name.
+_TITLES = ("stock exchange", "exchange", "stock market", "main market", "main board")
+_TIERS = {
+    "XNAS": "nasdaq global select|nasdaq global select market|nasdaq global market|nasdaq capital market",
+    "XSTO": "nasdaq first north|nasdaq first north growth market",
+    "XOSL": "euronext growth oslo",
+    "XMIL": "euronext growth milan",
+    "XHKG": "hong kong stock exchange",
+    "XASX": "australian securities exchange",
+    "XCNQ": "canadian securities exchange",
+    "OTCM": "pink sheets|otc bulletin board",
+}
+_BY_NAME |= {name: mic for mic, names in _TIERS.items() for name in names.split("|")}
 # Toronto and Tokyo share the first, and the others are several markets each.
 _BY_NAME |= dict.fromkeys(("tse", "euronext", "euronext growth", "cboe", "omx", "aqse", "ticker", "symbol"))
+_BY_NAME["stock code"] = None
 _BY_SUFFIX: dict[str, str | None] = {"US": None} | {
     suffix: mic for mic, (_, suffixes) in _MARKETS.items() for suffix in suffixes.split()
 }
@@ -76,7 +90,7 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 
 def market_words() -> set[str]:
     """The last word of each market's name."""
-    return {name.rpartition(" ")[2] for name in _BY_NAME}
+    return {name.rpartition(" ")[2] for name in (*_BY_NAME, *_TITLES)} | {"tsx.v"}
 
 
 def is_market(name: str) -> bool:
@@ -110,4 +124,6 @@ def same_market(one: str | None, other: str | None) -> bool:
 
 
 def _market_key(name: str) -> str:
-    return _PUNCTUATION.sub(" ", name.lower()).strip()
+    key = _PUNCTUATION.sub(" ", name.lower()).strip()
+    plain = (key.removesuffix(f" {title}") for title in _TITLES)
+    return key if key in _BY_NAME else next((name for name in plain if name in _BY_NAME), key)
