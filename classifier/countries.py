@@ -145,9 +145,10 @@ def _currency_sign(text: str) -> str:
 
 
 def _is_the_country(words: Words, position: int) -> bool:
-    """Not the pronoun of "About Us" or "CONTACT US"."""
+    """Not the pronoun of "About Us" or "CONTACT US", nor the currency of "US $5m"."""
     tokens = words.tokens
-    return tokens[position] == "US" and tokens[position - 1] not in english.BEFORE_PRONOUN
+    is_sign = tokens[position + 1].startswith("$")
+    return tokens[position] == "US" and tokens[position - 1] not in english.BEFORE_PRONOUN and not is_sign
 
 
 def _is_bought(words: Words, start: int) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from classifier.activities.figures import deal_sum, jobs_cut
 from classifier.activities.opening import COUNT, MONEY, YEAR, Sentence
-from classifier.english.activity_words import PRICING
+from classifier.english.activity_words import PRICING, TYPICAL
 from classifier.reading import Reading
 from classifier.results import Amount
 
@@ -22,7 +22,8 @@ def amount_of(
 ) -> Amount | None:
     if type not in _PRICED:
         return None
-    pricing = [s for s in sentences if s.number == 1 or not PRICING.isdisjoint(s.symbols)]
+    telling = PRICING.union(TYPICAL[type])
+    pricing = [s for s in sentences if s.number <= 1 or not telling.isdisjoint(s.symbols)]
     sums = (deal_sum(text, _PRICED[type]) for text in _texts(MONEY, reporting, pricing, reading))
     return next(filter(None, sums), None)
 
@@ -34,16 +35,17 @@ def jobs_of(reporting: Sequence[Sentence], sentences: Sequence[Sentence], readin
 def _texts(
     figure: str, reporting: Sequence[Sentence], others: Sequence[Sentence], reading: Reading
 ) -> Iterator[str]:
-    """Of the reports, and of later sentences that speak neither of the past nor only of other companies."""
+    """Of the reports; then of the headline and later sentences, unless on the past or on other companies."""
     first, named = reporting[0], {id for sentence in reporting for id in sentence.companies.values()}
     going_on = (
         s
         for s in others
-        if s.number > first.number and not (s.companies and named.isdisjoint(s.companies.values()))
+        if (s.number > first.number or s.number == 0)
+        and not (s.companies and named.isdisjoint(s.companies.values()))
     )
     for sentence in (*reporting, *going_on):
         has_figure = figure in sentence.words or (figure == COUNT and YEAR in sentence.words)
-        if has_figure and (sentence is first or "PAST" not in sentence.symbols):
+        if sentence is first or (has_figure and "PAST" not in sentence.symbols):
             yield sentence_text(reading, sentence)
 
 

@@ -20,11 +20,16 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.IGNORECASE | re.VERBOSE | re.ASCII)
 
 
-_CURRENCIES = english.SIGNS | english.NAMES | {code.lower(): code for code in english.CODES}
+_CODES = {code.lower(): code for code in english.CODES}
+_SIGNS = english.SIGNS | _CODES | {f"{code}$": _CODES[code] for code in _CODES}
+_CURRENCIES = _SIGNS | english.NAMES | english.LETTERS
 _NUMBER = re.compile(r"\d(?<!\d\d)(?<!\d[.,]\d)\d{0,14}(?:,\d{2,3}){0,5}(?:[.,]\d{1,3})?(?!\d)", re.ASCII)
-_SIGN = _pattern(rf"(?<![a-z])({_any_of([*english.SIGNS, *english.CODES])})\.?[ -]?$")
+_SIGN = _pattern(rf"(?<![a-z])({_any_of(_SIGNS)}|(?:{_any_of(_CODES)}|us|hk|nz)\ \$)\.?[ -]?$")
+_LETTER = _pattern(rf"(?<![\w-])({_any_of(english.LETTERS)})$")
+_SPACED = re.compile(r"(?<![\dA-Za-z.,])\d{1,3}(?:[ \xa0\u202f'’]\d{3})+(?![\d%])")
+_IN_WORDS = _pattern(rf"(?<![\w-])({_any_of(english.NUMBERS)})(?=[ -](?:thousand|[mb]illion|lakh|crore)\b)")
 _SCALE = _pattern(rf"[ -]?({_any_of(english.SCALES)})\b")
-_NAME = _pattern(rf"[ -]?({_any_of([*english.NAMES, *english.CODES])})s?\b(?!\ of\b)")
+_NAME = _pattern(rf"\.??[ -]?({_any_of([*english.NAMES, *_CODES])}|[€£$](?!\ ?\d))s?(?!\w|\ of\b)")
 _RANGE = re.compile(r"(?:[-–]| to )\d[\d.,]*")
 _OTHER_AFTER, _OTHER_BEFORE = _pattern(english.OTHER_SUM_AFTER), _pattern(english.OTHER_SUM_BEFORE)
 _VALUATION = _pattern(english.VALUATION_BEFORE)
@@ -40,7 +45,9 @@ def figures(text: str) -> Iterator[tuple[float, str | None, int, int]]:
         # A comma with one or two digits after it, and no more, is a decimal point.
         value = float(re.sub(r",(?=\d\d?$)", ".", number[0]).replace(",", ""))
         sign = _SIGN.search(text, max(start - 6, 0), start)
-        currency = _CURRENCIES[sign[1].lower()] if sign else None
+        if not sign and _SCALE.match(text, end):
+            sign = _LETTER.search(text, max(start - 1, 0), start)
+        currency = _CURRENCIES[sign[1].lower().replace(" ", "")] if sign else None
         if sign and (upper := _RANGE.match(text, end)) and _SCALE.match(text, upper.end()):
             end = upper.end()
         for _ in range(2):  # As in "1.2 lakh crore".
@@ -52,8 +59,15 @@ def figures(text: str) -> Iterator[tuple[float, str | None, int, int]]:
         yield value, currency, sign.start() if sign else start, end
 
 
+def _in_digits(text: str) -> str:
+    """Gives "2 billion" for "two billion", and "1,200" for "1 200"."""
+    text = _IN_WORDS.sub(lambda number: str(english.NUMBERS[number[1].lower()]), text)
+    return _SPACED.sub(lambda number: re.sub(r"\D", ",", number[0]), text).replace("\xa0", " ")
+
+
 def deal_sum(sentence: str, valuations: bool) -> Amount | None:
     """The first sum that is no price a share, no takings and no debt."""
+    sentence = _in_digits(sentence)
     for value, currency, start, end in figures(sentence):
         if currency and _LEAST_SUM <= value < _MOST_SUM and not _OTHER_AFTER.match(sentence, end):
             before = sentence[max(start - _CONTEXT, 0) : start]
@@ -63,6 +77,7 @@ def deal_sum(sentence: str, valuations: bool) -> Amount | None:
 
 
 def jobs_cut(sentence: str) -> int | None:
+    sentence = _in_digits(sentence)
     for value, currency, start, end in figures(sentence):
         if currency or not 1 < value < _MOST_JOBS or value % 1 or _SHARE.match(sentence, end):
             continue

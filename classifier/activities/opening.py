@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 from classifier.english import figures
-from classifier.english.activity_words import ABBREVIATIONS, DEFINITE, PRONOUNS, TRADING
+from classifier.english.activity_words import ABBREVIATIONS, DEFINITE, HEARSAY, PRONOUNS, TRADING
 from classifier.text.tokens import PARAGRAPH
 from classifier.text.words import CAPITAL, NUMBER, STOP, Words
 
@@ -30,6 +30,12 @@ _AFTER_NUMBER = {
 }
 _NO_SMALL_WORD = CAPITAL | STOP | NUMBER
 _MOST = re.compile(rf"(?<![\d.])(?:5[1-9]|[6-9]\d|100)(?:\.\d+)? ?(?:{'|'.join(figures.PER_CENT)})")
+#: A currency joined to its number, as in "US$5m", "EUR1.2bn" and "R900m".
+_JOINED_SUM = re.compile(
+    rf".*\$|(?:{'|'.join(map(re.escape, sorted(_CURRENCIES)))})\.?\d"
+    rf"|[{''.join(figures.LETTERS)}]\d[\d.,]*[mb]"
+)
+_HEARSAY = re.compile(HEARSAY, re.VERBOSE)
 _FIGURES = frozenset({MONEY, SHARE, COUNT})
 
 #: By its first token: where a company's name ends, and its id.
@@ -101,8 +107,9 @@ def _sentence(
             words.append(last := COMPANY)
             continue
         position += 1
-        if bits & NUMBER or word in _CURRENCIES or (bits & CAPITAL and "$" in word):
-            word = _figure(word)
+        is_sum = word in _CURRENCIES or (not word.isalpha() and bits & CAPITAL and _JOINED_SUM.match(word))
+        if is_sum or bits & NUMBER:
+            word = MONEY if is_sum else _figure(word)
             if last in _FIGURES:
                 words[-1] = last = _joined(last, word)
                 continue
@@ -122,6 +129,11 @@ def _sentence(
     symbols = list(map(meanings.get, words, words))
     if SHARE in words and not TRADING.isdisjoint(symbols) and _MOST.search(" ".join(folded[start:end])):
         symbols[words.index(SHARE)] = "MAJORITY"
+    if len(companies) > 1 and PRONOUNS.isdisjoint(words):
+        speaker = min(companies)
+        if _HEARSAY.match(" ".join(symbols[speaker:])):
+            del companies[speaker]
+            words[speaker] = symbols[speaker] = NAME
     return Sentence(number, start, end, words, symbols, companies)
 
 
@@ -131,7 +143,7 @@ def _joined(figure: str, more: str) -> str:
 
 
 def _figure(word: str) -> str:
-    if word in _CURRENCIES or not _SIGNS.isdisjoint(word):
+    if not _SIGNS.isdisjoint(word):
         return MONEY
     if word[-1] == "%" or word.endswith("pc"):
         return SHARE

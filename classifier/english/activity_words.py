@@ -10,7 +10,7 @@ _MEANINGS = {
     "BUY": "buy buys buying bought purchase+",
     "TAKEOVER": "acquisition acquisitions takeover takeovers buyout buyouts m&a lbo take_private",
     "BUYER": "buyer buyers bidder bidders suitor suitors acquirer",
-    "BID": "bid bids bidding approach+ tender auction",
+    "BID": "bid bids bidding approach+ tender_offer auction",
     "OFFER": "offer+ proposal proposals",
     "SELL": "sell sells selling sold offload+ divest+ unload+ dump+ dispose+",
     "SALE": "sale disposal disposals divestment divestiture divestitures disinvestment selloff",
@@ -49,7 +49,7 @@ _MEANINGS = {
     "PROPERTY": """property properties apartment apartments tower towers mall malls resort acreage land
         multifamily""",
     # Contracts and partners
-    "CONTRACT": "contract contracts offtake subcontract ppa",
+    "CONTRACT": "contract contracts offtake subcontract ppa tender tenders",
     "ORDER": "order orders",
     "WIN": "win wins won winning secure+ lands landed bag+ clinch+ receive+ obtain+ gets got nets scores",
     "AWARD": "award+ select+ choose chooses chose chosen pick+ tap+ enlist+",
@@ -264,6 +264,9 @@ BUSINESS = frozenset(
     inc ltd plc corp limited market costs crore billion million funding regulator
     """.split()  # noqa: SIM905
 )
+#: Meanings by which one company only speaks of another, as in "X analysts say that Y may cut jobs".
+HEARSAY = r"""@\ (?:(?:'s\ )?ANALYST\ )?(?:SAY|EXPECT|WARN|thinks?|believes?)\ (?:WHICH\ )?
+    @\ (?:MAY|WILL|PLAN|MULL|BE|to|should|must)\b"""
 #: A full stop after these need not end the sentence.
 ABBREVIATIONS = frozenset(
     """inc corp co ltd plc bros mr mrs ms dr prof st rs no vs jr sen rep gov adj

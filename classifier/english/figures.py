@@ -6,8 +6,11 @@ SIGNS = {
     "rs": "INR", "₩": "KRW", "c$": "CAD", "ca$": "CAD", "cad$": "CAD", "a$": "AUD", "au$": "AUD",
     "nz$": "NZD", "hk$": "HKD", "s$": "SGD", "r$": "BRL", "nt$": "TWD", "t$": "TWD", "mx$": "MXN",
     "rmb": "CNY", "sfr": "CHF", "skr": "SEK", "nkr": "NOK", "dkr": "DKK", "rm": "MYR", "rp": "IDR",
-    "dh": "AED", "₦": "NGN", "₱": "PHP", "₺": "TRY", "₪": "ILS", "ksh": "KES",
+    "dh": "AED", "₦": "NGN", "₱": "PHP", "₺": "TRY", "₪": "ILS", "ksh": "KES", "cdn$": "CAD", "can$": "CAD",
+    "aus$": "AUD", "sg$": "SGD", "mex$": "MXN", "dhs": "AED", "tk": "BDT", "cn¥": "CNY", "₨": "INR",
 }  # fmt: skip
+#: These are signs only when joined to a number with a scale: R1.2bn, but not the R1200 motorcycle.
+LETTERS = {"r": "ZAR", "n": "NGN", "p": "PHP"}
 CODES = """USD EUR GBP JPY INR KRW CAD AUD NZD HKD SGD BRL TWD MXN CNY CHF SEK NOK DKK MYR IDR AED SAR QAR
     NGN PHP ILS KES ZAR PLN CZK HUF RUB THB VND EGP""".split()  # noqa: SIM905
 #: Names that stand after it. Crowns and pesos need their country.
@@ -28,13 +31,19 @@ SCALES = {
     for scale, words in {
         10**3: "k thousand",
         10**5: "lakh lakhs lac",
-        10**6: "m mn mm mln mil million millions",
+        10**6: "m mn mm mln mil mill mio million millions",
         10**7: "cr crore crores",
-        10**9: "b bn bln bil billion billions",
+        10**9: "b bn bln bil mrd billion billions",
         10**12: "t tn trn trln trillion",
     }.items()
     for word in words.split()
 }
+#: Numbers in words, which count only before a scale: "half a billion euros".
+NUMBERS = {
+    "half a": 0.5, "a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7,
+    "eight": 8, "nine": 9, "ten": 10, "eleven": 11, "twelve": 12, "fifteen": 15, "twenty": 20, "thirty": 30,
+    "forty": 40, "fifty": 50,
+}  # fmt: skip
 PER_CENT = frozenset({"%", "percent", "pct", "pc", "per", "cent"})
 
 # Verbose regular expressions, for what stands just before or after a figure.

@@ -22,6 +22,17 @@ from classifier.results import Amount
         ("EUR1,5bn", 1.5e9, "EUR"),
         ("3.1 billion Swiss francs", 3.1e9, "CHF"),
         ("fined £450,000.", 450e3, "GBP"),
+        ("for half a billion euros", 5e8, "EUR"),
+        ("Two Billion Dollars", 2e9, "USD"),
+        ("for 500m€", 5e8, "EUR"),
+        ("€ 1 200 million", 1.2e9, "EUR"),
+        ("CHF 2'500'000", 2.5e6, "CHF"),
+        ("$3\xa0billion", 3e9, "USD"),
+        ("1,2 Mrd. euros", 1.2e9, "EUR"),
+        ("AUD$400m", 4e8, "AUD"),
+        ("CAD $40 million", 4e7, "CAD"),
+        ("Cdn$2.3 billion", 2.3e9, "CAD"),
+        ("fined R1.2bn", 1.2e9, "ZAR"),
         ("$40-50 million", 40e6, "USD"),
         ("at $18.50 a share, or $2 billion", 2e9, "USD"),
         ("a firm with sales of $9bn, for $1bn", 1e9, "USD"),
@@ -33,7 +44,14 @@ def test_sums_are_read_as_publishers_write_them(text, value, currency):
 
 @pytest.mark.parametrize(
     "text",
-    ["1.2 mln cars", "5 million pounds of beef", "Rs 1,450 per share", "in 2019 won a prize", "try 5000"],
+    [
+        "1.2 mln cars",
+        "5 million pounds of beef",
+        "Rs 1,450 per share",
+        "in 2019 won a prize",
+        "try 5000",
+        "the R1200",
+    ],
 )
 def test_other_figures_are_no_sum(text):
     assert deal_sum(text, valuations=True) is None
@@ -47,6 +65,7 @@ def test_a_valuation_is_not_the_money_raised():
     ("text", "jobs"),
     [
         ("to cut 2,400 jobs", 2400),
+        ("cuts two thousand jobs", 2000),
         ("axes 14K corporate roles", 14000),
         ("to cut 500 of its 9,000 staff", 500),
         ("cuts 10% of its 9,000 employees", None),

@@ -123,3 +123,25 @@ def test_any_text_gives_ranked_activities_whose_companies_are_their_parties(tagg
         assert sorted(tag.companies) == sorted(id for ids in tag.roles.values() for id in ids)
         assert set() < set(tag.companies) <= {company.id for company in tagging.companies}
         assert " ".join(tag.evidence.split()) in " ".join(f"{title} {text}".split())
+
+
+@pytest.mark.parametrize(
+    "title", ["Goldman Sachs says Intel may cut 10,000 jobs", "Barclays analysts expect Intel to cut jobs"]
+)
+def test_a_company_that_speaks_of_another_is_no_party(tagger, title):
+    assert activities(tagger, title)["layoff"].companies == ("intel",)
+
+
+def test_a_tender_that_is_won_is_a_contract(tagger):
+    assert set(activities(tagger, "Vestas wins Polish tender")) == {"contract"}
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("Pfizer's EUR1.2bn moment", "Pfizer has agreed to acquire Moderna, it said on Monday."),
+        ("Pfizer buys Moderna", "It was long expected by the market. The EUR1.2bn purchase closes in June."),
+    ],
+)
+def test_the_sum_may_stand_outside_the_report(tagger, title, text):
+    assert activities(tagger, title, text)["acquisition"].amount == Amount(1_200_000_000, "EUR")

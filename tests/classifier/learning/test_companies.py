@@ -59,8 +59,7 @@ def test_two_articles_confirm_a_name_and_reprints_count_once():
     two = [seen("Tatravia", number, "carmaker") for number in range(2)]
     assert sectors(two, "tatravia") == ("cars", "cars.makers")
     reprints = [
-        seen("Tatravia", number, "carmaker", story=0, publisher=f"{number}.example")
-        for number in range(9)
+        seen("Tatravia", number, "carmaker", story=0, publisher=f"{number}.example") for number in range(9)
     ]
     for too_few in (two[:1], reprints):
         assert "tatravia" not in learn(too_few).knowledge.by_id
