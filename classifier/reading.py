@@ -1,7 +1,8 @@
 """Reading an article once: its words, companies and descriptors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 from classifier.companies.descriptors import Descriptor
 from classifier.companies.finder import CompanyFinder, NamedCompany, word_classes
@@ -35,8 +36,17 @@ class Reader:
         self._table = WordTable(classes, recogniser.rows)
 
     def read(self, title: str, text: str, proposed: Iterable[str] = ()) -> Reading:
-        words = self._table.read(title, text)
-        return Reading(title, text, words, *self._finder.find(words, proposed))
+        return self.read_many([(title, text)], [proposed])[0]
+
+    def read_many(
+        self, articles: Sequence[tuple[str, str]], proposals: Iterable[Iterable[str]] | None = None
+    ) -> list[Reading]:
+        """Faster than one by one, with the same answers."""
+        words = [self._table.read(title, text) for title, text in articles]
+        found = self._finder.find(words, repeat(()) if proposals is None else proposals)
+        return [
+            Reading(*article, own, *each) for article, own, each in zip(articles, words, found, strict=True)
+        ]
 
     def read_foreign(self, title: str, text: str) -> Reading:
         """An article that is not in English gives its companies, and no descriptors."""

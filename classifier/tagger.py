@@ -14,7 +14,7 @@ from classifier.countries import find_countries
 from classifier.fingerprint import fingerprint, foreign_fingerprint
 from classifier.model.file import Model
 from classifier.reading import Reader, Reading
-from classifier.results import CompanyTag, SectorTag, Tagging
+from classifier.results import ActivityTag, CompanyTag, SectorTag, Tagging
 from classifier.stages.batch import ArticleBatch, Item, Origin, Scores
 from classifier.stages.interface import Choices, Decision, Thresholds
 from classifier.stages.subject import is_subject
@@ -73,11 +73,9 @@ class Tagger:
     def read(self, articles: Sequence[tuple[str, str]]) -> list[Reading]:
         """The words, companies and descriptors of each pair of title and text."""
         if self._pipeline is None:
-            return [self._reader.read(title, text) for title, text in articles]
+            return self._reader.read_many(articles)
         proposals = organisations(self._pipeline, (f"{title}\n{text}" for title, text in articles))
-        return [
-            self._reader.read(*article, names) for article, names in zip(articles, proposals, strict=True)
-        ]
+        return self._reader.read_many(articles, proposals)
 
     def _tag_own(self, items: Sequence[Item]) -> Iterator[Tagging]:
         for start in range(0, len(items), _BATCH):
@@ -85,8 +83,9 @@ class Tagger:
             batch = self.model.batch(self.read([item[:2] for item in part]), [item.origin for item in part])
             decision = self.model.decide(batch)
             closest = uncertainty(decision.scores, self.model.thresholds, self.model.taxonomy.is_level_one)
+            activities = list(map(self.model.activities.find, batch.readings))
             for row, uncertain in enumerate(closest.tolist()):
-                yield self._tagging(batch, decision, row, uncertain)
+                yield self._tagging(batch, decision, row, activities[row], uncertain)
 
     def _foreign(self, item: Item) -> Tagging:
         """Its words mean nothing to the model, but a company's sectors are the same in every language."""
@@ -111,10 +110,16 @@ class Tagger:
             fingerprint=foreign_fingerprint(item.title, item.text),
         )
 
-    def _tagging(self, batch: ArticleBatch, decision: Decision, row: int, uncertain: float) -> Tagging:
+    def _tagging(
+        self,
+        batch: ArticleBatch,
+        decision: Decision,
+        row: int,
+        activities: tuple[ActivityTag, ...],
+        uncertain: float,
+    ) -> Tagging:
         reading = batch.readings[row]
         sectors = [self._sector(batch, decision, row, c) for c in decision.chosen[row].nonzero()[0].tolist()]
-        activities = self.model.activities.find(reading)
         attached = {descriptor.end for company in reading.companies for descriptor in company.descriptors}
         return Tagging(
             sectors=_ranked(sectors),

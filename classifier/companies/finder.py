@@ -1,7 +1,8 @@
 """An article's companies, most salient first: find the names, link them, and read what stands beside them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from classifier.companies.context import Surroundings
 from classifier.companies.descriptors import Descriptor, DescriptorFinder, is_proper
@@ -9,7 +10,7 @@ from classifier.companies.foreign import foreign_mentions
 from classifier.companies.known import known_names
 from classifier.companies.linking import Linker, text_key
 from classifier.companies.linking import NamedCompany as NamedCompany
-from classifier.companies.mentions import has_title_case
+from classifier.companies.mentions import Mention, has_title_case
 from classifier.companies.naming import PLAUSIBLE, START, find_mentions
 from classifier.companies.recogniser import Recogniser
 from classifier.english import cues
@@ -51,16 +52,26 @@ class CompanyFinder:
         self._descriptors = DescriptorFinder(knowledge.lexicon)
         self._topics = {sector: frozenset(stems) for sector, stems in knowledge.lexicon.topics.items()}
 
-    def find(self, words: Words, proposed: Iterable[str] = ()) -> tuple[list[NamedCompany], list[Descriptor]]:
-        """The companies, and the descriptors that name a domain.
+    def find(
+        self, articles: Sequence[Words], proposals: Iterable[Iterable[str]]
+    ) -> list[tuple[list[NamedCompany], list[Descriptor]]]:
+        """For each article, the companies, and the descriptors that name a domain.
 
-        `proposed` holds names that another recogniser takes for organisations.
+        `proposals` holds, for each, names that another recogniser takes for organisations.
         """
+        # One step for all the articles, then the next: its tables stay in the processor's cache.
+        descriptors = list(map(self._common_descriptors, articles))
+        known = [known_names(self._knowledge, words) for words in articles]
+        mentions = list(map(partial(find_mentions, self._recogniser), articles, known, descriptors))
+        return list(map(self._link, articles, descriptors, mentions, proposals))
+
+    def _common_descriptors(self, words: Words) -> list[Descriptor]:
         headline_end = words.body if has_title_case(words) else 0
-        descriptors = [
-            d for d in self._descriptors.find(words) if d.end <= headline_end or not is_proper(words, d)
-        ]
-        mentions = find_mentions(self._recogniser, words, known_names(self._knowledge, words), descriptors)
+        return [d for d in self._descriptors.find(words) if d.end <= headline_end or not is_proper(words, d)]
+
+    def _link(
+        self, words: Words, descriptors: list[Descriptor], mentions: list[Mention], proposed: Iterable[str]
+    ) -> tuple[list[NamedCompany], list[Descriptor]]:
         surroundings, named = Surroundings(words, descriptors), set[int]()
         for mention in mentions:
             if PLAUSIBLE <= mention.score < 1 and (own := surroundings.descriptor_of(mention)) and own.keys:
