@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 from classifier.english import figures
-from classifier.english.activity_words import ABBREVIATIONS, DEFINITE, HEARSAY, PRONOUNS, TRADING
+from classifier.english.activity_words import ABBREVIATIONS, DEALING, DEFINITE, HEARSAY, PRONOUNS, TRADING
 from classifier.text.tokens import PARAGRAPH
 from classifier.text.words import CAPITAL, NUMBER, STOP, Words
 
@@ -33,7 +33,7 @@ _MOST = re.compile(rf"(?<![\d.])(?:5[1-9]|[6-9]\d|100)(?:\.\d+)? ?(?:{'|'.join(f
 #: A currency joined to its number, as in "US$5m", "EUR1.2bn" and "R900m".
 _JOINED_SUM = re.compile(
     rf".*\$|(?:{'|'.join(map(re.escape, sorted(_CURRENCIES)))})\.?\d"
-    rf"|[{''.join(figures.LETTERS)}]\d[\d.,]*[mb]"
+    rf"|[{''.join(figures.LETTERS)}]\d[\d.,]*[mbt]"
 )
 _HEARSAY = re.compile(HEARSAY, re.VERBOSE)
 _FIGURES = frozenset({MONEY, SHARE, COUNT})
@@ -129,12 +129,21 @@ def _sentence(
     symbols = list(map(meanings.get, words, words))
     if SHARE in words and not TRADING.isdisjoint(symbols) and _MOST.search(" ".join(folded[start:end])):
         symbols[words.index(SHARE)] = "MAJORITY"
-    if len(companies) > 1 and PRONOUNS.isdisjoint(words):
-        speaker = min(companies)
-        if _HEARSAY.match(" ".join(symbols[speaker:])):
-            del companies[speaker]
-            words[speaker] = symbols[speaker] = NAME
-    return Sentence(number, start, end, words, symbols, companies)
+    sentence = Sentence(number, start, end, words, symbols, companies)
+    for position in _no_parties(sentence) if len(companies) > 1 else ():
+        del companies[position]
+        words[position] = symbols[position] = NAME
+    return sentence
+
+
+def _no_parties(sentence: Sentence) -> list[int]:
+    """A company that only speaks of another, and a brand that its own company buys or sells."""
+    symbols, companies = sentence.symbols, sentence.companies
+    first, *later = companies
+    if PRONOUNS.isdisjoint(sentence.words) and _HEARSAY.match(" ".join(symbols[first:])):
+        return [first]
+    own = (n for n in later if companies[n] == companies[first])
+    return [n for n in own if symbols[n - 1 - (symbols[n - 1] == "of")] in DEALING]
 
 
 def _joined(figure: str, more: str) -> str:

@@ -33,6 +33,15 @@ _FIRMS = (
     fabricant enseigne filiale empresa compania fabricante aerolinea constructora farmaceutica
     petrolera azienda societa bedrijf""".split(),  # noqa: SIM905
 )
+#: These mean a firm only at the end of a compound.
+_ALSO_PEOPLE = frozenset(
+    """tochter bauer bauers rivale rivalen konkurrent konkurrenten riese riesen investor handler handlers
+    entwickler produzent produzenten spezialist""".split()  # noqa: SIM905
+)
+#: What a firm often saves, makes or reports, in a clause that puts its verb last.
+_OBJECTS = frozenset(
+    "geld personal strom gas wasser umsatz gewinn verlust insolvenz konkurs jobs autos".split()  # noqa: SIM905
+)
 _DEALS = frozenset({"ubernahme", "ubernahmeangebot", "fusion", "zusammenschluss", "muttergesellschaft"})
 #: Other languages have borrowed these of the English words that end companies' names.
 _LOANS = frozenset(
@@ -85,18 +94,23 @@ def foreign_mentions(knowledge: Knowledge, words: Words) -> list[Mention]:
     return sorted(mentions, key=lambda mention: mention.start)
 
 
+def _is_firm(words: Words, place: int) -> bool:
+    word = words.folded[place]
+    return word.endswith(_FIRMS) and (word not in _ALSO_PEOPLE or words.tokens[place - 1] == "-")
+
+
 def _is_described(words: Words, start: int, end: int) -> bool:
     """As in "der Autozulieferer Bosch", "la société Orange" and "der Bosch-Konzern"."""
     if words.tokens[end] == "-":
         return words.folded[end + 1] in _AFTER_HYPHEN
-    return words.folded[start - 1].endswith(_FIRMS) and start != words.body
+    return _is_firm(words, start - 1)
 
 
 def _described(words: Words, start: int) -> Mention | None:
     """An unknown name beside a word for a firm. In German, a noun in that place has a capital too."""
     tokens, folded, classes = words.tokens, words.folded, words.classes
     follows_deal = folded[start - 1] in ("von", "mit") and folded[start - 2] in _DEALS
-    if not (follows_deal or folded[start - 1].endswith(_FIRMS)):
+    if not (follows_deal or _is_firm(words, start - 1)) or folded[start] in _OBJECTS:
         return None
     end = start + 1
     while classes[end] & CAPITAL and end - start < _LONGEST_NAME:
@@ -165,7 +179,7 @@ def _incorporated(words: Words, known: dict[int, KnownName]) -> Iterator[Mention
         if tokens[form] in _GROUP_WORDS and tokens[form - 1] != "-":
             name_end = form + 1
         elif words.classes[form] & cues.LEGAL and (
-            not tokens[form].istitle() or tokens[form] in _TITLED_FORMS
+            not tokens[form].istitle() or "." in tokens[form] or tokens[form] in _TITLED_FORMS
         ):
             name_end = form - (tokens[form - 1] in (",", "&"))
         else:

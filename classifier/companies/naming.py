@@ -10,8 +10,8 @@ from classifier.companies.known import AMBIGUOUS, BRAND, CLEAR, OBSCURE, KnownNa
 from classifier.companies.mentions import Mention, legal_end, name_end_of
 from classifier.companies.recogniser import Recogniser
 from classifier.companies.stated_tickers import Stated, stated_tickers
-from classifier.english import contexts, cues
-from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words
+from classifier.english import contexts, cues, figures
+from classifier.text.words import CAPITAL, NUMBER, SENTENCE_END, STOP, Words
 
 #: A span that scores less is no mention, even of a company that the article names elsewhere.
 _FAINTEST = 0.02
@@ -70,6 +70,7 @@ def _parts(words: Words, known: dict[int, KnownName], start: int, end: int) -> I
         start += 1
     while start < end - 1 and classes[end - 1] & _BETWEEN and not classes[end - 1] & CAPITAL:
         end -= 1
+    start += end > start + 1 and words.tokens[start] in contexts.LEADING_LEGAL_FORMS and start not in known
     is_owner = words.folded[start + 1] == contexts.POSSESSIVE and start not in known
     if end > start + 2 and classes[start] & cues.PLACE and is_owner:
         start += 2  # "Japan's Sharp"
@@ -83,7 +84,8 @@ def _parts(words: Words, known: dict[int, KnownName], start: int, end: int) -> I
             start = following.start
         else:
             break
-    if start < end:
+    is_currency = end == start + 1 and classes[end] & NUMBER and words.tokens[start] in figures.CODES
+    if start < end and not is_currency:
         yield start, end
 
 

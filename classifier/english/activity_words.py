@@ -250,6 +250,8 @@ ASIDES = frozenset({"AFTER", "WHICH", "as", "while", "if", "when", "because", "c
 PRICING = frozenset({"DEAL", "CONTRACT", "FINE", "SETTLE", "worth", "valued", "value", "pay", "paid", "cost"})
 #: Beside these, more than half is a majority.
 TRADING = frozenset({"STAKE", "BUY", "ACQUIRE", "SELL"})
+#: After these, a company's other name is a business that it buys or sells.
+DEALING = frozenset({"BUY", "ACQUIRE", "SELL", "SALE", "TAKEOVER"})
 LINKS = frozenset(
     {"to", "by", "from", "of", "with", "for", "in", "at", "on", "against", "over", "into", "as"}
 )
@@ -265,7 +267,7 @@ BUSINESS = frozenset(
     """.split()  # noqa: SIM905
 )
 #: Meanings by which one company only speaks of another, as in "X analysts say that Y may cut jobs".
-HEARSAY = r"""@\ (?:(?:'s\ )?ANALYST\ )?(?:SAY|EXPECT|WARN|thinks?|believes?)\ (?:WHICH\ )?
+HEARSAY = r"""@\ (?:(?:'s\ )?ANALYST\ )?(?:SAY|REPORT|EXPECT|WARN|:|thinks?|believes?)\ (?:WHICH\ )?
     @\ (?:MAY|WILL|PLAN|MULL|BE|to|should|must)\b"""
 #: A full stop after these need not end the sentence.
 ABBREVIATIONS = frozenset(

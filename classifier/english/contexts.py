@@ -23,6 +23,8 @@ POSTING = frozenset({"posted", "post", "wrote", "said", "us", "him", "her", "vid
 NO_LEGAL_FORMS = frozenset({"Spa", "Oy", "Se", "Kg", "Sab", "Pao", "Zao"})
 NO_LEGAL_FORMS_AFTER_COMMA = frozenset({"CO", "SA", "AB", "NV", "SE", "Limited"})
 SMALL_LEGAL_FORMS = frozenset({"plc", "inc", "ltd", "p.l.c", "mbH", "s.r.o", "s.r.l"})
+#: These stand before the name: "PJSC Gazprom".
+LEADING_LEGAL_FORMS = frozenset({"PT", "PJSC", "OJSC", "JSC", "PAO", "OAO", "OOO", "Oy"})
 #: They are legal forms only before another: "Private Limited", "(Pty) Ltd".
 BEFORE_LEGAL_FORMS = frozenset({"private", "public", "p", "pty", "pvt", "m"})
 

@@ -7,10 +7,10 @@ SIGNS = {
     "nz$": "NZD", "hk$": "HKD", "s$": "SGD", "r$": "BRL", "nt$": "TWD", "t$": "TWD", "mx$": "MXN",
     "rmb": "CNY", "sfr": "CHF", "skr": "SEK", "nkr": "NOK", "dkr": "DKK", "rm": "MYR", "rp": "IDR",
     "dh": "AED", "₦": "NGN", "₱": "PHP", "₺": "TRY", "₪": "ILS", "ksh": "KES", "cdn$": "CAD", "can$": "CAD",
-    "aus$": "AUD", "sg$": "SGD", "mex$": "MXN", "dhs": "AED", "tk": "BDT", "cn¥": "CNY", "₨": "INR",
+    "aus$": "AUD", "sg$": "SGD", "mex$": "MXN", "dhs": "AED", "sr": "SAR", "cn¥": "CNY", "₨": "INR",
 }  # fmt: skip
 #: These are signs only when joined to a number with a scale: R1.2bn, but not the R1200 motorcycle.
-LETTERS = {"r": "ZAR", "n": "NGN", "p": "PHP"}
+LETTERS = {"r": "ZAR", "n": "NGN", "p": "PHP", "w": "KRW"}
 CODES = """USD EUR GBP JPY INR KRW CAD AUD NZD HKD SGD BRL TWD MXN CNY CHF SEK NOK DKK MYR IDR AED SAR QAR
     NGN PHP ILS KES ZAR PLN CZK HUF RUB THB VND EGP""".split()  # noqa: SIM905
 #: Names that stand after it. Crowns and pesos need their country.
@@ -34,7 +34,7 @@ SCALES = {
         10**6: "m mn mm mln mil mill mio million millions",
         10**7: "cr crore crores",
         10**9: "b bn bln bil mrd billion billions",
-        10**12: "t tn trn trln trillion",
+        10**12: "t tn tr trn trln trillion",
     }.items()
     for word in words.split()
 }

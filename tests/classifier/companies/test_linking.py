@@ -101,6 +101,15 @@ def test_a_stated_ticker_reaches_its_company(tagger, stated, tickers):
     assert [f"{ticker.mic}:{ticker.symbol}" for ticker in company.tickers] == tickers.split()
 
 
+def test_a_legal_form_may_stand_before_the_name(tagger):
+    assert [company.id for company in tagger.tag("PJSC Gazprom cuts output").companies] == ["gazprom"]
+
+
+def test_a_currency_is_no_company(tagger):
+    tagging = tagger.tag("BRIEF-Halvorsen ASA Q2 EBITDA Rises To NOK 45 Mln")
+    assert [company.name for company in tagging.companies] == ["Halvorsen"]
+
+
 def test_a_stated_ticker_wins_over_the_name(tagger):
     (company,) = tagger.tag("", "Woolworths (JSE: WHL) said that food sales rose.").companies
     assert (company.id, company.tickers) == ("woolworths-holdings", (Ticker("WHL", "XJSE"),))
@@ -124,6 +133,8 @@ def test_a_second_listing_keeps_the_link(tagger):
         ("fr", "Le bénéfice d'Airbus recule, et celui de L'Oréal progresse.", "airbus loreal"),
         ("fr", "La société Valmeire ferme une usine.", "valmeire"),
         ("es", "La empresa Solmarca entra en concurso.", "solmarca"),
+        ("es", "Ayer quebró Solmarca S.L. en Sevilla.", "solmarca"),
+        ("de", "Bauer Huber und seine Tochter Mia, sieben, sehen, wie der Stromversorger Geld spart.", ""),
         ("es", "Iberdrola y Apple firman un acuerdo en Madrid.", "apple iberdrola"),
     ],
 )
