@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from classifier.companies.known import AMBIGUOUS, CLEAR, OBSCURE, KnownName, known_names
 from classifier.companies.mentions import Mention, legal_end
@@ -42,6 +43,7 @@ _ALSO_PEOPLE = frozenset(
 _OBJECTS = frozenset(
     "geld personal strom gas wasser umsatz gewinn verlust insolvenz konkurs jobs autos".split()  # noqa: SIM905
 )
+_AFTER_DEAL = ("von", "mit")
 _DEALS = frozenset({"ubernahme", "ubernahmeangebot", "fusion", "zusammenschluss", "muttergesellschaft"})
 #: Other languages have borrowed these of the English words that end companies' names.
 _LOANS = frozenset(
@@ -62,7 +64,7 @@ def without_elisions(text: str) -> str:
         is_in_name = elided and elided[1][:1].isupper() and elided.start() > 0
         return f"{mark[0]} " if elided and not is_in_name else mark[0]
 
-    return _APOSTROPHE.sub(parted, text)
+    return _APOSTROPHE.sub(parted, text) if "'" in text or "’" in text else text
 
 
 def foreign_mentions(knowledge: Knowledge, words: Words) -> list[Mention]:
@@ -83,15 +85,24 @@ def foreign_mentions(knowledge: Knowledge, words: Words) -> list[Mention]:
             add(Mention(name.start, name.end, name.end, score, name.spelling))
     for last in words.where(cues.ENDING):
         add(_in_english(words, last))
+    folded = words.folded
     for start in words.where(CAPITAL):
-        if start not in taken:
-            add(_described(words, start) or _genitive(knowledge, words, start))
+        if _may_introduce(folded[start - 1]):
+            add(_described(words, start))
+        if folded[start][-1:] == "s":
+            add(_genitive(knowledge, words, start))
     unknown = (m for m in mentions if not m.spelling and m.name_end - m.start <= 2)
     firsts = {words.tokens[mention.start] for mention in unknown}
     if firsts:  # Their short forms.
         alone = (n for n in words.where(CAPITAL) if words.tokens[n] in firsts and n not in taken)
         mentions += [Mention(n, n + 1, n + 1, _DOUBTFUL) for n in alone if not words.classes[n + 1] & CAPITAL]
     return sorted(mentions, key=lambda mention: mention.start)
+
+
+@lru_cache(maxsize=20_000)
+def _may_introduce(word: str) -> bool:
+    """A quick first test, since German has so many capitals."""
+    return word in _AFTER_DEAL or word.endswith(_FIRMS)
 
 
 def _is_firm(words: Words, place: int) -> bool:
@@ -109,7 +120,7 @@ def _is_described(words: Words, start: int, end: int) -> bool:
 def _described(words: Words, start: int) -> Mention | None:
     """An unknown name beside a word for a firm. In German, a noun in that place has a capital too."""
     tokens, folded, classes = words.tokens, words.folded, words.classes
-    follows_deal = folded[start - 1] in ("von", "mit") and folded[start - 2] in _DEALS
+    follows_deal = folded[start - 1] in _AFTER_DEAL and folded[start - 2] in _DEALS
     if not (follows_deal or _is_firm(words, start - 1)) or folded[start] in _OBJECTS:
         return None
     end = start + 1
@@ -141,7 +152,7 @@ def _in_english(words: Words, last: int) -> Mention | None:
 def _genitive(knowledge: Knowledge, words: Words, start: int) -> Mention | None:
     """As in "Apples neuer Chef"."""
     word = words.folded[start]
-    if word[-1] != "s" or len(word) < 5:
+    if len(word) < 5:
         return None
     spelling, _ = knowledge.names.longest([word[:-1]], 0, 1)
     if not spelling or spelling.text != words.tokens[start][:-1]:

@@ -105,6 +105,8 @@ def _mention(words: Words, known: dict[int, KnownName], start: int, end: int, sc
         score /= 2
     if (with_form := legal_end(words, name_end)) > name_end and score >= PLAUSIBLE:
         score = 1.0
+    elif not name and name_end == start + 1 and words.classes[start] & (cues.PLACE | cues.ENDING):
+        score /= 2  # "California" or "Group" alone
     return Mention(start, name_end, max(end, with_form), score, name.spelling if name else None)
 
 

@@ -66,8 +66,8 @@ def _after_market(words: Words, colon: int) -> Iterator[Stated]:
             return
     after, mic = _before_brackets(tokens, start if opening is None else opening), market_code(market)
     for symbol in symbols:
-        suffixed = None if mic else parse_ticker(symbol)
-        yield Stated(after, start, end, suffixed or Ticker(symbol, mic))
+        typed = parse_ticker(symbol)  # Its suffix may name the market, as in "LSE: TSCO.L".
+        yield Stated(after, start, end, typed if typed and mic in (None, typed.mic) else Ticker(symbol, mic))
     if tokens[start - 1] in (",", "/", AND, "&") and is_market(tokens[start - 2]) and opening == start - 3:
         yield Stated(after, start - 2, start, Ticker(symbols[0], market_code(tokens[start - 2])))
 

@@ -60,7 +60,7 @@ _BY_NAME: dict[str, str | None] = {
     name: mic for mic, (names, _) in _MARKETS.items() for name in (mic.lower(), *names.split("|"))
 }
 #: These may follow a market's name.
-_TITLES = ("stock exchange", "exchange", "stock market", "main market", "main board")
+_TITLES = ("stock exchange", "exchange", "stock market", "main market", "main board", "code", "symbol")
 _TIERS = {
     "XNAS": "nasdaq global select|nasdaq global select market|nasdaq global market|nasdaq capital market",
     "XSTO": "nasdaq first north|nasdaq first north growth market",

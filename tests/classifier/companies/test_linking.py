@@ -91,6 +91,8 @@ def test_a_legal_form_is_part_of_the_mention_and_not_of_the_name(tagger, form):
         (" SE (Frankfurt Stock Exchange: HLV)", "XFRA:HLV"),
         (" (Euronext Paris: FR0012345678 - HLVA)", "XPAR:HLVA"),
         (" Limited (stock code: 9357.HK)", "XHKG:9357"),
+        (" plc (LSE:HLV.L)", "XLON:HLV"),
+        (" Ltd (ASX Code: HLV)", "XASX:HLV"),
         (" Ltd (London, UK)", ""),
         (" plc (HLVA.L)", "XLON:HLVA"),
         (", a clinical-stage company (NASDAQ: HLVA),", "XNAS:HLVA"),
@@ -103,6 +105,11 @@ def test_a_stated_ticker_reaches_its_company(tagger, stated, tickers):
 
 def test_a_legal_form_may_stand_before_the_name(tagger):
     assert [company.id for company in tagger.tag("PJSC Gazprom cuts output").companies] == ["gazprom"]
+
+
+def test_a_nationality_is_no_company(tagger):
+    text = "German publisher Axel Springer and Korean electronics group Samsung announced a partnership."
+    assert {company.mentions[0] for company in tagger.tag("", text).companies} == {"Axel Springer", "Samsung"}
 
 
 def test_a_currency_is_no_company(tagger):
