@@ -20,8 +20,8 @@ _TOKEN = re.compile(
     r"""|(?<![^\s(–—−-])['‘](?P<single>[^'‘’"]+)['’](?![^\s)])|(?P<word>[^\s"()|]+)"""
 )
 _OPERATORS = ("AND", "OR", "NOT")
-#: What other search boxes take: tesc* and title:tesco.
-_FOREIGN = re.compile(r"\w\*$|^[a-z]+:[^\W\d]")
+#: What other search boxes take: tesc*, title:tesco and !aldi.
+_FOREIGN = re.compile(r"\w\*$|^([a-z]+:|!)[^\W\d]")
 _SHOUTED = re.compile(r"[A-Z]{4}")
 
 

@@ -49,6 +49,10 @@ def test_values_are_taken_as_people_type_them(ids, store):
         ({"q": "* ^"}, "not understood: a word is missing"),
         ({"q": "tesc*"}, "not understood"),
         ({"q": "title:tesco"}, "not understood"),
+        ({"q": "tesco !aldi"}, "not understood"),
+        ({"company": "aal"}, "could be .*American Airlines"),
+        ({"company": "$aal"}, "could be .*American Airlines"),
+        ({"company": "ba"}, "could be .*Boeing"),
         ({"q": "(" * 500 + "a"}, "8 deep"),
         ({"company": "Nestl\udce9"}, "company is not UTF-8"),
         ({"company": "Tescco"}, "did you mean Tesco"),
@@ -145,6 +149,13 @@ def test_a_company_is_found_by_any_of_its_names(archive, ids, store, tagger):
     with pytest.raises(FilterError) as shared:
         ids(company="BA")
     assert "boeing" in dict(shared.value.suggestions).keys() & offered("BA").keys()
+
+
+def test_a_name_or_its_start_outranks_a_ticker_that_looks_like_it(archive, ids, store, tagger):
+    store(event("a", companies=[company("marks-and-spencer")]), event("b", companies=["Lidl"]))
+    assert ids(company="M&S") == ids(company="m&s") == "a"
+    first = [companies_called(archive, tagger.model.knowledge, typed, 10)[0] for typed in ("lid", "LID")]
+    assert [total.value for total in first] == ["lidl", "lidco-group"]
 
 
 def test_a_portfolio_may_have_ten_thousand_companies(archive, store, tagger):
