@@ -21,15 +21,15 @@ from stream.web.visit import PAGE, Visit
 MOST, MOST_STORIES = 500, 100
 
 
-class Article(Event, frozen=True, kw_only=True):
+class ArchivedEvent(Event, frozen=True, kw_only=True):
     """An event's latest revision, with its story. With `fields`, it has `id` and the fields that you name."""
 
     story: str | None
     relation: Relation | None
 
 
-#: An `Article`, or some of its fields.
-Fields = Annotated[dict[str, Any], Meta(extra_json_schema={"$ref": "#/components/schemas/Article"})]
+#: An `ArchivedEvent`, or some of its fields.
+Fields = Annotated[dict[str, Any], Meta(extra_json_schema={"$ref": "#/components/schemas/ArchivedEvent"})]
 Next = Annotated[str | None, Meta(description="The address of the next page, or null at the end.")]
 
 
@@ -148,8 +148,8 @@ def chosen_fields(visit: Visit) -> Callable[[Found], Fields]:
     names = [
         name for value in visit.url.query.getall("fields", []) for name in value.replace(",", " ").split()
     ]
-    for name in (name for name in names if name not in Article.__struct_fields__):
-        raise InputError(f"there is no field {name}; there are {', '.join(Article.__struct_fields__)}")
+    for name in (name for name in names if name not in ArchivedEvent.__struct_fields__):
+        raise InputError(f"there is no field {name}; there are {', '.join(ArchivedEvent.__struct_fields__)}")
 
     def shown(found: Found) -> Fields:
         whole = as_object(found)

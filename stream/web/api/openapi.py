@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from stream.web.api.articles import Article
+from stream.web.api.articles import ArchivedEvent
 from stream.web.api.call import Call
 from stream.web.api.calls import CALLS
 
@@ -27,9 +27,9 @@ class Failure(msgspec.Struct):
 
 @cache
 def document() -> dict[str, Any]:
-    kinds = [Article, Failure, *(kind for call in CALLS for kind in call.types.values())]
+    kinds = [ArchivedEvent, Failure, *(kind for call in CALLS for kind in call.types.values())]
     schemas, components = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
-    components["Article"]["required"] = ["id"]
+    components["ArchivedEvent"]["required"] = ["id"]
     (_, failure, *rest), paths = schemas, dict[str, dict[str, Any]]()
     in_order = iter(rest)
     for call in CALLS:
