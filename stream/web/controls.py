@@ -13,6 +13,7 @@ from classifier.errors import InputError
 from stream.archive.filter import AnyOf, Filter
 from stream.archive.parsing import CHOICES, PARAMETERS, FilterError
 from stream.archive.query import SYNTAX_HINT
+from stream.feeds.subscriptions import Subscriptions, read_feed
 from stream.watches.store import Watches
 from stream.web.rendering import address, country, redirect, words
 from stream.web.visit import Pairs, Visit
@@ -152,6 +153,9 @@ def _name(visit: Visit, kind: str, value: str) -> str:
         return model.taxonomy[value].name
     if kind == "company" and (known := model.knowledge.by_id.get(value)):
         return known.name
+    if kind == "feed" and not visit.archive.total(kind, value):
+        with Subscriptions(visit.console.settings.home) as subscriptions:
+            return feed.name if (feed := read_feed(subscriptions.db, value)) else value
     if kind in ("sector", "company", "feed", "publisher"):
         return total.name if (total := visit.archive.total(kind, value)) else value
     return country(value) if kind == "country" else words(value)

@@ -17,6 +17,27 @@ document.addEventListener("click", (event) => {
   if (repeated || event.detail > 1) event.preventDefault();
 });
 
+// A browser drops keys while it loads a page, and the next sector's name may be on its way.
+async function addInPlace(form) {
+  const body = new URLSearchParams(new FormData(form)), field = form.elements.add;
+  field.value = "";
+  const answer = await fetch(form.action, { method: "POST", body }).catch(() => null);
+  const next = new DOMParser().parseFromString((await answer?.text().catch(() => "")) ?? "", "text/html");
+  const nextField = next.forms.add?.elements.add;
+  if (!nextField) {
+    // Let the browser show what is wrong. The revision in the form keeps it from being saved twice.
+    field.value = body.get("add");
+    return form.submit();
+  }
+  const typed = field.value || nextField.value;
+  document.querySelector("main").replaceWith(next.querySelector("main"));
+  nextField.focus();
+  nextField.value = typed;
+  nextField.setSelectionRange(typed.length, typed.length);
+  setSaving(false);
+  history.replaceState(null, "", next.body.dataset.address ?? answer.url);
+}
+
 document.addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
   const question = event.target.dataset.confirm;
@@ -24,6 +45,9 @@ document.addEventListener("submit", (event) => {
   setSaving(true);
   // The person may stop the request, and nothing tells of that.
   setTimeout(setSaving, SAVING_MS, false);
+  if (event.target.id !== "add") return;
+  event.preventDefault();
+  addInPlace(event.target);
 });
 
 document.addEventListener("keydown", (event) => {
@@ -48,6 +72,7 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("DOMContentLoaded", () => {
   ready = true;
   document.querySelector("[autofocus]")?.focus();
+  document.getElementById(location.hash.slice(1))?.scrollIntoView();
   // This page is the answer to a form, and reloading it should not post again.
   const { address } = document.body.dataset;
   if (address) history.replaceState(null, "", address);

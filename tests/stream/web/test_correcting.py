@@ -139,6 +139,17 @@ def test_typing_a_second_sector_fires_no_keys(console, page, queue):
     assert (label(console, "typed"), label(console, "bystander")) == (["retail", "telecoms"], None)
 
 
+def test_what_is_typed_during_a_save_is_kept(console, page, queue):
+    queue(hasty=["retail"])
+    page.goto(f"{console.url}/review")
+    with closing(sqlite3.connect(archive_path(console.settings.home), timeout=120)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        page.keyboard.type("atelecoms\nmin")
+    expect(sectors(page)).to_have_count(2)
+    page.keyboard.type("ing")
+    expect(page.get_by_label("Add a sector")).to_have_value("mining")
+
+
 def test_a_word_that_is_no_sector_gets_choices_beside_the_field(console, page):
     console.publish(event("vague"))
     page.goto(f"{console.url}/articles/vague")

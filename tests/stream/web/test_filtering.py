@@ -74,6 +74,12 @@ def test_the_company_box_completes_any_name_and_replaces_the_last(console, page)
     expect(control(page, "Company")).to_have_value("Northvolt")
 
 
+def test_a_second_company_is_offered_with_its_facts_on_their_own_line(console, page):
+    page.goto(f"{console.url}/?company=tesco")
+    control(page, "Or another firm").fill("Northv")
+    expect(page.locator("li[role=option] small").first).to_have_css("display", "block")
+
+
 def test_a_doubtful_value_keeps_the_other_filters_and_offers_choices(console, page):
     page.goto(f"{console.url}/?q=jobs&sector=retail&company=Tescco")
     expect(control(page, "Sector")).to_have_value("retail")

@@ -78,6 +78,7 @@ def test_a_feed_is_added_changed_retried_and_removed(fresh, page):
         expect(page.locator("#feeds .next")).to_have_text("now")
     assert feed().next_poll <= datetime.now(UTC)
 
+    assert "Port news" in fresh.soup(f"/?feed={feed().id}").select_one(".chosen").text
     fresh.publish(event("carried", feed=FeedRef(feed().id, "Port news")))
     page.reload()
     assert page.locator(".archived").inner_text() == str(len(fresh.ids(f"/?feed={feed().id}"))) == "1"

@@ -43,6 +43,7 @@ def test_a_portfolio_goes_from_a_spreadsheet_to_an_alert_and_a_briefing(console,
     )
     page.get_by_role("button", name="Preview").click()
     expect(page.locator("#rows .state")).to_have_text(["Unmatched", "Known", "Known"])
+    expect(page.locator("#rows .state").last).to_be_in_viewport()
     expect(page.locator(".articles .headline")).to_have_text(["Talks over Kessaro", "Tesco adds jobs"])
     assert console.json("/api/watches") == {"watches": []}
 
