@@ -16,8 +16,9 @@ from typing import Any
 from bench.companies_finer import counted, load_articles, normalise
 from bench.pages import DATA
 from classifier import Tagger
-from classifier.results import Tagging
+from classifier.results import Tagging, Ticker
 from classifier.tagger import Item
+from classifier.text.tickers import parse_ticker
 from classifier.training.measures import f1, ratio
 
 #: Right names, wrong ones and missed ones.
@@ -78,7 +79,7 @@ def report(tagger: Tagger, part: str) -> None:
     counts = [compare_names(counted(names), counted(_mentions(t))) for (_, names), t in pairs]
     print(f"{'FiNER':20} {len(articles):4}", summary(counts))
     reached = [
-        any(ticker.symbol == symbol.rstrip(".") for company in t.companies for ticker in company.tickers)
+        any(_is_stated(ticker, symbol) for company in t.companies for ticker in company.tickers)
         for (text, _), t in pairs
         for symbol in set(_STATED.findall(text))
     ]
@@ -107,6 +108,11 @@ def report_tickers(tagger: Tagger) -> None:
         for symbol in case["symbols"].split()
     ]
     print(f"{'written tickers':20} {len(reached):4} {sum(reached) / len(reached):.1%} reach their company")
+
+
+def _is_stated(ticker: Ticker, written: str) -> bool:
+    """An event gives "BARC.L" as BARC on XLON."""
+    return ticker.symbol == written.rstrip(".") or ticker == parse_ticker(written)
 
 
 def _mentions(tagging: Tagging) -> list[str]:
