@@ -50,7 +50,9 @@ def cpu_seconds(worker: Running) -> tuple[float, float]:
     return sum(process.cpu_times()[:2]), sum(sum(child.cpu_times()[:2]) for child in process.children())
 
 
-def through_workers(settings: Settings, articles: list[tuple[Article, bytes]], count: int) -> tuple[float, float, float]:
+def through_workers(
+    settings: Settings, articles: list[tuple[Article, bytes]], count: int
+) -> tuple[float, float, float]:
     """CPU seconds per article of the workers and of their tagging processes, and articles a second."""
     with ExitStack() as exits:
         topics = exits.enter_context(open_topics(settings))
@@ -60,8 +62,12 @@ def through_workers(settings: Settings, articles: list[tuple[Article, bytes]], c
 
         def publish(articles: list[tuple[Article, bytes]]) -> None:
             """Each under a new id, since a worker drops a second copy."""
-            renamed = ((msgspec.structs.replace(article, id=uuid.uuid4().hex), page) for article, page in articles)
-            messages = [Message(topics.names.articles, a.id.encode(), encode_article(a, page)) for a, page in renamed]
+            renamed = (
+                (msgspec.structs.replace(article, id=uuid.uuid4().hex), page) for article, page in articles
+            )
+            messages = [
+                Message(topics.names.articles, a.id.encode(), encode_article(a, page)) for a, page in renamed
+            ]
             for start in range(0, len(messages), 200):
                 topics.publish(messages[start : start + 200])
 
