@@ -19,6 +19,8 @@ MOST_REVISIONS = 10
 _MOST_VAIN_LOOKS = 3
 #: With fewer characters, a page says nothing.
 _SOME_TEXT = 100
+#: Fewer of a headline's words may be in any text by chance.
+_TELLING_WORDS = 4
 
 
 class Sent(Struct, frozen=True, array_like=True):
@@ -58,7 +60,7 @@ def is_copy(sent: Sent, draft: Draft, same_entry: bool, still_listed: Callable[[
         return same_entry and not same_feed
     if same_headline and old.published == new.published and (same_summary or size >= WHOLE_TEXT):
         return True
-    return size >= WHOLE_TEXT and _bears_out_headline(draft, same_headline)
+    return size >= WHOLE_TEXT and _bears_out_headline(draft, same_headline, same_summary)
 
 
 def is_same_page(sent: Sent, draft: Draft) -> bool:
@@ -148,10 +150,13 @@ def _share_kept(old: Gist, draft: Draft) -> float:
     return _overlap(set(_telling(unpacked(old.runs))) - furniture, now)
 
 
-def _bears_out_headline(draft: Draft, same_headline: bool) -> bool:
+def _bears_out_headline(draft: Draft, same_headline: bool, same_summary: bool) -> bool:
     """Then the text is the article, and not what the site shows on every page."""
     text, words = html.unescape(" ".join(draft.own_runs)).casefold(), draft.headline_words
     absent = [word for word in words if word.removesuffix("s") not in text]
+    # Headlines have verbs of their own, such as "urge". Half will do where the entries say the same too.
+    if same_headline and same_summary and len(words) - len(absent) >= max(len(absent), _TELLING_WORDS):
+        return True
     numbers_agree = same_headline or not any(map(str.isdigit, absent))
     return bool(words) and len(absent) <= len(words) / 4 and numbers_agree
 

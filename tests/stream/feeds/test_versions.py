@@ -137,6 +137,23 @@ def test_a_copy_at_another_address_is_not_published(home, site, copy, order):
     assert len(published + poll(home, site, second)) == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "summaries", "articles"),
+    [
+        (TEXT, ("", ""), 1),
+        (TEXT, (SUMMARY, SUMMARY), 1),
+        (TEXT, ("One", "Two"), 2),
+        (prose("We", 6), ("", ""), 2),
+    ],
+)
+def test_a_copys_headline_may_have_words_of_its_own_unless_the_text_may_be_the_sites(
+    home, site, text, summaries, articles
+):
+    title = "Norrvane bosses urge calm in report on hard year"
+    first, copy = (item(site, f"/{n}", title, text, n * 60, description=summaries[n]) for n in (0, 1))
+    assert len(poll(home, site, first) + poll(home, site, copy, feed="/other")) == articles
+
+
 def test_one_text_under_another_headline_is_an_edit_only_if_it_replaces_the_first(home, site):
     poll(home, site, item(site, "/a"))
     assert poll(home, site, item(site, "/b", "Norrvane said next year would be better", at=HOUR)) == []
