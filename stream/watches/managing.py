@@ -25,6 +25,7 @@ from stream.records.event import Event
 from stream.records.watch import WatchRecord
 from stream.topics import Topics
 from stream.watches.deliveries import send
+from stream.watches.feeds import with_feed_ids
 from stream.watches.matching import matched_names
 from stream.watches.portfolio import Portfolio
 from stream.watches.store import Watches
@@ -71,7 +72,8 @@ def add_watch(
         same = [name for name in watches.names() if name.lower() == checked_name(watch.name).lower()]
         if same and not overwrite:
             raise InputError(f"there is a watch {same[0]} already; replace it, or choose another name")
-        watch = replace(watch, name=checked_name(same[0] if same else watch.name))
+        wanted = with_feed_ids(watch.filter, settings.home, archive)
+        watch = replace(watch, name=checked_name(same[0] if same else watch.name), filter=wanted)
         targets = [url.strip() for url in targets]
         if watch.briefing and not (targets or (same and watches.addresses(watch.name))):
             raise InputError("a daily briefing needs a target to be sent to")
