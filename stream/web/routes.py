@@ -71,6 +71,8 @@ def build_app(console: Console, token: str, registry: CollectorRegistry) -> web.
 
     async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(access.HEADERS)
+        if token and response.content_type == "text/html":  # Or Back would show it after signing out.
+            response.headers["Cache-Control"] = "no-store"
 
     templates()
     app = web.Application(middlewares=[_failures(console), access.gate(token)], client_max_size=_MOST_BYTES)

@@ -51,6 +51,7 @@ def found_by(visit: Visit, filter: Filter | None, limit: int = PAGE) -> dict[str
         "results": visit.page_of(filter, limit),
         "count": visit.archive.matches(filter, _COUNT_SECONDS),
         "matcher": Matcher(filter) if filter.words else None,
+        "dates_crossed": filter.since and filter.until and filter.since >= filter.until,
     }
 
 

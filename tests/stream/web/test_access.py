@@ -115,6 +115,17 @@ def test_signing_in_again_and_out_behind_a_tls_proxy(guarded, page):
         assert not page.context.cookies()
 
 
+def test_back_after_signing_out_asks_for_the_token(guarded, page):
+    page.goto(f"{guarded.url}/status")
+    page.get_by_label("Access token").fill("sésame")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Sign out").click()
+    page.wait_for_url(f"{guarded.url}/")
+    page.go_back()
+    assert page.url.endswith("/status")
+    expect(page.get_by_label("Access token")).to_be_visible()
+
+
 def test_atom_links_keep_the_proxys_scheme(console):
     feed = console.request("/articles.atom?q=volvo", X_Forwarded_Proto="https").text
     assert console.url.replace("http:", "https:") in feed and console.url not in feed

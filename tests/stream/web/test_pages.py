@@ -242,3 +242,8 @@ def test_the_longest_whole_spelling_is_highlighted():
 def test_highlighting_keeps_the_text(text, spellings):
     article = event("a", companies=[company("A", mentions=spellings[::2])], descriptors=spellings[1::2])
     assert "".join(piece.text for piece in Highlighter(article).pieces(text)) == text
+
+
+@pytest.mark.parametrize(("until", "crossed"), [("2001-05-04", True), ("2001-05-05", False)])
+def test_dates_in_the_wrong_order_are_named(console, until, crossed):
+    assert ("From is after To" in console.request(f"/?since=2001-05-05&until={until}").text) == crossed
