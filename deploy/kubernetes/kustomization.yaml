@@ -3,4 +3,4 @@ kind: Kustomization
 resources: [settings.yaml, home.yaml, workers.yaml]
 images:
   # Name the image as you pushed it.
-  - {name: sectorwire, newName: sectorwire, newTag: 0.1.0}
+  - {name: sectorwire, newName: sectorwire, newTag: 0.2.0}
