@@ -9,7 +9,10 @@ const setSaving = (now) => (saving = document.body.classList.toggle("saving", no
 
 // The second half of a double click may land on the next page, on another article's button.
 document.addEventListener("click", (event) => {
-  if (!event.detail || !event.target.closest("form[method=post] button, button[form]")) return;
+  if (!event.detail || !event.target.closest("form[method=post] button, button[form]")) {
+    // After a click elsewhere, the next one is no second half.
+    return sessionStorage.removeItem("click");
+  }
   const last = JSON.parse(sessionStorage.click ?? "{}");
   const click = { time: Date.now(), x: event.clientX, y: event.clientY };
   sessionStorage.click = JSON.stringify(click);
