@@ -15,15 +15,16 @@ REPRINT_DAYS, EVENT_DAYS = 3, 2
 #: On each side of the article's time: articles with one of its companies, and those with its key word.
 _BY_COMPANY, _BY_WORD = 30, 4
 _MOST_COMPANIES = 4
-_SKETCHES_KEPT = 1500
+#: A sketch takes about 11 kB. A run that ends can afford to keep more of them than a daemon.
+FEW_SKETCHES, MANY_SKETCHES = 1500, 10_000
 
 
 class Grouper:
     """Articles are grouped in order of arrival, and never moved."""
 
-    def __init__(self, store: StoryStore) -> None:
+    def __init__(self, store: StoryStore, sketches_kept: int = MANY_SKETCHES) -> None:
         self._store = store
-        self._sketch = lru_cache(_SKETCHES_KEPT)(self._read_sketch)
+        self._sketch = lru_cache(sketches_kept)(self._read_sketch)
         self._placing: Event | None = None
 
     def place(self, event: Event, time: int) -> tuple[str, Relation]:

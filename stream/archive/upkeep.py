@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from stream.archive.announcing import Announcer, group, group_all
 from stream.archive.corrections import settle
-from stream.archive.grouping import Grouper
+from stream.archive.grouping import FEW_SKETCHES, MANY_SKETCHES, Grouper
 from stream.archive.intake import Intake
 from stream.archive.interface import Archive
 from stream.archive.opening import open_archive
@@ -24,7 +24,12 @@ _EXPIRE_EVERY_SECONDS = 3600
 
 
 class Upkeep(Closing):
-    def __init__(self, settings: "Settings", go_on: Callable[[], bool] = lambda: True) -> None:
+    def __init__(
+        self,
+        settings: "Settings",
+        go_on: Callable[[], bool] = lambda: True,
+        sketches_kept: int = FEW_SKETCHES,
+    ) -> None:
         self._go_on = go_on
         self._next_expiry = time.monotonic()
         with ExitStack() as exits:
@@ -34,7 +39,7 @@ class Upkeep(Closing):
             self._intake = exits.enter_context(Intake(self.archive, self._topics))
             self._announcer = exits.enter_context(Announcer(self.archive, self._topics, self._intake))
             self._exits = exits.pop_all()
-        self._grouper = Grouper(self.archive)
+        self._grouper = Grouper(self.archive, sketches_kept)
 
     def close(self) -> None:
         self._exits.close()
@@ -59,7 +64,7 @@ class Upkeep(Closing):
 
 def keep_up(settings: "Settings", taxonomy: "Taxonomy") -> None:
     """Do once what `serve` does all the time."""
-    with Upkeep(settings) as upkeep:
+    with Upkeep(settings, sketches_kept=MANY_SKETCHES) as upkeep:
         while upkeep.step(taxonomy):
             pass
 
