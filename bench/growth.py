@@ -45,6 +45,13 @@ def with_ten_times_the_sectors(model: Model) -> Model:
     return replace(model, taxonomy=Taxonomy((*model.taxonomy.sectors, *copies)), stages=stages)
 
 
+def started(model: Model) -> Tagger:
+    """Its first article builds the table of words, which is a cost of starting and not of each article."""
+    tagger = Tagger(model)
+    tagger.tag("Start", "Start.")
+    return tagger
+
+
 def main() -> None:
     pages = (extract_page(page.html) for page in load_pages("modern", "test"))
     articles = [(page.title, page.text) for page in pages]
@@ -66,7 +73,7 @@ def main() -> None:
     }
     usual = 0.0
     for name, (own, texts) in cases.items():
-        seconds = min(cpu_seconds(Tagger(own).tag_many, texts) for _ in range(ROUNDS))
+        seconds = min(cpu_seconds(started(own).tag_many, texts) for _ in range(ROUNDS))
         usual = usual or seconds
         print(f"{name}: {seconds / usual:.2f} times the CPU")
 
