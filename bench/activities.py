@@ -14,13 +14,13 @@ from pathlib import Path
 
 from bench import guardian
 from bench.companies import normalise
-from bench.pages import DATA
 from classifier import Tagger
 from classifier.countries import find_countries
 from classifier.formats.bundled import items
 from classifier.places import country_code
 from classifier.results import ActivityTag, Tagging
 from classifier.training.measures import f1, indicator, measure, ratio
+from tests.support.pages import DATA
 
 EDITOR_TAGS = {"Mergers and acquisitions": {"acquisition", "merger"}, "Job losses": {"layoff"}}
 DESKS = {"UK news": "GB", "US news": "US", "Australia news": "AU"}

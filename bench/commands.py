@@ -15,10 +15,10 @@ from pathlib import Path
 from threading import Thread
 
 from bench.guardian import load_articles, load_groups
-from bench.pages import load_pages
 from stream.records.article import Article, encode_article
 from stream.settings import Settings
 from stream.topics import Message, open_topics
+from tests.support.pages import load_pages
 
 COMMANDS = """--help
 classify page.html

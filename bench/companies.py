@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from bench.companies_finer import counted, load_articles, normalise
-from bench.pages import DATA
 from classifier import Tagger
 from classifier.results import Tagging, Ticker
 from classifier.tagger import Item
 from classifier.text.tickers import parse_ticker
 from classifier.training.measures import f1, ratio
+from tests.support.pages import DATA
 
 #: Right names, wrong ones and missed ones.
 Counts = tuple[int, int, int]

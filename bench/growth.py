@@ -4,7 +4,6 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.sparse import hstack
 
-from bench.pages import load_pages
 from bench.speed import cpu_seconds
 from classifier import Tagger
 from classifier.knowledge import Knowledge
@@ -12,6 +11,7 @@ from classifier.model.file import Model
 from classifier.stages.calibration import Calibration
 from classifier.taxonomy import Taxonomy
 from stream.extract import extract_page
+from tests.support.pages import load_pages
 
 ROUNDS = 5
 

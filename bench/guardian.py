@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from bench.pages import DATA
 from classifier.training.measures import measure
+from tests.support.pages import DATA
 
 FOLDER = DATA / "news" / "guardian"
 

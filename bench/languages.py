@@ -4,8 +4,8 @@ import gzip
 import json
 
 from bench import guardian, publishers
-from bench.pages import DATA
 from classifier.text.language import detect_language
+from tests.support.pages import DATA
 
 HEADLINE_CHARACTERS = range(30, 120)
 

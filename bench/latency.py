@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.pages import DATA
 from bench.worker_speed import cpu_seconds, real_articles
 from deploy.dev_kafka import Cluster
 from stream.records.article import encode_article
@@ -18,6 +17,7 @@ from stream.settings import Settings
 from stream.topics import Message, open_topics
 from tests.support.faults_process import Running
 from tests.support.kafka import eventually, own_settings
+from tests.support.pages import DATA
 
 _WARM_UP = 20
 

@@ -5,13 +5,13 @@ python -m bench.multilabel_news
 
 from dataclasses import replace
 
-from bench.pages import DATA
 from classifier.experiments.datasets import load_dataset
 from classifier.experiments.fitting import Fitter
 from classifier.experiments.recipe import Data, Method, Recipe
 from classifier.experiments.trials import Trials
 from classifier.training.measures import measure
 from classifier.training.parallel import no_progress
+from tests.support.pages import DATA
 
 SETS = [
     Data("news/guardian/labelled.jsonl.gz", "Guardian", split="date"),

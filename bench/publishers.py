@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import harmonic_mean
 
 from bench import guardian
-from bench.pages import DATA
 from classifier.training.measures import ratio
+from tests.support.pages import DATA
 
 OTHERS = ("trade-press", "economic-times", "reuters-headlines")
 LEVEL_TWO_LABELS = Path(__file__).with_name("level_two_labels.tsv")

@@ -1,9 +1,9 @@
 """`train` with no options on Reuters-21578's ModApte split, 90 topics."""
 
 from bench.own_labels import show
-from bench.pages import DATA
 from classifier.corpus.reuters import modapte
 from classifier.training.own import train_model
+from tests.support.pages import DATA
 
 FOLDER = DATA / "reuters21578"
 

@@ -14,13 +14,13 @@ import msgspec
 from threadpoolctl import threadpool_limits
 
 from bench.guardian import load_articles
-from bench.pages import SETS, load_pages
 from classifier import Tagger
 from classifier.companies.spacy_pipeline import load_pipeline
 from classifier.starter.sources import starter_briefs
 from stream.extract.hints import judge_names
 from stream.records.article import Article
 from stream.worker.events import make_events
+from tests.support.pages import SETS, load_pages
 
 EARLIER_ARTICLES = 1000
 

@@ -6,9 +6,9 @@ import json
 import random
 import re
 
-from bench.pages import DATA
 from classifier import Tagger
 from classifier.training.measures import ratio
+from tests.support.pages import DATA
 from tests.support.stories import story_pairs, written_cases
 
 #: The clusters that show one company's news reworded. Only headlines that name the company are scored.

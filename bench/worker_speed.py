@@ -13,13 +13,13 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from bench.pages import DATA, load_pages
 from deploy.dev_kafka import Cluster
 from stream.records.article import Article, encode_article
 from stream.settings import Settings
 from stream.topics import Message, open_topics
 from tests.support.faults_process import Running
 from tests.support.kafka import eventually, own_settings
+from tests.support.pages import DATA, load_pages
 
 _WARM_UP = 400
 
