@@ -68,12 +68,13 @@ def add_watch(
     overwrite: bool = False,
 ) -> None:
     """It matches what arrives from now on. Overwritten with no targets, a watch keeps those that it had."""
+    typed = checked_name(watch.name)
     with Watches(settings.home) as watches:
-        same = [name for name in watches.names() if name.lower() == checked_name(watch.name).lower()]
+        same = [name for name in watches.names() if name.lower() == typed.lower()]
         if same and not overwrite:
             raise InputError(f"there is a watch {same[0]} already; replace it, or choose another name")
         wanted = with_feed_ids(watch.filter, settings.home, archive)
-        watch = replace(watch, name=checked_name(same[0] if same else watch.name), filter=wanted)
+        watch = replace(watch, name=same[0] if same else typed, filter=wanted)
         targets = [url.strip() for url in targets]
         if watch.briefing and not (targets or (same and watches.addresses(watch.name))):
             raise InputError("a daily briefing needs a target to be sent to")
@@ -96,8 +97,8 @@ def remove_watch(settings: "Settings", name: str) -> None:
 def try_targets(settings: "Settings", archive: Archive, name: str) -> list[Trial]:
     """Send each target a sample: the watch's latest article, or an invented one."""
     with Watches(settings.home) as watches:
-        watch, secret, urls = watches.get(name), watches.secret(name), watches.addresses(name)
-        shown = [target.shown for target in watches.state(name).targets]
+        state, secret, urls = watches.state(name), watches.secret(name), watches.addresses(name)
+    watch, shown = state.watch, [target.shown for target in state.targets]
     if not urls:
         raise InputError(f"the watch {watch.name} has no targets")
     id, body = f"test_{secrets.token_hex(12)}", msgspec.json.encode(_sample(archive, watch))

@@ -78,8 +78,8 @@ def watching(daemon: Daemon) -> Iterator[None]:
                 return float(db.execute(sql).fetchone()[0])
 
         Gauge(f"sectorwire_{name}", text, registry=daemon.registry).set_function(read)
-    works = (_matching, _sending, _publishing)
-    threads = [in_background(partial(_repeat, partial(work, daemon.settings, stop), stop)) for work in works]
+    works = (_matching, partial(_sending, stop=stop), _publishing)
+    threads = [in_background(partial(_repeat, partial(work, daemon.settings), stop)) for work in works]
     try:
         yield
     finally:
@@ -124,7 +124,7 @@ def _repeat(work: Callable[[], AbstractContextManager[_Step]], stop: threading.E
 
 
 @contextmanager
-def _matching(settings: "Settings", stop: threading.Event) -> Iterator[_Step]:
+def _matching(settings: "Settings") -> Iterator[_Step]:
     with closing(open_tables(settings.home)) as db, open_archive(settings.home) as archive:
         matching, next_check = Matching(db, archive), time.monotonic() + _BRIEFING_CHECK_SECONDS
 
@@ -155,7 +155,7 @@ def _sending(settings: "Settings", stop: threading.Event) -> Iterator[_Step]:
 
 
 @contextmanager
-def _publishing(settings: "Settings", stop: threading.Event) -> Iterator[_Step]:
+def _publishing(settings: "Settings") -> Iterator[_Step]:
     with closing(open_tables(settings.home)) as db, Publisher(db, settings) as publisher:
         yield publisher.step
 
