@@ -2,10 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
+from classifier.compiled import prefer_compiled
+
 if TYPE_CHECKING:
     from classifier.tagger import Tagger
 
 __all__ = ["Tagger"]
+
+prefer_compiled()
 
 
 def __getattr__(name: str) -> Any:

@@ -31,7 +31,7 @@ def _source_digest() -> str:
     """Of the starter's text and of the code that compiles it."""
     digest = hashlib.sha256()
     for path in sorted(FOLDER.parent.rglob("*")):
-        if path.is_file() and "__pycache__" not in path.parts:
+        if path.is_file() and not {"__pycache__", "_compiled"} & set(path.parts):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
