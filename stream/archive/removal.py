@@ -9,7 +9,7 @@ from msgspec import Struct
 from classifier.errors import InputError
 from stream.archive.filter import Filter
 from stream.archive.interface import Archive
-from stream.archive.parsing import host_of
+from stream.archive.values import host_of
 from stream.records.label import withdrawal_message
 from stream.topics import Topics
 

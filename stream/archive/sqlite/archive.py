@@ -15,16 +15,17 @@ from stream.archive.sqlite.labels import SqliteLabels
 from stream.archive.sqlite.search import SqliteSearch
 from stream.archive.sqlite.stories import UNGROUPED, SqliteStories
 from stream.archive.sqlite.writer import SqliteWriter
-from stream.database import transaction
+from stream.database import BUSY_SECONDS, transaction
 from stream.home.clock import HomeClock
 
 
 class SqliteArchive(SqliteArticles, SqliteLabels, SqliteSearch, SqliteCounts, SqliteStories, Archive):
-    def __init__(self, path: Path, clock: HomeClock) -> None:
+    def __init__(self, path: Path, clock: HomeClock, wait_seconds: float = BUSY_SECONDS) -> None:
         super().__init__(path)
         self.clock = clock
         self._writer: SqliteWriter | None = None
         finish_migration(self)
+        self.db.execute(f"PRAGMA busy_timeout = {round(wait_seconds * 1000)}")
 
     @contextmanager
     def writing(self) -> Iterator[Writer]:

@@ -5,7 +5,10 @@ import pytest
 from classifier.errors import InputError
 from stream.archive.companies import companies_called, with_companies
 from stream.archive.filter import Filter
-from stream.archive.parsing import FilterError, read_filter, read_leniently
+from stream.archive.parsing import read_filter
+from stream.archive.values import FilterError
+from stream.feeds.subscriptions import Subscriptions
+from stream.records.event import FeedRef
 from tests.support.events import NOW, company, event
 
 
@@ -60,7 +63,7 @@ def test_values_are_taken_as_people_type_them(ids, store):
         ({"company": "Quill"}, r"could be Quill \w+ \(.*\) or Quill"),
         ({"company": "Quil Oil"}, "did you mean Quill Oil"),
         ({"company": "a," * 10_001}, "up to 10,000"),
-        ({"sector": "autmotive"}, "did you mean automotive"),
+        ({"sector": "autmotive"}, "did you mean Automotive"),
         ({"activity": "layoffs"}, "did you mean layoff"),
         ({"role": "purchaser"}, "there are buyer"),
         ({"activity": "layoff", "role": "buyer"}, "layoff has no role buyer; it has subject"),
@@ -77,12 +80,48 @@ def test_a_bad_filter_names_its_cause(parse, store, given, cause):
         parse(**given)
 
 
-def test_one_bad_value_drops_no_other(archive, tagger):
-    pairs = [("activity", "closure,layoffs,strike"), ("sector", "retail")]
-    filter, [error] = read_leniently(archive, pairs, lambda: tagger.model)
-    assert filter == Filter().narrowed("sector", "retail")
-    assert (error.parameter, error.value) == pairs[0]
-    assert error.suggestions == [("closure,layoff,strike", "layoff")]
+def test_a_suggestion_keeps_the_rest_of_its_list(parse):
+    with pytest.raises(FilterError) as refused:
+        parse(activity="closure,layoffs,strike")
+    assert refused.value.suggestions == [("closure,layoff,strike", "layoff")]
+
+
+def test_part_of_a_sectors_name_brings_suggestions(parse):
+    with pytest.raises(FilterError) as refused:
+        parse(sector="tech")
+    assert any("echnology" in name for _, name in refused.value.suggestions)
+
+
+@pytest.fixture
+def feed_names(archive, settings, store):
+    """Two feeds are subscribed and have no articles, and one is only in the archive."""
+    store(event("earlier", feed=FeedRef("gone", "Old Courier")))
+    with Subscriptions(settings.home) as feeds:
+        for number, title in enumerate(["Motor News", "Banks, Funds and Bonds"]):
+            feeds.add(f"https://news.example/{number}", {}, title=title)
+        names = {feed.id: feed.name for feed in feeds} | {"gone": "Old Courier"}
+        yield lambda typed: [
+            names[id] for id in read_filter(archive, [("feed", typed)], feeds=lambda: feeds).values("feed")
+        ]
+
+
+def test_a_feed_is_known_from_the_subscriptions_or_the_archive(feed_names):
+    assert feed_names("motor news") == feed_names("https://news.example/0") == ["Motor News"]
+    assert feed_names("Banks, Funds and Bonds, old courier") == ["Banks, Funds and Bonds", "Old Courier"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("Moter News", "no feed Moter News; did you mean Motor News"),
+        ("Motor News,old corier", "did you mean Old Courier"),
+        ("zzz", "`feeds list` shows them"),
+        ("https://news.example/9?token=sec,ret", "^no feed has that address; `feeds list` shows them$"),
+    ],
+)
+def test_an_unknown_feed_is_refused(feed_names, typed, cause):
+    with pytest.raises(FilterError, match=cause):
+        feed_names(typed)
 
 
 @pytest.mark.parametrize(
