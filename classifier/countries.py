@@ -1,6 +1,7 @@
 """Where the news takes place."""
 
-import re
+from typing import Final
+
 from collections.abc import Sequence
 
 from classifier.companies.finder import prominence
@@ -12,35 +13,35 @@ from classifier.reading import Reading
 from classifier.results import ActivityTag
 from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words
 
-_TOKENS = 500
-_MOST_PLACES = 20
-_MOST_COUNTRIES = 3
+_TOKENS: Final = 500
+_MOST_PLACES: Final = 20
+_MOST_COUNTRIES: Final = 3
 #: A further country needs this share of the first one's weight.
-_SHARE = 0.5
+_SHARE: Final = 0.5
 #: Below this a country is only mentioned in passing.
-_LEAST_WEIGHT = 0.4
-_LEAST_FURTHER = 1.35
-_KIND_WEIGHTS = {"adjectives": 0.6, "signs": 0.3}
+_LEAST_WEIGHT: Final = 0.4
+_LEAST_FURTHER: Final = 1.35
+_KIND_WEIGHTS: Final = {"adjectives": 0.6, "signs": 0.3}
 #: Factors for "in Poland", "PARIS (Reuters)", "Swedish carmaker" and "Air France".
-_LOCATED = 1.5
-_DATELINE = 1.0
-_ORIGIN = 0.2
-_IN_NAME = 0.05
+_LOCATED: Final = 1.5
+_DATELINE: Final = 1.0
+_ORIGIN: Final = 0.2
+_IN_NAME: Final = 0.05
 #: Weights of the subject company's home, and of the first currency sign. Dollars price the world's deals.
-_HOME = 0.7
-_CURRENCY = 0.6
-_DOLLAR = 0.3
-_SUBJECT_SALIENCE = 0.3
+_HOME: Final = 0.7
+_CURRENCY: Final = 0.6
+_DOLLAR: Final = 0.3
+_SUBJECT_SALIENCE: Final = 0.3
 #: The news happens to these, rather than to a buyer, an investor, a supplier or a claimant.
-_AFFECTED_ROLES = ("target", "subject", "defendant", "customer")
+_AFFECTED_ROLES: Final = ("target", "subject", "defendant", "customer")
 #: A region with this weight, as in "EU fines Google", is the scene, wherever the company is from.
-_REGION_WEIGHT = 1.5
-_REGION_KINDS = ("names", "adjectives", "places")
-_DATELINE_TOKENS = 6
-_DATELINE_ENDS = frozenset({",", "(", "–", "—", ":", "/"})
-_SIGN = re.compile("[$£¥₹₩€]")
-_SIGN_PREFIXES = ("NZ", "HK", "A", "C", "S", "R")
-_SIGN_CHARACTERS = 1200
+_REGION_WEIGHT: Final = 1.5
+_REGION_KINDS: Final = ("names", "adjectives", "places")
+_DATELINE_TOKENS: Final = 6
+_DATELINE_ENDS: Final = frozenset({",", "(", "–", "—", ":", "/"})
+_SIGNS: Final = ("$", "£", "¥", "₹", "₩", "€")
+_SIGN_PREFIXES: Final = ("NZ", "HK", "A", "C", "S", "R")
+_SIGN_CHARACTERS: Final = 1200
 
 
 def find_countries(places: Gazetteer, reading: Reading, activities: Sequence[ActivityTag]) -> tuple[str, ...]:
@@ -72,23 +73,16 @@ def _home(reading: Reading, activities: Sequence[ActivityTag]) -> str | None:
 def _named(places: Gazetteer, reading: Reading) -> dict[str, float]:
     """The weight of each country that the text names, and under "" of all regions."""
     words = reading.words
-    starts = words.where(PLACE_START, _TOKENS)
-    found, end = [], 0
-    for start in starts:
+    found: list[tuple[Place, int, int]] = []
+    end = 0
+    for start in words.where(PLACE_START, _TOKENS):
         if start >= end and (place := _place(places, words, start)):
             end = start + 1 + len(place.rest)
             if place.country or place.kind in _REGION_KINDS:
                 found.append((place, start, end))
                 if len(found) == _MOST_PLACES:
                     break
-    if not found:
-        return {}
-    # Tokens that belong to a company's name or its descriptor, with what a place there is worth.
-    spans = [(d.start, d.end, _ORIGIN) for d in reading.descriptors if d.single and d.start < end]
-    for company in reading.companies:
-        spans += [(d.start, d.end, _ORIGIN) for d in company.descriptors if d.start < end]
-        spans += [(m.start, m.end, _IN_NAME) for m in company.mentions if m.start < end]
-    owned = {position: worth for first, last, worth in spans for position in range(first, last)}
+    owned = _owned(reading, end) if found else {}
     weights: dict[str, float] = {}
     for place, start, end in found:
         country = place.country
@@ -104,20 +98,32 @@ def _named(places: Gazetteer, reading: Reading) -> dict[str, float]:
     return weights
 
 
+def _owned(reading: Reading, limit: int) -> dict[int, float]:
+    """The tokens that belong to a company's name or its descriptor, with what a place there is worth."""
+    spans = [(d.start, d.end, _ORIGIN) for d in reading.descriptors if d.single and d.start < limit]
+    for company in reading.companies:
+        spans += [(d.start, d.end, _ORIGIN) for d in company.descriptors if d.start < limit]
+        spans += [(m.start, m.end, _IN_NAME) for m in company.mentions if m.start < limit]
+    return {position: worth for start, end, worth in spans for position in range(start, end)}
+
+
 def _place(places: Gazetteer, words: Words, start: int) -> Place | None:
     token = words.tokens[start]
-    capital = words.classes[start] & CAPITAL
     if token in ("Us", "US") and not _is_the_country(words, start):
         return None
-    for place in places.get(place_key(token), ()):
-        if not (capital or (place.kind == "signs" and len(token) > 2 and token not in english.CAPITAL_SIGNS)):
-            continue
-        following = words.tokens[start + 1 : start + 1 + len(place.rest)]
-        if not place.rest or (
-            list(map(place_key, following)) == place.rest and words.classes[start + len(following)] & CAPITAL
-        ):
-            return place
+    is_capital = words.classes[start] & CAPITAL
+    for place in places.get(words.folded[start].replace(".", ""), ()):
+        if is_capital or (place.kind == "signs" and len(token) > 2 and token not in english.CAPITAL_SIGNS):
+            rest: list[str] = place.rest
+            if not rest or _goes_on_with(words, start + 1, rest):
+                return place
     return None
+
+
+def _goes_on_with(words: Words, start: int, rest: list[str]) -> bool:
+    end = start + len(rest)
+    following = [word.replace(".", "") for word in words.folded[start:end]]
+    return following == rest and words.classes[end - 1] & CAPITAL != 0
 
 
 def _settle(places: Gazetteer, words: Words, place: Place, start: int, others: list[Place]) -> str:
@@ -138,10 +144,10 @@ def _settle(places: Gazetteer, words: Words, place: Place, start: int, others: l
 
 def _currency_sign(text: str) -> str:
     """The first one, with its country's letters, as in HK$."""
-    if not (sign := _SIGN.search(text)):
+    if not (places := [text.index(sign) for sign in _SIGNS if sign in text]):
         return ""
-    letters = [prefix for prefix in _SIGN_PREFIXES if text.endswith(prefix, 0, sign.start())]
-    return "".join(letters[:1]) + sign[0]
+    first = min(places)
+    return next((prefix for prefix in _SIGN_PREFIXES if text.endswith(prefix, 0, first)), "") + text[first]
 
 
 def _is_the_country(words: Words, position: int) -> bool:

@@ -1,6 +1,7 @@
 """Countries with their names, adjectives and best-known places."""
 
 from functools import cache
+from typing import Final
 
 from msgspec import Struct
 
@@ -10,7 +11,7 @@ from classifier.text.tokens import fold, tokenise
 from classifier.text.words import STOP_WORDS
 
 #: The word class of words that open a place's name.
-PLACE_START = 1 << 29
+PLACE_START: Final = 1 << 29
 _COLUMNS = ("names", "adjectives", "places")
 
 

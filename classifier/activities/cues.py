@@ -4,9 +4,10 @@ A cue is a short string, and fitting gives each its weights. Roles and statuses 
 sentence's key word: the one that speaks most for the type.
 """
 
+from typing import Final
+
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from classifier.activities.opening import COMPANY, COUNT, MONEY, NAME, SHARE, Sentence
 from classifier.english.activity_words import ASIDES, GRAMMAR, LINKS, LIST_MARKS
@@ -14,10 +15,10 @@ from classifier.english.activity_words import ASIDES, GRAMMAR, LINKS, LIST_MARKS
 #: A sentence that reports the activity, and the position of its key word.
 Report = tuple[Sentence, int]
 
-_PLACEHOLDERS = frozenset({COMPANY, NAME, MONEY, SHARE, COUNT})
-_STEM = 6
-_PAIR_REACH = 4
-_LONGEST_PATH = 12
+_PLACEHOLDERS: Final = frozenset({COMPANY, NAME, MONEY, SHARE, COUNT})
+_STEM: Final = 6
+_PAIR_REACH: Final = 4
+_LONGEST_PATH: Final = 12
 
 
 def word_cues(sentence: Sentence) -> list[str]:
@@ -26,20 +27,23 @@ def word_cues(sentence: Sentence) -> list[str]:
 
 
 def type_cues(sentence: Sentence) -> set[str]:
-    symbols = sentence.symbols
-    cues = {*word_cues(sentence), *symbols}
-    cues.update(map(" ".join, pairwise(["<", *(s for s in symbols if s != "THE"), ">"])))
-    topics = []
-    aside = False
-    for symbol in symbols:
+    cues = {*word_cues(sentence), *sentence.symbols}
+    topics: list[str] = []
+    previous, aside = "<", False
+    for symbol in sentence.symbols:
+        if symbol == "THE":
+            continue
+        cues.add(f"{previous} {symbol}")
+        previous = symbol
         if symbol in ASIDES or symbol == ",":
             aside = symbol != ","
         if (symbol.isupper() and symbol not in GRAMMAR) or symbol in _PLACEHOLDERS:
+            for topic in topics[-_PAIR_REACH:]:
+                cues.add(f"{topic}…{symbol}")
             topics.append(symbol)
             if aside:
                 cues.add(f"({symbol})")
-    for gap in range(1, _PAIR_REACH + 1):
-        cues.update(map("…".join, zip(topics, topics[gap:], strict=False)))
+    cues.add(f"{previous} >")
     return cues
 
 

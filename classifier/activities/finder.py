@@ -8,10 +8,11 @@ from typing import TypeVar
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from classifier.activities.cues import Report, cue_scale, role_cues, status_cues, type_cues, word_cues
 from classifier.activities.details import amount_of, jobs_of, sentence_text
-from classifier.activities.opening import SENTENCES, Sentence, opening
+from classifier.activities.opening import SENTENCES, Sentence, opening_with_companies
 from classifier.activities.weights import Weights
 from classifier.activity_types import ACTIVITY_TYPES, ActivityStatus
 from classifier.english.activity_words import BUSINESS, GRAMMAR, TYPICAL, meanings
@@ -24,10 +25,10 @@ WEIGHTS_FILE = FOLDER / "activity-weights.npz"
 #: Announced is what is left.
 OTHER_STATUSES: tuple[ActivityStatus, ...] = ("possible", "abandoned")
 THRESHOLD = 0.5
+_LEAST_LOG_ODDS = math.log(THRESHOLD / (1 - THRESHOLD))
 #: A sentence reports the activity too if its log-odds are this close to the best sentence's.
 _ALSO_REPORTS = 2.5
-#: No sum of sentences below these log-odds reaches the threshold.
-_HOPELESS = -4
+_NAMING = frozenset(meaning for own in TYPICAL.values() for meaning in own)
 _SUREST = 0.99
 #: Business news has a new business word every so many tokens. Each one that is missing costs log-odds.
 _TOKENS_A_WORD, _BUSINESS_WORDS, _MISSING_WORD = 80, 4, 0.8
@@ -63,12 +64,10 @@ class ActivityModel(Struct, frozen=True):
 
     def find(self, reading: Reading) -> tuple[ActivityTag, ...]:
         """Most probable first."""
-        mentions = {m.start: (m.end, company.id) for company in reading.companies for m in company.mentions}
-        sentences = opening(reading.words, mentions, self.meanings) if mentions else []
-        if not any(sentence.companies for sentence in sentences):
+        if not (sentences := opening_with_companies(reading.words, reading.companies, self.meanings)):
             return ()
         tags = []
-        for type, chance, reports in self._probable_types(sentences, _outside_business(reading.words)):
+        for type, chance, reports in self._probable_types(sentences, reading.words):
             for own, parties in self._separate(type, chance, sentences, reports):
                 tags.append(self._activity(type, own, parties, sentences, reading))
         # Subscribers to results have always been sent the warnings too.
@@ -77,14 +76,15 @@ class ActivityModel(Struct, frozen=True):
                 tags.append(replace(warning, type="earnings"))
         return tuple(sorted(tags, key=lambda tag: -tag.score))
 
-    def log_odds(self, sentences: Sequence[Sentence]) -> dict[str, tuple[float, ...]]:
-        """Of each type, in each sentence."""
-        rows = []
-        for sentence in sentences:
-            cues = type_cues(sentence)
-            totals = self.types.log_odds(cues, cue_scale(cues)) + self.offsets[sentence.number]
-            rows.append(totals.tolist() if sentence.words else [-math.inf] * len(totals))
-        return dict(zip(self.types.outcomes, zip(*rows, strict=True), strict=True))
+    def log_odds(self, sentences: Sequence[Sentence]) -> NDArray[np.float64]:
+        """A row for each sentence, and a column for each type."""
+        log_odds = np.full((len(sentences), len(self.types.outcomes)), -np.inf)
+        for row, sentence in enumerate(sentences):
+            # After the lead, only a word that names a type can make up for the offset.
+            if sentence.words and (sentence.number <= 1 or not _NAMING.isdisjoint(sentence.symbols)):
+                cues = type_cues(sentence)
+                log_odds[row] = self.types.log_odds(cues, cue_scale(cues)) + self.offsets[sentence.number]
+        return log_odds
 
     def reports(self, type: str, sentences: Sequence[Sentence], log_odds: Sequence[float]) -> list[Report]:
         least = min(max(log_odds) - _ALSO_REPORTS, 0)
@@ -92,14 +92,19 @@ class ActivityModel(Struct, frozen=True):
         return [(sentence, self._key_word(type, sentence)) for sentence in reporting]
 
     def _probable_types(
-        self, sentences: Sequence[Sentence], doubt: float
+        self, sentences: Sequence[Sentence], words: Words
     ) -> Iterator[tuple[str, float, list[Report]]]:
         """The odds of a type are the sum of its odds in each sentence."""
-        for type, log_odds in self.log_odds(sentences).items():
-            if (best := max(log_odds)) > _HOPELESS:
-                total = best + math.log(sum(math.exp(value - best) for value in log_odds))
-                if (chance := 1 / (1 + math.exp(doubt - self.slope * total - self.shift))) >= THRESHOLD:
-                    yield type, chance, self.reports(type, sentences, log_odds)
+        log_odds = self.log_odds(sentences)
+        totals = self.slope * np.logaddexp.reduce(log_odds) + self.shift
+        for column in (totals >= _LEAST_LOG_ODDS).nonzero()[0].tolist():
+            if (total := float(totals[column]) - _outside_business(words)) >= _LEAST_LOG_ODDS:
+                type = self.types.outcomes[column]
+                yield (
+                    type,
+                    1 / (1 + math.exp(-total)),
+                    self.reports(type, sentences, log_odds[:, column].tolist()),
+                )
 
     def _key_word(self, type: str, sentence: Sentence) -> int:
         """The word that speaks most for the type, and if possible one that names it."""

@@ -1,79 +1,99 @@
 """An article's headline and first sentences, reduced to the symbols that activities are judged on."""
 
 import re
-from collections.abc import Iterator, Mapping
+from typing import Final, final
 
-from msgspec import Struct
-
+from classifier.companies.linking import NamedCompany
 from classifier.english import figures
 from classifier.english.activity_words import ABBREVIATIONS, DEALING, DEFINITE, HEARSAY, PRONOUNS, TRADING
 from classifier.text.tokens import PARAGRAPH
-from classifier.text.words import CAPITAL, NUMBER, STOP, Words
+from classifier.text.words import CAPITAL, NUMBER, SENTENCE_END, STOP, Words
 
 #: News states its event early; what comes later is mostly background.
-SENTENCES = 3
-_LONGEST = 70
+SENTENCES: Final = 3
+_LONGEST: Final = 70
 #: Bylines, datelines and captions are no sentences.
-_SHORTEST = 4
-_MOST_TOKENS = 250
+_SHORTEST: Final = 4
+_MOST_TOKENS: Final = 250
 
-COMPANY, NAME, MONEY, SHARE, YEAR, COUNT = "@", "^", "$", "%", "yyyy", "#"
-_FULL_STOPS = frozenset({*".?!|•", PARAGRAPH})
-_QUOTES = frozenset("\"“”‘’'®™*")
-_BRACKETS = {"(": ")", "<": ">", "[": "]"}
-_SIGNS = frozenset("$£€¥₹₩")
-_CURRENCIES = frozenset({*figures.SIGNS, *map(str.lower, figures.CODES)})
-_AFTER_NUMBER = {
+COMPANY: Final = "@"
+NAME: Final = "^"
+MONEY: Final = "$"
+SHARE: Final = "%"
+YEAR: Final = "yyyy"
+COUNT: Final = "#"
+_FULL_STOPS: Final = frozenset({*".?!|•", PARAGRAPH})
+_QUOTES: Final = frozenset("\"“”‘’'®™*")
+_BRACKETS: Final = {"(": ")", "<": ">", "[": "]"}
+_SIGNS: Final = frozenset("$£€¥₹₩")
+_CURRENCIES: Final = frozenset({*figures.SIGNS, *map(str.lower, figures.CODES)})
+_AFTER_NUMBER: Final = {
     **dict.fromkeys(figures.SCALES, ""),
     **dict.fromkeys(figures.PER_CENT, SHARE),
     **{name + plural: MONEY for name in figures.NAMES for plural in ("", "s")},
 }
-_NO_SMALL_WORD = CAPITAL | STOP | NUMBER
-_MOST = re.compile(rf"(?<![\d.])(?:5[1-9]|[6-9]\d|100)(?:\.\d+)? ?(?:{'|'.join(figures.PER_CENT)})")
+_NO_SMALL_WORD: Final = CAPITAL | STOP | NUMBER
+_MOST: Final = re.compile(rf"(?<![\d.])(?:5[1-9]|[6-9]\d|100)(?:\.\d+)? ?(?:{'|'.join(figures.PER_CENT)})")
 #: A currency joined to its number, as in "US$5m", "EUR1.2bn" and "R900m".
-_JOINED_SUM = re.compile(
+_JOINED_SUM: Final = re.compile(
     rf".*\$|(?:{'|'.join(map(re.escape, sorted(_CURRENCIES)))})\.?\d"
     rf"|[{''.join(figures.LETTERS)}]\d[\d.,]*[mbt]"
 )
-_HEARSAY = re.compile(HEARSAY, re.VERBOSE)
-_FIGURES = frozenset({MONEY, SHARE, COUNT})
+_HEARSAY: Final = re.compile(HEARSAY, re.VERBOSE)
+_FIGURES: Final = frozenset({MONEY, SHARE, COUNT})
 
 #: By its first token: where a company's name ends, and its id.
-Mentions = Mapping[int, tuple[int, str]]
+Mentions = dict[int, tuple[int, str]]
 
 
-class Sentence(Struct, gc=False):
-    #: 0 for the headline, and from 1 in the body.
-    number: int
-    #: Its span of the article's tokens.
-    start: int
-    end: int
-    #: Folded words, with one symbol for a whole company, other name or figure.
-    words: list[str]
-    #: The same, with each word's meaning in its place where it has one.
-    symbols: list[str]
-    #: By position in `symbols`. "The company" is there too, with the id of the article's first.
-    companies: dict[int, str]
+@final
+class Sentence:
+    def __init__(self, number: int, start: int, end: int) -> None:
+        #: 0 for the headline, and from 1 in the body.
+        self.number = number
+        #: Its span of the article's tokens.
+        self.start, self.end = start, end
+        #: Folded words, with one symbol for a whole company, other name or figure.
+        self.words: list[str] = []
+        #: The same, with each word's meaning in its place where it has one.
+        self.symbols: list[str] = []
+        #: By position in `symbols`. "The company" is there too, with the id of the article's first.
+        self.companies: dict[int, str] = {}
 
 
-def opening(words: Words, mentions: Mentions, meanings: Mapping[str, str]) -> list[Sentence]:
-    sentences = [_sentence(0, 0, min(words.body - 1, _LONGEST), words, mentions, meanings)]
-    first = mentions[min(mentions)][1] if mentions else None
-    for start, end in _spans(words):
-        sentence = _sentence(len(sentences), start, end, words, mentions, meanings)
-        if first and first not in sentence.companies.values() and min(mentions) < start:
-            _resolve(sentence, first)
-        sentences.append(sentence)
-        if len(sentences) > SENTENCES:
-            break
+def opening(words: Words, mentions: Mentions, meanings: dict[str, str]) -> list[Sentence]:
+    sentences = _sentences(words)
+    _read(sentences, words, mentions, meanings)
     return sentences
 
 
-def _spans(words: Words) -> Iterator[tuple[int, int]]:
+def opening_with_companies(
+    words: Words, companies: list[NamedCompany], meanings: dict[str, str]
+) -> list[Sentence]:
+    """Empty, and quickly so, if it names none of them."""
+    mentions = {m.start: (m.end, company.id) for company in companies for m in company.mentions}
+    sentences = _sentences(words) if mentions else []
+    if not sentences or min(mentions) >= sentences[-1].end:
+        return []
+    _read(sentences, words, mentions, meanings)
+    return sentences if any(sentence.companies for sentence in sentences) else []
+
+
+def _read(sentences: list[Sentence], words: Words, mentions: Mentions, meanings: dict[str, str]) -> None:
+    earliest = min(mentions) if mentions else len(words.tokens)
+    for sentence in sentences:
+        _reduce(sentence, words, mentions, meanings)
+        if earliest < sentence.start and (first := mentions[earliest][1]) not in sentence.companies.values():
+            _resolve(sentence, first)
+
+
+def _sentences(words: Words) -> list[Sentence]:
+    """The headline and the first sentences, not yet read."""
     folded, classes = words.folded, words.classes
     start = words.body
-    for position in range(start, min(len(folded) - 2, start + _MOST_TOKENS)):
-        if (mark := folded[position]) not in _FULL_STOPS:
+    found = [Sentence(0, 0, min(start - 1, _LONGEST))]
+    for position in range(words.body, min(len(folded) - 2, start + _MOST_TOKENS)):
+        if not classes[position] & SENTENCE_END or (mark := folded[position]) not in _FULL_STOPS:
             continue
         if mark != PARAGRAPH:
             before, following = folded[position - 1], classes[position + 1]
@@ -84,20 +104,20 @@ def _spans(words: Words) -> Iterator[tuple[int, int]]:
             elif not following & (CAPITAL | NUMBER) and folded[position + 1] not in _QUOTES:
                 continue
         if position - start >= _SHORTEST:
-            yield start, min(position, start + _LONGEST)
+            found.append(Sentence(len(found), start, min(position, start + _LONGEST)))
+            if len(found) > SENTENCES:
+                return found
         start = position + 1
     if len(folded) - start > _LONGEST:
-        yield start, start + _LONGEST
+        found.append(Sentence(len(found), start, start + _LONGEST))
+    return found
 
 
-def _sentence(
-    number: int, start: int, end: int, article: Words, mentions: Mentions, meanings: Mapping[str, str]
-) -> Sentence:
-    folded, classes = article.folded, article.classes
+def _reduce(sentence: Sentence, article: Words, mentions: Mentions, meanings: dict[str, str]) -> None:
+    folded, classes, start, end = article.folded, article.classes, sentence.start, sentence.end
     # Where nearly every word has a capital, a capital marks no name.
     sentence_case = any(not classes[n] & _NO_SMALL_WORD and len(folded[n]) > 3 for n in range(start, end))
-    words: list[str] = []
-    companies = {}
+    words, companies = sentence.words, sentence.companies
     position, last = start, ""
     while position < end:
         word, bits = folded[position], classes[position]
@@ -107,7 +127,7 @@ def _sentence(
             words.append(last := COMPANY)
             continue
         position += 1
-        is_sum = word in _CURRENCIES or (not word.isalpha() and bits & CAPITAL and _JOINED_SUM.match(word))
+        is_sum = word in _CURRENCIES or (bits & CAPITAL and not word.isalpha() and _JOINED_SUM.match(word))
         if is_sum or bits & NUMBER:
             word = MONEY if is_sum else _figure(word)
             if last in _FIGURES:
@@ -126,14 +146,13 @@ def _sentence(
                 continue
             word = NAME
         words.append(last := word)
-    symbols = list(map(meanings.get, words, words))
+    symbols = sentence.symbols = [meanings.get(word, word) for word in words]
     if SHARE in words and not TRADING.isdisjoint(symbols) and _MOST.search(" ".join(folded[start:end])):
         symbols[words.index(SHARE)] = "MAJORITY"
-    sentence = Sentence(number, start, end, words, symbols, companies)
-    for position in _no_parties(sentence) if len(companies) > 1 else ():
-        del companies[position]
-        words[position] = symbols[position] = NAME
-    return sentence
+    if len(companies) > 1:
+        for position in _no_parties(sentence):
+            del companies[position]
+            words[position] = symbols[position] = NAME
 
 
 def _no_parties(sentence: Sentence) -> list[int]:

@@ -1,17 +1,20 @@
 """What the words around a name say: which kind of company it is, and whether it is merely cited."""
 
+from typing import Final, final
+
 from classifier.companies.descriptors import Descriptor
-from classifier.companies.mentions import Context, Mention
+from classifier.companies.mentions import NO_CONTEXT, Context, Mention
 from classifier.english import contexts, cues
 from classifier.english.words import POSSESSIVES
 from classifier.text.words import PUNCTUATION, SENTENCE_END, STOP, Words
 
-_LONGEST_GAP = 6
-_LONGEST_BRACKET = 16
-_SOURCE = cues.COMMENTATOR | cues.REPORT
-_PLAIN = Context()
+_LONGEST_GAP: Final = 6
+_LONGEST_BRACKET: Final = 16
+_NO_NOUN: Final = STOP | PUNCTUATION
+_SOURCE: Final = cues.COMMENTATOR | cues.REPORT
 
 
+@final
 class Surroundings:
     """The cues around any mention of one article."""
 
@@ -22,7 +25,7 @@ class Surroundings:
 
     def around(self, mention: Mention) -> Context:
         descriptor, cited = self.descriptor_of(mention), self._is_cited(mention.start, mention.end)
-        return Context(descriptor, cited) if descriptor or cited else _PLAIN
+        return Context(descriptor, cited) if descriptor or cited else NO_CONTEXT
 
     def descriptor_of(self, mention: Mention) -> Descriptor | None:
         if not self._starting:
@@ -55,11 +58,9 @@ class Surroundings:
             if (descriptor := self._starting.get(position)) and descriptor.single != among:
                 # Followed by a noun, it describes someone else: "John Doe, a bank clerk".
                 last = descriptor.end
-                ends = classes[last] & (PUNCTUATION | STOP) or tokens[last].endswith(
-                    contexts.PARTICIPLE_ENDINGS
-                )
+                ends = classes[last] & _NO_NOUN or tokens[last].endswith(contexts.PARTICIPLE_ENDINGS)
                 return descriptor if ends and tokens[last] not in POSSESSIVES else None
-            if classes[position] & (STOP | PUNCTUATION) and self._folded[position] not in ("-", "'s"):
+            if classes[position] & _NO_NOUN and self._folded[position] not in ("-", "'s"):
                 break
         return None
 

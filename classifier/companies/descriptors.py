@@ -1,6 +1,6 @@
 """Finding descriptors such as "Swedish carmaker" and "IT companies" (thesis section 3)."""
 
-from msgspec import Struct
+from typing import Final, final
 
 from classifier.english.contexts import ACRONYM_DOMAINS, AND, MAKERS, OF, PLACE_OPENERS, plural
 from classifier.english.cues import HEAD, MODIFIER, PLACE
@@ -8,17 +8,18 @@ from classifier.knowledge import Lexicon
 from classifier.text.tokens import fold, spell, tokenise
 from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, STOP, Words
 
-_LONGEST_PHRASE = 5
-_MOST_MODIFIERS = 8
+_LONGEST_PHRASE: Final = 5
+_MOST_MODIFIERS: Final = 8
 
 
-class Descriptor(Struct, gc=False):
-    start: int
-    end: int
-    #: Its agent phrase or domains; none for a bare type such as "company".
-    keys: tuple[str, ...]
-    #: It speaks of one company, not of several or of an industry.
-    single: bool
+@final
+class Descriptor:
+    def __init__(self, start: int, end: int, keys: tuple[str, ...], single: bool) -> None:
+        self.start, self.end = start, end
+        #: Its agent phrase or domains; none for a bare type such as "company".
+        self.keys = keys
+        #: It speaks of one company, not of several or of an industry.
+        self.single = single
 
     def text(self, words: Words) -> str:
         return spell(words.tokens[self.start : self.end])
@@ -28,27 +29,33 @@ def phrase_key(phrase: str) -> str:
     return " ".join(AND if token == "&" else fold(token) for token in tokenise(phrase) if token != "-")
 
 
+@final
 class _Phrases:
     """Phrases matched backwards from their last word, in the singular or the plural."""
 
     def __init__(self, phrases: tuple[str, ...]) -> None:
-        self.singular = {plural(phrase): phrase for phrase in phrases} | {
-            phrase: phrase for phrase in phrases
-        }
+        self.singular = {plural(phrase): phrase for phrase in phrases}
+        self.singular.update({phrase: phrase for phrase in phrases})
         self._endings = {form.split(" ", cut)[-1] for form in self.singular for cut in range(_LONGEST_PHRASE)}
+        #: The endings that a longer phrase has.
+        self._inner = {ending.partition(" ")[2] for ending in self._endings}
 
     def ending_at(self, folded: list[str], last: int) -> tuple[str | None, int]:
         """The longest phrase that ends with the token at `last`, and where it starts."""
         form = folded[last]
-        best, start = None, last + 1
+        best: str | None = None
+        start = last + 1
         while form in self._endings:
             if form in self.singular:
                 best, start = form, last
+            if form not in self._inner:
+                break
             last -= 2 if folded[last - 1] == "-" else 1
             form = f"{AND} {form}" if folded[last] == "&" else f"{folded[last]} {form}"
         return best, start
 
 
+@final
 class DescriptorFinder:
     def __init__(self, lexicon: Lexicon) -> None:
         self._agents = frozenset(lexicon.agents)

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import partial
+from typing import Final, final
 
 from classifier.companies.context import Surroundings
 from classifier.companies.descriptors import Descriptor, DescriptorFinder, is_proper
 from classifier.companies.foreign import foreign_mentions
+from classifier.companies.inputs import inputs_of
 from classifier.companies.known import known_names
 from classifier.companies.linking import Linker, text_key
 from classifier.companies.linking import NamedCompany as NamedCompany
-from classifier.companies.mentions import Mention, has_title_case
-from classifier.companies.naming import PLAUSIBLE, START, find_mentions
+from classifier.companies.mentions import Mention, has_title_case, start_of
+from classifier.companies.naming import PLAUSIBLE, find_mentions
 from classifier.companies.recogniser import Recogniser
 from classifier.english import cues
 from classifier.knowledge import Knowledge
@@ -20,10 +21,12 @@ from classifier.text.tickers import market_words
 from classifier.text.tokens import fold, tokenise
 from classifier.text.words import WordClass, Words
 
-_TITLE_WEIGHT = 3.0
-_CITED_WEIGHT = 0.1
+#: A span that scores less is no mention, even of a company that the article names elsewhere.
+_FAINTEST: Final = 0.02
+_TITLE_WEIGHT: Final = 3.0
+_CITED_WEIGHT: Final = 0.1
 #: The token at which a mention counts half as much as one in the first words.
-_HALF_WEIGHT_AT = 120
+_HALF_WEIGHT_AT: Final = 120
 
 
 def prominence(position: int, words: Words) -> float:
@@ -46,6 +49,7 @@ def cue_classes(knowledge: Knowledge) -> list[WordClass]:
     ]
 
 
+@final
 class CompanyFinder:
     def __init__(self, knowledge: Knowledge, recogniser: Recogniser) -> None:
         self._knowledge, self._recogniser = knowledge, recogniser
@@ -60,9 +64,11 @@ class CompanyFinder:
         `proposals` holds, for each, names that another recogniser takes for organisations.
         """
         # One step for all the articles, then the next: its tables stay in the processor's cache.
-        descriptors = list(map(self._common_descriptors, articles))
+        descriptors = [self._common_descriptors(words) for words in articles]
         known = [known_names(self._knowledge, words) for words in articles]
-        mentions = list(map(partial(find_mentions, self._recogniser), articles, known, descriptors))
+        inputs = map(inputs_of, articles, known, descriptors)
+        spans = [self._recogniser.spans(own, _FAINTEST) for own in list(inputs)]
+        mentions = list(map(find_mentions, articles, spans, known, descriptors))
         return list(map(self._link, articles, descriptors, mentions, proposals))
 
     def _common_descriptors(self, words: Words) -> list[Descriptor]:
@@ -94,15 +100,21 @@ class CompanyFinder:
 
 
 def _ranked(words: Words, companies: list[NamedCompany]) -> list[NamedCompany]:
-    weights = []
+    top = 0.0
+    weights: list[float] = []
     for company in companies:
-        mentions = company.mentions
-        mentions.sort(key=START)
-        company.descriptors = [m.context.descriptor for m in mentions if m.context.descriptor]
-        weights.append(
-            sum(prominence(m.start, words) * (_CITED_WEIGHT if m.context.cited else 1) for m in mentions)
-        )
-    top = max(weights, default=1.0)
+        company.mentions.sort(key=start_of)
+        weight = 0.0
+        for mention in company.mentions:
+            weight += prominence(mention.start, words) * (_CITED_WEIGHT if mention.context.cited else 1.0)
+            if mention.context.descriptor:
+                company.descriptors.append(mention.context.descriptor)
+        weights.append(weight)
+        top = max(top, weight)
     for company, weight in zip(companies, weights, strict=True):
-        company.salience = (1 - math.exp(-weight / 2.5)) * (weight / top) ** 0.25
-    return sorted(companies, key=lambda company: -company.salience)
+        company.salience = (1 - math.exp(-weight / 2.5)) * math.pow(weight / top, 0.25)
+    return sorted(companies, key=_most_salient_first)
+
+
+def _most_salient_first(company: NamedCompany) -> float:
+    return -company.salience

@@ -1,5 +1,7 @@
 """Companies' names in other languages, where the English recogniser cannot read the context."""
 
+from typing import Final
+
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -11,20 +13,28 @@ from classifier.knowledge import Knowledge
 from classifier.text.tokens import spell
 from classifier.text.words import CAPITAL, PUNCTUATION, SENTENCE_END, STOP, Words
 
-_LONGEST_NAME = 5
+_LONGEST_NAME: Final = 5
 #: The score of a name that counts only beside a surer mention of its company.
-_DOUBTFUL = 0.1
+_DOUBTFUL: Final = 0.1
 #: Like a legal form, these follow only a company's name.
-_GROUP_WORDS = frozenset({"Group", "Gruppe", "Holding", "Holdings", "Groep", "Koncernen"})
+_GROUP_WORDS: Final = frozenset({"Group", "Gruppe", "Holding", "Holdings", "Groep", "Koncernen"})
 #: Other legal forms with one capital, such as Sa and Ab, are words in some language.
-_TITLED_FORMS = frozenset({"Inc", "Ltd", "Corp", "Limited", "Oyj", "Ltda"})
+_TITLED_FORMS: Final = frozenset({"Inc", "Ltd", "Corp", "Limited", "Oyj", "Ltda"})
 #: German gives a capital to the article that opens a sentence, and to the noun that describes a company.
-_BEFORE_NAME = frozenset(
+_BEFORE_NAME: Final = frozenset(
     "die der das des dem den eine einer einem bei von mit fur uber la le el il de het".split()  # noqa: SIM905
 )
 #: Words for a firm, folded. In German they end compounds, and these few are as often a clause's subject.
-_ALSO_SUBJECTS = ("unternehmen", "konzern", "hersteller", "anbieter", "betreiber", "tochter", "spezialist")
-_FIRMS = (
+_ALSO_SUBJECTS: Final = (
+    "unternehmen",
+    "konzern",
+    "hersteller",
+    "anbieter",
+    "betreiber",
+    "tochter",
+    "spezialist",
+)
+_FIRMS: Final = (
     *_ALSO_SUBJECTS,
     *"""firma konzerns unternehmens herstellers anbieters betreibers tochtergesellschaft zulieferer
     zulieferers bauer bauers versorger versorgers handler handlers dienstleister dienstleisters
@@ -35,25 +45,29 @@ _FIRMS = (
     petrolera azienda societa bedrijf""".split(),  # noqa: SIM905
 )
 #: These mean a firm only at the end of a compound.
-_ALSO_PEOPLE = frozenset(
+_ALSO_PEOPLE: Final = frozenset(
     """tochter bauer bauers rivale rivalen konkurrent konkurrenten riese riesen investor handler handlers
     entwickler produzent produzenten spezialist""".split()  # noqa: SIM905
 )
 #: What a firm often saves, makes or reports, in a clause that puts its verb last.
-_OBJECTS = frozenset(
+_OBJECTS: Final = frozenset(
     "geld personal strom gas wasser umsatz gewinn verlust insolvenz konkurs jobs autos".split()  # noqa: SIM905
 )
-_AFTER_DEAL = ("von", "mit")
-_DEALS = frozenset({"ubernahme", "ubernahmeangebot", "fusion", "zusammenschluss", "muttergesellschaft"})
+_AFTER_DEAL: Final = ("von", "mit")
+_DEALS: Final = frozenset(
+    {"ubernahme", "ubernahmeangebot", "fusion", "zusammenschluss", "muttergesellschaft"}
+)
 #: Other languages have borrowed these of the English words that end companies' names.
-_LOANS = frozenset(
+_LOANS: Final = frozenset(
     """bank management software hotels restaurants resorts motor engineering consulting entertainment studios
     stores equity fintech automation analytics company capital automotive healthcare pharma biotech""".split()  # noqa: SIM905
 )
-_AFTER_HYPHEN = frozenset({"konzern", "konzerns", "aktie", "aktien", "tochter", "mutter", "werk", "filialen"})
-_GERMAN_NOUN = re.compile(r"(?:as|ung|[hk]eit|schaft|ion|tat|en|nis|nisse|eiter|[^aeiou]e)$")
-_APOSTROPHE = re.compile(r"['’](?=[A-ZÉ])")
-_ELIDED = re.compile(r"(\w*)\W*\b(?:d|l|qu|(?:de|a|da|ne|su)ll)$")
+_AFTER_HYPHEN: Final = frozenset(
+    {"konzern", "konzerns", "aktie", "aktien", "tochter", "mutter", "werk", "filialen"}
+)
+_GERMAN_NOUN: Final = re.compile(r"(?:as|ung|[hk]eit|schaft|ion|tat|en|nis|nisse|eiter|[^aeiou]e)$")
+_APOSTROPHE: Final = re.compile(r"['’](?=[A-ZÉ])")
+_ELIDED: Final = re.compile(r"(\w*)\W*\b(?:d|l|qu|(?:de|a|da|ne|su)ll)$")
 
 
 def without_elisions(text: str) -> str:
@@ -154,7 +168,7 @@ def _genitive(knowledge: Knowledge, words: Words, start: int) -> Mention | None:
     word = words.folded[start]
     if len(word) < 5:
         return None
-    spelling, _ = knowledge.names.longest([word[:-1]], 0, 1)
+    spelling = knowledge.names.spellings.get(word[:-1])
     if not spelling or spelling.text != words.tokens[start][:-1]:
         return None
     is_clear = not spelling.ambiguous and knowledge.companies[spelling.company].prominent

@@ -1,6 +1,6 @@
 """A place where an article may name a company, and where its legal form ends."""
 
-from msgspec import Struct
+from typing import Final, final
 
 from classifier.companies.descriptors import Descriptor
 from classifier.english import contexts, cues
@@ -9,38 +9,52 @@ from classifier.results import Ticker
 from classifier.text.names import Spelling
 from classifier.text.words import CAPITAL, NUMBER, PUNCTUATION, STOP, Words
 
-_NO_WORD = STOP | PUNCTUATION | NUMBER
-_MOST_LEGAL_FORMS = 4
+_NO_WORD: Final = STOP | PUNCTUATION | NUMBER
+_MOST_LEGAL_FORMS: Final = 4
 #: As in "Ardent Acquisition Corp. II (Nasdaq: ARDU)".
-_SERIALS = frozenset({"I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"})
-_PHRASE_STARTS = frozenset(phrase[:2] for phrase in SEVERAL_TOKENS)
-_OPENERS = frozenset(first for first, _ in _PHRASE_STARTS)
+_SERIALS: Final = frozenset({"I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"})
+_PHRASE_STARTS: Final = frozenset(phrase[:2] for phrase in SEVERAL_TOKENS)
+_OPENERS: Final = frozenset(first for first, _ in _PHRASE_STARTS)
 
 
-class Context(Struct, frozen=True, gc=False):
-    descriptor: Descriptor | None = None
-    #: The company is a source here: an analyst's employer, an outlet, a pollster.
-    cited: bool = False
+@final
+class Context:
+    def __init__(self, descriptor: Descriptor | None = None, cited: bool = False) -> None:
+        self.descriptor = descriptor
+        #: The company is a source here: an analyst's employer, an outlet, a pollster.
+        self.cited = cited
 
 
-class Mention(Struct, gc=False):
-    start: int
-    #: Where the name ends, and where its legal form does.
-    name_end: int
-    end: int
-    #: The recogniser's probability that it names a company.
-    score: float
-    #: The known spelling that it is, or begins with.
-    spelling: Spelling | None = None
-    #: The listings that the article states beside it.
-    tickers: tuple[Ticker, ...] = ()
-    context: Context = Context()
+NO_CONTEXT: Final = Context()
+
+
+@final
+class Mention:
+    def __init__(self, start: int, name_end: int, end: int, score: float, spelling: Spelling | None = None):
+        self.start = start
+        #: Where the name ends, and where its legal form does.
+        self.name_end, self.end = name_end, end
+        #: The recogniser's probability that it names a company.
+        self.score = score
+        #: The known spelling that it is, or begins with.
+        self.spelling = spelling
+        #: The listings that the article states beside it.
+        self.tickers: tuple[Ticker, ...] = ()
+        self.context = NO_CONTEXT
+
+
+def start_of(mention: Mention) -> int:
+    return mention.start
 
 
 def has_title_case(words: Words) -> bool:
-    content = [n for n in range(words.body) if not words.classes[n] & _NO_WORD]
-    small = (n for n in content if not words.classes[n] & CAPITAL and words.tokens[n - 1] != "-")
-    return len(content) > 2 and not any(len(words.tokens[n]) > 2 for n in small)
+    tokens, classes, content = words.tokens, words.classes, 0
+    for place in range(words.body):
+        if not classes[place] & _NO_WORD:
+            if not classes[place] & CAPITAL and len(tokens[place]) > 2 and tokens[place - 1] != "-":
+                return False
+            content += 1
+    return content > 2
 
 
 def name_end_of(words: Words, start: int, end: int) -> int:

@@ -1,48 +1,40 @@
 """The first of two steps: which words may name a company here, known or not."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from operator import attrgetter
+from bisect import bisect_left
+from typing import Final
 
 from classifier.companies.descriptors import Descriptor
-from classifier.companies.inputs import inputs_of
 from classifier.companies.known import AMBIGUOUS, BRAND, CLEAR, OBSCURE, KnownName
-from classifier.companies.mentions import Mention, legal_end, name_end_of
-from classifier.companies.recogniser import Recogniser
+from classifier.companies.mentions import Mention, legal_end, name_end_of, start_of
+from classifier.companies.spans import Span
 from classifier.companies.stated_tickers import Stated, stated_tickers
 from classifier.english import contexts, cues, figures
 from classifier.text.words import CAPITAL, NUMBER, SENTENCE_END, STOP, Words
 
-#: A span that scores less is no mention, even of a company that the article names elsewhere.
-_FAINTEST = 0.02
 #: From this score, a span counts if it has a descriptor or a legal form, or is a prominent firm's clear name.
-PLAUSIBLE = 0.1
+PLAUSIBLE: Final = 0.1
 #: A ticker may follow a short description of its company.
-_LONGEST_DESCRIPTION = 20
-_LONGEST_RUN = 6
-_BETWEEN = cues.JOINER | cues.LINK
-_BEFORE_OWN_NAME = CAPITAL | STOP | cues.HEAD | cues.ROLE
-_NO_OPENING = cues.ENDING | cues.LEGAL | cues.TRADE | cues.HEAD | _BETWEEN
-_PERSONAL = CAPITAL | cues.GIVEN_NAME
-START = attrgetter("start")
+_LONGEST_DESCRIPTION: Final = 20
+_LONGEST_RUN: Final = 6
+_BETWEEN: Final = cues.JOINER | cues.LINK
+_BEFORE_OWN_NAME: Final = CAPITAL | STOP | cues.HEAD | cues.ROLE
+_NO_OPENING: Final = cues.ENDING | cues.LEGAL | cues.TRADE | cues.HEAD | _BETWEEN
+_PERSONAL: Final = CAPITAL | cues.GIVEN_NAME
 
 
 def find_mentions(
-    recogniser: Recogniser, words: Words, known: Sequence[KnownName], descriptors: Sequence[Descriptor]
+    words: Words, spans: list[Span], known: list[KnownName], descriptors: list[Descriptor]
 ) -> list[Mention]:
     """In order and without overlaps, each with its score."""
     by_start = {name.start: name for name in known}
-    inside = {
-        place: name
-        for name in known
-        if name.end > name.start + 1
-        for place in range(name.start + 1, name.end)
-    }
+    inside = {place: name for name in known for place in range(name.start + 1, name.end)}
     after_descriptor = {place: d.end for d in descriptors if d.single for place in range(d.start, d.end)}
-    mentions, position = [], 0
-    for span in recogniser.spans(inputs_of(words, known, descriptors), _FAINTEST):
+    mentions: list[Mention] = []
+    position = 0
+    for span in spans:
         # A span that begins within a known name begins with it.
-        first = name.start if (name := inside.get(span.start)) and name.start >= position else span.start
+        around = inside.get(span.start)
+        first = around.start if around and around.start >= position else span.start
         described = after_descriptor.get(first, 0)
         if first < described < span.end and first not in by_start and _may_open(words, described):
             first = described  # "Recruiter Hartsome Staffing"
@@ -63,7 +55,7 @@ def _may_open(words: Words, place: int) -> bool:
     return not (words.classes[place - 1] & cues.ENDING or words.classes[place] & _NO_OPENING)
 
 
-def _parts(words: Words, known: dict[int, KnownName], start: int, end: int) -> Iterator[tuple[int, int]]:
+def _parts(words: Words, known: dict[int, KnownName], start: int, end: int) -> list[tuple[int, int]]:
     """A span without loose ends, cut where a prominent name ends in "'s" or meets another."""
     classes = words.classes
     while start < end and classes[start] & _BETWEEN and not classes[start] & CAPITAL and start not in known:
@@ -75,18 +67,20 @@ def _parts(words: Words, known: dict[int, KnownName], start: int, end: int) -> I
     if end > start + 2 and classes[start] & cues.PLACE and is_owner:
         start += 2  # "Japan's Sharp"
     start += end > start + 1 and classes[start] & cues.CREDIT > 0 and words.tokens[start].isupper()
+    parts = []
     while (name := known.get(start)) and name.end < end and name.company.prominent:
         following = known.get(name.end + (words.tokens[name.end] in ("-", "/")))
         if words.folded[name.end] == contexts.POSSESSIVE:
             end = name.end
         elif name.kind == CLEAR and following and following.kind <= AMBIGUOUS and following.end == end:
-            yield start, name.end
+            parts.append((start, name.end))
             start = following.start
         else:
             break
     is_currency = end == start + 1 and classes[end] & NUMBER and words.tokens[start] in figures.CODES
     if start < end and not is_currency:
-        yield start, end
+        parts.append((start, end))
+    return parts
 
 
 def _mention(words: Words, known: dict[int, KnownName], start: int, end: int, score: float) -> Mention:
@@ -101,7 +95,7 @@ def _mention(words: Words, known: dict[int, KnownName], start: int, end: int, sc
             score = 1.0
     elif name and not _is_part_of(words, name, name_end):
         name = None
-    if not name and name_end == start + 2 and _is_personal(*words.classes[start:name_end]):
+    if not name and name_end == start + 2 and _is_personal(words.classes[start], words.classes[start + 1]):
         score /= 2
     if (with_form := legal_end(words, name_end)) > name_end and score >= PLAUSIBLE:
         score = 1.0
@@ -140,10 +134,15 @@ def _needs_no_context(name: KnownName) -> bool:
     return name.kind == BRAND or (name.kind in (CLEAR, OBSCURE) and name.company.source != "starter")
 
 
+def _count_before(mentions: list[Mention], place: int) -> int:
+    return bisect_left(mentions, place, key=start_of)
+
+
 def _insist(words: Words, mentions: list[Mention], name: KnownName) -> None:
     """Unless the recogniser takes it for a part of another company's name."""
-    first = bisect_right(mentions, name.start, key=attrgetter("end"))
-    last = bisect_right(mentions, name.end - 1, key=START)
+    first, last = _count_before(mentions, name.start), _count_before(mentions, name.end)
+    if first and mentions[first - 1].end > name.start:
+        first -= 1
     for other in mentions[first:last]:
         if other.spelling is name.spelling and other.start == name.start:
             other.score = 1.0
@@ -155,13 +154,9 @@ def _insist(words: Words, mentions: list[Mention], name: KnownName) -> None:
 
 def _attach(words: Words, mentions: list[Mention], known: dict[int, KnownName], stated: Stated) -> None:
     """Gives a ticker to the name before it, which is then surely a company's."""
-    del mentions[
-        bisect_right(mentions, stated.start - 1, key=START) : bisect_right(
-            mentions, stated.end - 1, key=START
-        )
-    ]
+    del mentions[_count_before(mentions, stated.start) : _count_before(mentions, stated.end)]
     classes, end = words.classes, stated.after
-    place = bisect_right(mentions, end - 1, key=START)
+    place = _count_before(mentions, end)
     before = mentions[place - 1] if place else None
     if not (before and before.end >= end):
         start, limit = end, max(end - _LONGEST_RUN, before.end if before else 0)

@@ -4,31 +4,21 @@ It judges each candidate token by the vectors of the tokens around it (Collobert
 """
 
 from functools import cache, cached_property
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 from classifier.companies.inputs import ECHOES, MATCHES, SLOTS, ZONES, Inputs
+from classifier.companies.spans import Span, join_spans
 from classifier.formats.bundled import FOLDER
 from classifier.text.words import SHAPES
 
 FILE = FOLDER / "names" / "recogniser.npz"
 #: A token is outside any name, or is a name's only, first, inner or last token.
 OUTSIDE, ONLY, FIRST, INNER, LAST = LABELS = range(5)
-#: From the labels' probabilities to those of being in a name, of going on, and of having begun before.
-_SUMS = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1], [1, 0, 1]], np.float32)
-_JOINED = 0.35
 
 Weights = NDArray[np.float32]
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
-    #: The probability that it names a company.
-    score: float
 
 
 class Recogniser(Struct, frozen=True, dict=True):
@@ -64,26 +54,15 @@ class Recogniser(Struct, frozen=True, dict=True):
 
     def spans(self, inputs: Inputs, least: float) -> list[Span]:
         """Those that score at least `least`, in order and without overlaps."""
-        candidates = inputs.candidates
-        if not len(candidates):
+        if not inputs.candidates:
             return []
-        tokens = self.vectors.take(inputs.rows, axis=0).astype(np.float32)
-        tokens += self.tags.take(inputs.tags, axis=0)
-        hidden = tokens.take(inputs.slots, axis=0).reshape(len(candidates), -1) @ self.hidden
-        hidden += self.echoes.take(inputs.echoes, axis=0)
-        odds = np.exp((np.maximum(hidden, 0, out=hidden) @ self.output + self.biases).clip(-40, 40))
-        inside, goes_on, has_begun = ((odds @ _SUMS) / odds.sum(axis=1)[:, None]).T
-        # Two neighbours are one name if, given that either is in a name, they say so.
-        joined = np.zeros(len(candidates) + 1, bool)
-        joined[1:-1] = (goes_on[:-1] + has_begun[1:] > 2 * _JOINED * np.maximum(inside[:-1], inside[1:])) & (
-            candidates[1:] - candidates[:-1] == 1
-        )
-        edges = (~joined).nonzero()[0]
-        lengths = edges[1:] - edges[:-1]
-        scores = np.add.reduceat(inside, edges[:-1]) / lengths
-        kept = scores >= least
-        starts = candidates[edges[:-1][kept]]
-        return list(map(Span, starts.tolist(), (starts + lengths[kept]).tolist(), scores[kept].tolist()))
+        tokens = self.vectors.take(inputs.rows, 0).astype(np.float32)
+        tokens += self.tags.take(inputs.tags, 0)
+        hidden = tokens.reshape(len(tokens), -1).dot(self.hidden)
+        hidden += self.echoes.take(inputs.echoes, 0)
+        log_odds = np.maximum(hidden, 0, out=hidden).dot(self.output)
+        log_odds += self.biases
+        return join_spans(inputs.candidates, np.exp(log_odds.astype(np.float64)).tolist(), least)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from classifier.english import cues
 from classifier.english.contexts import AND
@@ -12,17 +12,17 @@ from classifier.text.tickers import is_market, market_code, parse_ticker
 from classifier.text.tokens import PARAGRAPH
 from classifier.text.words import CAPITAL, Words
 
-_SYMBOL = re.compile(r"[A-Z0-9&]{1,12}(?:\.[A-Z]{1,2})?")
-_CODE = re.compile(r"[A-Z0-9]{1,8}[a-z]?\.[A-Z]{1,2}")
-_ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
+_SYMBOL: Final = re.compile(r"[A-Z0-9&]{1,12}(?:\.[A-Z]{1,2})?")
+_CODE: Final = re.compile(r"[A-Z0-9]{1,8}[a-z]?\.[A-Z]{1,2}")
+_ISIN: Final = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
 _AFTER_MARKET, _BETWEEN_SYMBOLS = frozenset(":-–—"), frozenset({*",;/&", AND})
-_NEEDS_NO_COLON = frozenset({"nasdaq", "nyse", "asx", "tsx", "otcqb", "otcqx"})
-_QUOTES = frozenset('"“”')
+_NEEDS_NO_COLON: Final = frozenset({"nasdaq", "nyse", "asx", "tsx", "otcqb", "otcqx"})
+_QUOTES: Final = frozenset('"“”')
 _OPENING, _CLOSING = frozenset("([<"), frozenset(")]>")
-_BEFORE_BRACKET = POSSESSIVES | {".", ",", "®", "™", "”", '"'}
-_LONGEST_BRACKET = 40
-_LONGEST_MARKET = 5
-_MOST_SYMBOLS = 4
+_BEFORE_BRACKET: Final = POSSESSIVES | {".", ",", "®", "™", "”", '"'}
+_LONGEST_BRACKET: Final = 40
+_LONGEST_MARKET: Final = 5
+_MOST_SYMBOLS: Final = 4
 
 
 class Stated(NamedTuple):
@@ -34,16 +34,18 @@ class Stated(NamedTuple):
     ticker: Ticker
 
 
-def stated_tickers(words: Words) -> Iterator[Stated]:
+def stated_tickers(words: Words) -> list[Stated]:
     tokens = words.tokens
+    found = []
     for position in words.where(cues.MARKET):
         if tokens[position] in _OPENING:
             if tokens[position + 2] in _CLOSING and _CODE.fullmatch(tokens[position + 1]):
                 ticker = parse_ticker(tokens[position + 1])
                 if ticker and ticker.mic and tokens[position + 1] not in ("U.S", "U.N"):
-                    yield Stated(_before_brackets(tokens, position), position, position + 3, ticker)
+                    found.append(Stated(_before_brackets(tokens, position), position, position + 3, ticker))
         elif tokens[position + 1] in _AFTER_MARKET or tokens[position - 1] in _OPENING:
-            yield from _after_market(words, position + 1)
+            found.extend(_after_market(words, position + 1))
+    return found
 
 
 def _after_market(words: Words, colon: int) -> Iterator[Stated]:

@@ -1,34 +1,35 @@
 """The classes of words that stand around company names."""
 
+from typing import Final
+
 from classifier.english.legal_forms import FORMS
 
 #: The bits below these are the tokeniser's own. Model files store them, so they must not change.
-(
-    NAME_START,
-    SMALL_NAME_START,
-    HEAD,
-    MODIFIER,
-    PLACE,
-    LEGAL,
-    ENDING,
-    PUBLIC,
-    ROLE,
-    PERSON_TITLE,
-    COMMENTATOR,
-    POSSESSION,
-    ACTION,
-    JOINER,
-    MARKET,
-    VAGUE,
-    REPORT,
-    STAKE,
-    GIVEN_NAME,
-    TRADE,
-    DEALING,
-    CREDIT,
-    LINK,
-) = (1 << bit for bit in range(5, 28))
-WHOLE_NAME, NAME_SECOND = 1 << 28, 1 << 30
+NAME_START: Final = 1 << 5
+SMALL_NAME_START: Final = 1 << 6
+HEAD: Final = 1 << 7
+MODIFIER: Final = 1 << 8
+PLACE: Final = 1 << 9
+LEGAL: Final = 1 << 10
+ENDING: Final = 1 << 11
+PUBLIC: Final = 1 << 12
+ROLE: Final = 1 << 13
+PERSON_TITLE: Final = 1 << 14
+COMMENTATOR: Final = 1 << 15
+POSSESSION: Final = 1 << 16
+ACTION: Final = 1 << 17
+JOINER: Final = 1 << 18
+MARKET: Final = 1 << 19
+VAGUE: Final = 1 << 20
+REPORT: Final = 1 << 21
+STAKE: Final = 1 << 22
+GIVEN_NAME: Final = 1 << 23
+TRADE: Final = 1 << 24
+DEALING: Final = 1 << 25
+CREDIT: Final = 1 << 26
+LINK: Final = 1 << 27
+WHOLE_NAME: Final = 1 << 28
+NAME_SECOND: Final = 1 << 30
 
 #: Endings that a name is as often printed without.
 OPTIONAL_ENDINGS = frozenset({"group", "holdings", "holding", "company", "companies", "international"})

@@ -20,7 +20,7 @@ from classifier.text.tokens import fold, tokenise
 from classifier.text.words import WordClass
 
 #: Not part of a name's key: "Rolls-Royce" is "Rolls Royce" and "J.P. Morgan" is "JP Morgan".
-_SKIPPED = frozenset("-.!")
+SKIPPED = frozenset("-.!")
 _CORP = re.compile(" corp$")
 _LEGAL_FORMS = WORDS[LEGAL]
 
@@ -54,28 +54,9 @@ class NameIndex(Struct, frozen=True):
             if len(words) < 2 or words.pop() not in OPTIONAL_ENDINGS:
                 return []
 
-    def longest(self, folded: Sequence[str], start: int, limit: int) -> tuple[Spelling | None, int]:
-        """The longest known spelling from `start` of an article's folded tokens, and where it ends."""
-        spellings = self.spellings
-        key = _part(folded[start])
-        position = end = start + 1
-        best = spellings.get(key)
-        while position < limit:
-            word = folded[position]
-            position += 1
-            if word not in _SKIPPED:
-                key = f"{key} {word if word.isalpha() and word != AND else _part(word)}"
-                if key not in spellings:
-                    break
-                if longer := spellings[key]:
-                    best, end = longer, position
-            elif word == "." and len(folded[position - 2].replace(".", "")) > 2:
-                break  # A full stop after a whole word ends the sentence.
-        return best, end
-
     def word_classes(self) -> list[WordClass]:
         """The words that start a spelling, that are one by themselves, and that may go on with one."""
-        first, whole, second = [], [], {*_SKIPPED, AND}
+        first, whole, second = [], [], {*SKIPPED, AND}
         for key, spelling in self.spellings.items():
             if " " not in key:
                 first.append(key)
@@ -91,14 +72,14 @@ class NameIndex(Struct, frozen=True):
         ]
 
 
-def _part(word: str) -> str:
+def key_part(word: str) -> str:
     return "&" if word == AND else word.replace(".", "")
 
 
 def name_key(name: str) -> str:
     if name.isascii() and name.replace(" ", "").isalnum():  # Most names, and a table has many.
-        return " ".join(map(_part, name.lower().split()))
-    return " ".join(_part(word) for word in map(fold, tokenise(name)) if word not in _SKIPPED)
+        return " ".join(map(key_part, name.lower().split()))
+    return " ".join(key_part(word) for word in map(fold, tokenise(name)) if word not in SKIPPED)
 
 
 def bare_key(name: str) -> str:

@@ -56,10 +56,11 @@ def fit_activities(examples: Sequence[Example]) -> ActivityModel:
     roles: list[Choice] = []
     statuses: list[Choice] = []
     for example, sentences in zip(varied, openings, strict=True):
-        odds = model.log_odds(sentences) if example.activities else {}
         for activity in example.activities:
             type = activity.type
-            reports = model.reports(type, sentences, odds[type])
+            reports = model.reports(
+                type, sentences, model.log_odds(sentences)[:, types.columns[type]].tolist()
+            )
             roles += [
                 (cues, type, activity.roles.get(id)) for id, cues in role_cues(sentences, reports).items()
             ]

@@ -16,7 +16,7 @@ from classifier.companies.recogniser import FIRST, INNER, LAST, ONLY, OUTSIDE
 from classifier.english.words import STOP_WORDS
 from classifier.knowledge import Knowledge
 from classifier.text.tokens import PARAGRAPH
-from classifier.text.words import Words, WordTable
+from classifier.text.words import SHAPES, Words, WordTable
 from classifier.training.names.network import UNKNOWN, Example
 
 #: How often a company's spelling is hidden from the recogniser, so that it learns to find firms never seen.
@@ -75,10 +75,10 @@ class ExampleMaker:
                 own[own == OUTSIDE] = UNKNOWN
             known.append(name)
         inputs = inputs_of(words, known, self._descriptors.find(words))
-        for position in inputs.candidates.tolist():
+        for position in inputs.candidates:
             share = _UNSEEN_COMPANY if labels[position] > OUTSIDE else _UNSEEN_OTHER
-            if inputs.rows[position] > _COMMON_ROWS and self._chance.random() < share:
-                inputs.rows[position] = UNSEEN
+            if words.forms[position] // SHAPES > _COMMON_ROWS and self._chance.random() < share:
+                inputs.rows[inputs.slots == position] = UNSEEN
         return Example(inputs, labels[inputs.candidates])
 
 

@@ -110,9 +110,7 @@ class _Network:
         weights = self._weights
         labels = np.concatenate([example.labels for example in examples])
         judged = labels != UNKNOWN
-        seen = [
-            (e.inputs.rows[e.inputs.slots], e.inputs.tags[e.inputs.slots], e.inputs.echoes) for e in examples
-        ]
+        seen = [(e.inputs.rows, e.inputs.tags, e.inputs.echoes) for e in examples]
         all_rows, all_tags, echoes = (np.concatenate(parts)[judged] for parts in zip(*seen, strict=True))
         rows, row_of = np.unique(all_rows.ravel(), return_inverse=True)
         tags, tag_of = np.unique(all_tags.ravel(), return_inverse=True)
