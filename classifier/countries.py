@@ -1,8 +1,7 @@
 """Where the news takes place."""
 
-from typing import Final
-
 from collections.abc import Sequence
+from typing import Final
 
 from classifier.companies.finder import prominence
 from classifier.english import cues

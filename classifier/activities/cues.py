@@ -4,10 +4,9 @@ A cue is a short string, and fitting gives each its weights. Roles and statuses 
 sentence's key word: the one that speaks most for the type.
 """
 
-from typing import Final
-
 import math
 from collections.abc import Iterator, Sequence
+from typing import Final
 
 from classifier.activities.opening import COMPANY, COUNT, MONEY, NAME, SHARE, Sentence
 from classifier.english.activity_words import ASIDES, GRAMMAR, LINKS, LIST_MARKS

@@ -1,10 +1,9 @@
 """Companies' names in other languages, where the English recogniser cannot read the context."""
 
-from typing import Final
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Final
 
 from classifier.companies.known import AMBIGUOUS, CLEAR, OBSCURE, KnownName, known_names
 from classifier.companies.mentions import Mention, legal_end

@@ -1,6 +1,6 @@
 """What the recogniser sees of an article, in fitting and in serving. A change here needs a new fit."""
 
-from typing import Final, final
+from typing import Final, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from classifier.companies.mentions import has_title_case
 from classifier.english import cues
 from classifier.text.words import CAPITAL, SENTENCE_END, SHAPES, STOP, Words
 
-Positions = NDArray[np.intp]
+Positions: TypeAlias = NDArray[np.intp]
 
 #: The body, and a title in sentence case, in Title Case or in capitals; and the last word of a descriptor.
 ZONES: Final = 5
