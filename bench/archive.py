@@ -55,7 +55,7 @@ def archiving_seconds(home: Path, events: list[Event], tagger: Tagger, at_once: 
                 [Message(topics.names.tagged, e.id.encode(), msgspec.json.encode(e)) for e in batch]
             )
             started = time.process_time()
-            while upkeep.step(tagger.model.taxonomy):
+            while upkeep.step(lambda: tagger.model.taxonomy):
                 pass
             spent += time.process_time() - started
     return spent

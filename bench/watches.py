@@ -66,7 +66,7 @@ def added_cost(folder: Path, tagger: Tagger, events: list[Event], themes: int) -
         for number, wanted in enumerate(filters):
             watches.save(Watch(name=f"w{number}", filter=wanted), None, 0, time.time())
         publish(topics, *events)
-    archiving = cpu_seconds(keep_up, settings, tagger.model.taxonomy)
+    archiving = cpu_seconds(keep_up, settings)
     watching = cpu_seconds(run_once, settings)
     with closing(open_tables(folder)) as db:
         matches = db.execute("SELECT sum(matches) FROM watches").fetchone()[0]

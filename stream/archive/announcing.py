@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 _BATCH = 2000
 #: Few enough that a correction never waits long for the write lock.
-_GROUPED_AT_ONCE = 100
+_GROUPED_AT_ONCE = 250
 
 
 def group(archive: Archive, grouper: Grouper) -> int:

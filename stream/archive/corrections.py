@@ -88,7 +88,7 @@ def revert(archive: Archive, topics: Topics, model: "Model", id: str, revision: 
     return _revise(archive, topics, id, revision, predicted)
 
 
-def settle(archive: Archive, topics: Topics, taxonomy: "Taxonomy") -> int:
+def settle(archive: Archive, topics: Topics, taxonomy: Callable[[], "Taxonomy"]) -> int:
     """Make the topics agree with a batch of the corrections, and say how many.
 
     The archive must have caught up. Other clients' corrections get their revision, as do articles that
@@ -98,12 +98,13 @@ def settle(archive: Archive, topics: Topics, taxonomy: "Taxonomy") -> int:
         topics.publish([label_message(topics.names, label) for label in labels])
     if not archive.unsettled(1):
         return 0
+    sectors = taxonomy()
     with archive.writing() as writer:
         waiting, revisions = archive.unsettled(_SETTLED_AT_ONCE), []
         for event, is_published in waiting:
             label = archive.label(event.id)
             new = (
-                with_sectors(event, label.sectors, taxonomy)
+                with_sectors(event, label.sectors, sectors)
                 if label and label.source == CORRECTION
                 else event
             )

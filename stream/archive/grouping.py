@@ -1,13 +1,12 @@
 """Putting each new article into a story."""
 
-from functools import lru_cache
+from collections import OrderedDict
 
 from classifier.fingerprint import REPRINT_DISTANCE
-from stream.archive.interface import StoryStore
+from stream.archive.interface import Archive
 from stream.archive.keys import DAY
 from stream.archive.likeness import ENOUGH, contradict, likeness
-from stream.archive.results import Neighbour
-from stream.archive.sketch import Sketch, key_word, sketch, subjects
+from stream.archive.sketch import Sketch, key_word
 from stream.records.event import Event
 from stream.records.story import Relation
 
@@ -15,50 +14,60 @@ REPRINT_DAYS, EVENT_DAYS = 3, 2
 #: On each side of the article's time: articles with one of its companies, and those with its key word.
 _BY_COMPANY, _BY_WORD = 30, 4
 _MOST_COMPANIES = 4
-#: A sketch takes about 11 kB. A run that ends can afford to keep more of them than a daemon.
-FEW_SKETCHES, MANY_SKETCHES = 1500, 10_000
+#: Each takes about 3 kB.
+_SKETCHES_KEPT = 10_000
 
 
 class Grouper:
     """Articles are grouped in order of arrival, and never moved."""
 
-    def __init__(self, store: StoryStore, sketches_kept: int = MANY_SKETCHES) -> None:
-        self._store = store
-        self._sketch = lru_cache(sketches_kept)(self._read_sketch)
-        self._placing: Event | None = None
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        #: By id, the least recently used first.
+        self._sketches: OrderedDict[str, Sketch] = OrderedDict()
 
     def place(self, event: Event, time: int) -> tuple[str, Relation]:
         """Its story, and how it belongs there. `time` is the article's, in Unix seconds."""
-        self._placing = event
-        for twin in self._store.reprints(event, REPRINT_DAYS * DAY, REPRINT_DISTANCE):
-            own, theirs = self._sketch(event.id), self._sketch(twin.id)
-            if own and theirs and not contradict(own, theirs):
-                return twin.story, "reprint"
-        story = self._likeliest_story(event.id, self._candidates(event, time))
-        return (story, "same_event") if story else (event.id, "first")
+        own = self._keep_sketch(event)
+        for id, story in self._archive.reprints(event, REPRINT_DAYS * DAY, REPRINT_DISTANCE).items():
+            if (theirs := self._sketch(id)) and not contradict(own, theirs):
+                return story, "reprint"
+        for story in self._likely_stories(own, self._candidates(event, own, time)):
+            # Or each day's report would lead on to the next, for as long as a saga runs.
+            if time - self._archive.story_start(story) <= EVENT_DAYS * DAY:
+                return story, "same_event"
+        return event.id, "first"
 
-    def _candidates(self, event: Event, time: int) -> list[Neighbour]:
-        window, own = EVENT_DAYS * DAY, subjects(event)
-        found = self._store.naming(list(own)[:_MOST_COMPANIES], time, window, _BY_COMPANY)
+    def _candidates(self, event: Event, own: Sketch, time: int) -> dict[str, str]:
+        window, subjects = EVENT_DAYS * DAY, dict(own.subjects)
+        found = self._archive.naming(list(subjects)[:_MOST_COMPANIES], time, window, _BY_COMPANY)
         # A company that is not known has an id for each way of writing it.
-        is_known = any(company.known for company in event.companies if company.id in own)
-        if not is_known and (word := next(iter(own.values()), None) or key_word(event)):
-            found += self._store.headlined([word], time, window, _BY_WORD)
-        # Or each day's report would lead on to the next, for as long as a saga runs.
-        return [other for other in dict.fromkeys(found) if time - other.began <= window]
+        is_known = any(company.known for company in event.companies if company.id in subjects)
+        if not is_known and (word := own.subjects[0][1] if subjects else key_word(event)):
+            found |= self._archive.headlined(word, time, window, _BY_WORD)
+        return found
 
-    def _likeliest_story(self, id: str, candidates: list[Neighbour]) -> str | None:
-        if not candidates or not (own := self._sketch(id)):
-            return None
+    def _likely_stories(self, own: Sketch, candidates: dict[str, str]) -> list[str]:
+        """The likeliest first."""
         points: dict[str, list[float]] = {}
-        for other in candidates:
-            if theirs := self._sketch(other.id):
-                points.setdefault(other.story, []).append(likeness(own, theirs))
-        # A vague headline fits two events, and must not join them: the story's other reports have a say.
-        totals = {story: max(own) + min(sum(own) / len(own), 0) for story, own in points.items()}
-        best = max(totals, key=totals.__getitem__, default=None)
-        return best if best and totals[best] >= ENOUGH else None
+        for id, story in candidates.items():
+            if theirs := self._sketch(id):
+                points.setdefault(story, []).append(likeness(own, theirs))
+        totals: dict[str, float] = {}
+        for story, each in points.items():
+            # A vague headline fits two events, and must not join them: the story's other reports have a say.
+            if (best := max(each)) >= ENOUGH and (total := best + min(sum(each) / len(each), 0.0)) >= ENOUGH:
+                totals[story] = total
+        return sorted(totals, key=totals.__getitem__, reverse=True)
 
-    def _read_sketch(self, id: str) -> Sketch | None:
-        event = self._placing if self._placing and self._placing.id == id else self._store.get(id)
-        return sketch(event) if event else None
+    def _sketch(self, id: str) -> Sketch | None:
+        if sketch := self._sketches.get(id):
+            self._sketches.move_to_end(id)
+            return sketch
+        return self._keep_sketch(event) if (event := self._archive.get(id)) else None
+
+    def _keep_sketch(self, event: Event) -> Sketch:
+        if len(self._sketches) >= _SKETCHES_KEPT:
+            self._sketches.popitem(last=False)
+        sketch = self._sketches[event.id] = Sketch(event)
+        return sketch

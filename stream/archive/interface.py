@@ -14,7 +14,7 @@ from stream.archive.results import (
     Count,
     Found,
     Health,
-    Neighbour,
+    Outline,
     Reason,
     Results,
     Step,
@@ -163,6 +163,14 @@ class Search(ABC):
             before = results.next
 
     @abstractmethod
+    def outlines(self, filter: Filter, limit: int) -> list[Outline]:
+        """Newest first."""
+
+    @abstractmethod
+    def load(self, keys: Iterable[int]) -> list[Found]:
+        """In this order, without those that have just been removed."""
+
+    @abstractmethod
     def matches(self, filter: Filter, seconds: float | None = None) -> Count: ...
 
     @abstractmethod
@@ -200,26 +208,25 @@ class Counts(ABC):
         """The start of each hour up to the present one, with the articles that were first tagged in it."""
 
 
-class StoryStore(ABC):
-    """What grouping looks up: articles that have a story, within `window` seconds on either side."""
+class Stories(ABC):
+    """The look-ups for grouping give articles' stories by id, within `window` seconds on either side."""
 
     @abstractmethod
-    def get(self, id: str) -> Event | None: ...
-
-    @abstractmethod
-    def reprints(self, event: Event, window: int, distance: int) -> list[Neighbour]:
+    def reprints(self, event: Event, window: int, distance: int) -> dict[str, str]:
         """Those whose fingerprint differs in at most `distance` bits, closest first."""
 
     @abstractmethod
-    def naming(self, companies: Collection[str], time: int, window: int, limit: int) -> list[Neighbour]:
+    def naming(self, companies: Collection[str], time: int, window: int, limit: int) -> dict[str, str]:
         """The nearest `limit` on each side that name any of these companies, or a subsidiary."""
 
     @abstractmethod
-    def headlined(self, words: Collection[str], time: int, window: int, limit: int) -> list[Neighbour]:
-        """Likewise, with all these words in the headline or the lead."""
+    def headlined(self, phrase: str, time: int, window: int, limit: int) -> dict[str, str]:
+        """Likewise, with this in the headline or the lead."""
 
+    @abstractmethod
+    def story_start(self, story: str) -> int:
+        """The time of its earliest article, in Unix seconds."""
 
-class Stories(StoryStore):
     @abstractmethod
     def ungrouped(self, limit: int) -> list[Found]:
         """In order of arrival."""

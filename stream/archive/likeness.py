@@ -3,21 +3,16 @@
 Parties, activities, figures, places and words each add or take away points. `ENOUGH` points mean yes.
 """
 
-import math
-
 from classifier.english.activity_words import TYPICAL
-from classifier.results import ActivityTag
-from stream.archive.sketch import Sketch
+from stream.archive.sketch import OPENING_CHARACTERS, TOPIC_WEIGHT, Activity, Figure, Sketch, Subject
 
 ENOUGH = 3.0
 _NEVER = -10.0
 #: Words as equal as this are one text, or one template filled in twice.
 _TEMPLATE = 0.75
-#: A subject is named within so many characters.
-_EARLY = 400
 
 #: One report's takeover is another's merger, and one's closure another's job cuts.
-_RELATED = (
+_FAMILIES = (
     {"acquisition", "merger", "ownership"},
     {"ownership", "investment"},
     {"contract", "partnership"},
@@ -26,6 +21,7 @@ _RELATED = (
     {"layoff", "closure", "bankruptcy"},
     {"lawsuit", "investigation"},
 )
+_RELATED = frozenset((one, other) for family in _FAMILIES for one in family for other in family)
 #: A company seldom has two of these within days, as it may well have two contracts or two launches.
 _SINGULAR = frozenset(
     {"merger", "earnings", "profit-warning", "layoff", "bankruptcy", "strike", "cyber-attack", "rating"}
@@ -52,77 +48,97 @@ _PER_DOLLAR = {
     "SEK": 10.2, "NOK": 10.4, "DKK": 6.7, "PLN": 3.9, "CZK": 22.5, "HUF": 355, "ZAR": 18, "AED": 3.67,
     "SAR": 3.75, "QAR": 3.64, "ILS": 3.6, "MYR": 4.4, "IDR": 16000, "THB": 34, "PHP": 57, "VND": 25000,
 }  # fmt: skip
-#: Smaller numbers, such as a day of the month, agree by chance.
-_LEAST_COUNT = 32
 
 
 def likeness(a: Sketch, b: Sketch) -> float:
-    shared = _shared(a, b)
-    if a.subjects and b.subjects and (not shared or _other_companies(a, b)):
+    ours, theirs = _known_subjects(a, b), _known_subjects(b, a)
+    if len(ours) < len(a.subjects) and len(theirs) < len(b.subjects):
         return _NEVER
-    cosine = _cosine(a.terms, b.terms)
+    shared = ours if _any_is_prominent(ours, b) else []
+    if len(theirs) > len(shared) and _any_is_prominent(theirs, a):
+        shared = theirs
+    if a.subjects and b.subjects and not shared:
+        return _NEVER
+    cosine, topics = _compare_terms(a, b)
     if cosine > _TEMPLATE and contradict(a, b):
         return _NEVER
+    points = _WORDS * cosine + (_TWO_COMPANIES if len(shared) > 1 else 0.0 if shared else _NO_COMPANY)
+    if a.activities or b.activities:
+        points += _activities_points(a, b, {id for id, _ in shared})
     figures = _figure_points(a, b)
-    points = (_NO_COMPANY, 0.0, _TWO_COMPANIES)[min(len(shared), 2)] + _activities_points(a, b, shared)
-    points += (figures if shared else min(figures, _SAME_COUNT)) + _WORDS * cosine
-    if topics := len(a.topics & b.topics):
+    points += figures if shared else min(figures, _SAME_COUNT)
+    if topics:
         points += _TOPIC * min(topics, 3)
     elif len(shared) < 2 and figures <= 0 and not (_may_be_vague(a) or _may_be_vague(b)):
         points += _OTHER_TOPICS
     if a.countries and b.countries:
-        points += _OTHER_COUNTRY if a.countries.isdisjoint(b.countries) else _SAME_COUNTRY * bool(shared)
-    if other_names := _other_names(a, b):
-        points += _OTHER_NAMES * other_names
-    elif shared and not a.names.keys().isdisjoint(b.names):
-        points += _SAME_NAME
-    return points + (_SAME_PUBLISHER if a.publisher and a.publisher == b.publisher else 0)
+        if not any(country in b.countries for country in a.countries):
+            points += _OTHER_COUNTRY
+        elif shared:
+            points += _SAME_COUNTRY
+    if a.names and b.names:
+        if other_names := _other_names(a, b):
+            points += _OTHER_NAMES * other_names
+        elif shared and not dict(a.names).keys().isdisjoint(dict(b.names)):
+            points += _SAME_NAME
+    return points + (_SAME_PUBLISHER if a.publisher and a.publisher == b.publisher else 0.0)
 
 
 def contradict(a: Sketch, b: Sketch) -> bool:
     """Parts near-equal texts that fill one template, such as two firms' dividend notices."""
     return (
-        _other_companies(a, b)
+        (len(_known_subjects(a, b)) < len(a.subjects) and len(_known_subjects(b, a)) < len(b.subjects))
         or _other_names(a, b) > 0
         or (_has_other_figure(a, b) and _has_other_figure(b, a))
     )
 
 
+def _known_subjects(own: Sketch, other: Sketch) -> list[Subject]:
+    """Those that the other names too. There a company may go by a shorter name, or go unrecognised."""
+    known = []
+    for subject in own.subjects:
+        id, word = subject
+        if id in other.named or (len(word) > 3 and word in other.text):
+            known.append(subject)
+    return known
+
+
+def _any_is_prominent(subjects: list[Subject], sketch: Sketch) -> bool:
+    for id, word in subjects:
+        if id not in sketch.bystanders and (
+            id in sketch.named or word in sketch.text[:OPENING_CHARACTERS]
+        ):
+            return True
+    return False
+
+
+def _compare_terms(a: Sketch, b: Sketch) -> tuple[float, int]:
+    """Their cosine, and the number of topics in common."""
+    dot, topics = 0.0, 0
+    for term in a.terms.keys() & b.terms.keys():
+        ours, theirs = a.terms[term], b.terms[term]
+        dot += ours * theirs
+        if ours >= TOPIC_WEIGHT and theirs >= TOPIC_WEIGHT:
+            topics += 1
+    return dot and dot / a.norm / b.norm, topics
+
+
 def _may_be_vague(sketch: Sketch) -> bool:
-    return len(sketch.topics) < 2 or any(activity.type in _SINGULAR for activity in sketch.activities)
-
-
-def _knows(sketch: Sketch, id: str, word: str) -> bool:
-    """A company may go by a shorter name, or go unrecognised."""
-    return id in sketch.named or (len(word) > 3 and word in sketch.text)
-
-
-def _shared(a: Sketch, b: Sketch) -> set[str]:
-    """The subjects of one that the other knows too, unless all of them only stand by in the other."""
-    shared: set[str] = set()
-    for own, other in ((a, b), (b, a)):
-        known = {id for id, word in own.subjects.items() if _knows(other, id, word)}
-        early = (
-            id
-            for id in known - other.bystanders
-            if id in other.named or own.subjects[id] in other.text[:_EARLY]
-        )
-        if len(known) > len(shared) and any(early):
-            shared = known
-    return shared
-
-
-def _other_companies(a: Sketch, b: Sketch) -> bool:
-    """Each turns on a company of which the other knows nothing."""
-    return all(any(not _knows(y, *subject) for subject in x.subjects.items()) for x, y in ((a, b), (b, a)))
+    return sketch.topic_count < 2 or any(activity.type in _SINGULAR for activity in sketch.activities)
 
 
 def _other_names(a: Sketch, b: Sketch) -> float:
     """0 unless each has a name that the other lacks, and most where those are in both headlines."""
-    return min(
-        max((weight for name, weight in own.names.items() if name not in other.text), default=0)
-        for own, other in ((a, b), (b, a))
-    )
+    ours = _weightiest_missing_name(a, b)
+    return ours and min(ours, _weightiest_missing_name(b, a))
+
+
+def _weightiest_missing_name(own: Sketch, other: Sketch) -> float:
+    most = 0.0
+    for name, weight in own.names:
+        if weight > most and name not in other.text:
+            most = weight
+    return most
 
 
 def _activities_points(a: Sketch, b: Sketch, shared: set[str]) -> float:
@@ -132,59 +148,46 @@ def _activities_points(a: Sketch, b: Sketch, shared: set[str]) -> float:
     implied = (
         own for own in a.activities or b.activities if not words.keys().isdisjoint(TYPICAL.get(own.type, ()))
     )
-    return _IMPLIED * max((_activity_points(own, own, shared) for own in implied), default=0)
+    return _IMPLIED * max((_activity_points(own, own, shared) for own in implied), default=0.0)
 
 
-def _activity_points(own: ActivityTag, other: ActivityTag, shared: set[str]) -> float:
-    if own.type != other.type and not any({own.type, other.type} <= family for family in _RELATED):
+def _activity_points(own: Activity, other: Activity, shared: set[str]) -> float:
+    if own.type != other.type and (own.type, other.type) not in _RELATED:
         return _OTHER_TYPE
-    parties = shared.intersection((*own.companies, *other.companies))
+    parties = shared.intersection(own.parties + other.parties)
     if len(parties) > 1:
         return _SAME_PARTIES
     if not parties:
         return 0.0
     if own.type != other.type:
         return _RELATED_TYPE
-    is_target = not parties.isdisjoint((*own.roles.get("target", ()), *other.roles.get("target", ())))
+    is_target = not parties.isdisjoint(own.targets + other.targets)
     return _SAME_SINGULAR if is_target or own.type in _SINGULAR else _SAME_TYPE
 
 
 def _figure_points(a: Sketch, b: Sketch) -> float:
     """Sums are compared with sums, and counts with counts."""
-    points = 0.0
-    for is_money in (True, False):
-        ours, theirs = (
-            [
-                (n, unit)
-                for n, unit in own.figures
-                if bool(unit) == is_money and (unit or n >= _LEAST_COUNT or n % 1)
-            ]
-            for own in (a, b)
-        )
-        if any(_agree(one, other) for one in ours for other in theirs):
-            return _SAME_SUM if is_money else _SAME_COUNT
-        if ours and theirs:
-            points = _OTHER_FIGURE
-    return points
+    if not (a.figures and b.figures):
+        return 0.0
+    if any(_is_among(own, b.sums) for own in a.sums):
+        return _SAME_SUM
+    if any(_is_among(own, b.counts) for own in a.counts):
+        return _SAME_COUNT
+    return _OTHER_FIGURE if (a.sums and b.sums) or (a.counts and b.counts) else 0.0
 
 
 def _has_other_figure(a: Sketch, b: Sketch) -> bool:
-    return any(not any(_agree(one, other) for other in b.figures) for one in a.figures)
+    return not all(_is_among(own, b.figures) for own in a.figures)
 
 
-def _agree(one: tuple[float, str | None], other: tuple[float, str | None]) -> bool:
-    (first, own_currency), (second, other_currency), margin = one, other, _ROUNDING
-    if own_currency != other_currency:
-        if own_currency not in _PER_DOLLAR or other_currency not in _PER_DOLLAR:
-            return False
-        first, second, margin = (
-            first / _PER_DOLLAR[own_currency],
-            second / _PER_DOLLAR[other_currency],
-            _EXCHANGE,
-        )
-    return first <= second * margin and second <= first * margin
-
-
-def _cosine(a: dict[str, float], b: dict[str, float]) -> float:
-    dot = sum(a[term] * b[term] for term in a.keys() & b.keys())
-    return dot and dot / math.hypot(*a.values()) / math.hypot(*b.values())
+def _is_among(figure: Figure, others: tuple[Figure, ...]) -> bool:
+    number, currency = figure
+    for other, other_currency in others:
+        margin = _ROUNDING
+        if currency != other_currency:
+            if currency not in _PER_DOLLAR or other_currency not in _PER_DOLLAR:
+                continue
+            other, margin = other / _PER_DOLLAR[other_currency] * _PER_DOLLAR[currency], _EXCHANGE
+        if number <= other * margin and other <= number * margin:
+            return True
+    return False

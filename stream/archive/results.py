@@ -1,7 +1,7 @@
 """What the archive answers with."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -26,6 +26,16 @@ class Found(Struct, frozen=True):
     @property
     def time(self) -> datetime:
         return time_of(self.key)
+
+
+class Outline(NamedTuple):
+    """What is known of an article without reading it."""
+
+    key: int
+    #: Its own id until it is grouped.
+    story: str
+    #: In Unix seconds.
+    first_seen: int
 
 
 class Results(Struct, frozen=True):
@@ -55,16 +65,6 @@ class Story(Struct, frozen=True):
     latest: int
     #: Oldest first.
     reports: list[Found]
-
-
-class Neighbour(Struct, frozen=True):
-    """An article whose story a new one might join. Times are Unix seconds."""
-
-    id: str
-    story: str
-    time: int
-    #: The time of the story's earliest article.
-    began: int
 
 
 class Change(Struct, frozen=True):

@@ -1,9 +1,9 @@
 """What an article's headline and lead say, in the form in which two articles are compared."""
 
+import math
 import re
 from functools import cache, lru_cache
-
-from msgspec import Struct
+from typing import Final
 
 from classifier.activities.figures import figures
 from classifier.english import story_words
@@ -12,17 +12,27 @@ from classifier.english.words import STOP_WORDS, stemmer
 from classifier.places import Place, gazetteer
 from classifier.results import ActivityTag
 from classifier.text.tokens import fold
+from stream.archive.words import plain
 from stream.records.event import Event
 
 #: Companies with less salience are merely cited.
-SALIENT = 0.3
+SALIENT: Final = 0.3
+#: So much of the headline and the text is kept whole. Of what follows, only words with a capital are.
+OPENING_CHARACTERS: Final = 400
+#: Terms of this weight or more are topics: they tell an event from another of its kind.
+TOPIC_WEIGHT: Final = 1.0
+_TITLE_WEIGHT: Final = 2.0
+_LEAD_WEIGHT: Final = 0.5
+_ROUTINE_SHARE: Final = 0.3
 #: Names are compared by their start, so that India meets Indian.
-_NAME_LETTERS = 5
-_LEAD_CHARACTERS, _KNOWN_CHARACTERS = 350, 2500
-_TITLE_WEIGHT, _ROUTINE_WEIGHT = 2.0, 0.3
-_YEARS = range(1990, 2100)
+_NAME_LETTERS: Final = 5
+_LEAD_CHARACTERS: Final = 350
+_KNOWN_CHARACTERS: Final = 2500
+#: Smaller numbers, such as a day of the month, agree by chance.
+_LEAST_COUNT: Final = 32
 
-_WORD = re.compile(r"[^\W\d_](?:[^\W_]|\.(?=[A-Z]\.)){1,40}|[.!?:\n–—]")
+_WORD: Final = re.compile(r"[^\W\d_](?:[^\W_]+|\.(?=[A-Z]\.))++|[.!?:\n–—]")
+_CAPITALISED: Final = re.compile(r"[A-Z][^ \n]+")
 _DATELINE = re.compile(r"^[A-Z]{3}[^:–—\n]{0,60}?(?:: |[–—]| - |--(?!\())|\([A-Za-z]+ ?: ?[A-Z.]+\)")
 _FIRST_SENTENCE = re.compile(r".{40,}?(?:[a-z]{4}\.\s|\n)", re.DOTALL)
 _stem_bytes = stemmer()
@@ -36,28 +46,111 @@ _ROUTINE = frozenset(map(_stem, story_words.ROUTINE))
 _SYNONYMS = {_stem(word): group.split()[0] for group in story_words.SYNONYMS for word in group.split()}
 
 
-class Sketch(Struct, frozen=True, gc=False):
-    publisher: str | None
-    #: The companies that it is about or that take part, by id, each with a telling word of its name.
-    subjects: dict[str, str]
-    #: The ids of all its companies, and of their owners.
-    named: frozenset[str]
-    #: Of its companies, those that are no subject and own none.
-    bystanders: frozenset[str]
-    activities: tuple[ActivityTag, ...]
-    #: Stems and meanings with their weights, apart from its companies' names.
-    terms: dict[str, float]
-    #: Of those, the ones that tell this event from another of its kind.
-    topics: frozenset[str]
-    #: The countries, the other proper names and the figures in its headline and first sentence.
-    countries: frozenset[str]
-    names: dict[str, float]
-    figures: tuple[tuple[float, str | None], ...]
-    #: Its first paragraphs, in lower case: all that it knows of.
-    text: str
+#: A company's id, and a telling word of its name.
+Subject = tuple[str, str]
+#: A number, with its currency if it is money.
+Figure = tuple[float, str | None]
 
 
-def subjects(event: Event) -> dict[str, str]:
+class Activity:
+    def __init__(self, tag: ActivityTag) -> None:
+        self.type: str = tag.type
+        self.parties: tuple[str, ...] = tag.companies
+        self.targets: tuple[str, ...] = tag.roles.get("target", ())
+
+
+class Sketch:
+    """Thousands are kept, so its small collections are tuples."""
+
+    def __init__(self, event: Event) -> None:
+        self.publisher: str | None = event.publisher
+        about = _subjects(event)
+        #: The companies that it is about or that take part.
+        self.subjects: tuple[Subject, ...] = tuple(about.items())
+        owners = {company.parent for company in event.companies if company.id in about}
+        #: The ids of all its companies, and of their owners.
+        self.named: tuple[str, ...] = tuple({id for c in event.companies for id in (c.id, c.parent) if id})
+        #: Of its companies, those that are no subject and own none.
+        self.bystanders: tuple[str, ...] = tuple({c.id for c in event.companies} - about.keys() - owners)
+        self.activities = tuple(Activity(tag) for tag in event.activities)
+
+        lead: str = _DATELINE.sub("", event.text[:_LEAD_CHARACTERS])
+        first: str = match[0] if (match := _FIRST_SENTENCE.match(lead)) else lead
+        read = _Vocabulary(event)
+        read.add(lead[len(first) :], _LEAD_WEIGHT)
+        read.add(first, TOPIC_WEIGHT)
+        read.add(event.title, _TITLE_WEIGHT)
+        #: Stems and meanings with their weights, apart from its companies' names.
+        self.terms = read.terms
+        self.norm = math.hypot(*read.terms.values())
+        self.topic_count = sum(weight >= TOPIC_WEIGHT for weight in read.terms.values())
+
+        #: The countries, the other proper names and the figures in its headline and first sentence.
+        self.countries = tuple(read.countries)
+        self.names = tuple(read.names.items())
+        stated = {(value, currency) for value, currency, _, _ in figures(f"{event.title}\n{first}")}
+        self.figures: tuple[Figure, ...] = tuple(own for own in stated if own[1] or not _is_year(own[0]))
+        self.sums = tuple(own for own in self.figures if own[1])
+        self.counts = tuple(
+            (n, unit) for n, unit in self.figures if not unit and (n >= _LEAST_COUNT or n % 1)
+        )
+
+        text = plain(f"{event.title}\n{event.text[:_KNOWN_CHARACTERS]}")
+        further: list[str] = _CAPITALISED.findall(text, text.rfind(" ", 0, OPENING_CHARACTERS) + 1)
+        #: All the names that it knows of, in lower case and without accents.
+        self.text = f"{text[:OPENING_CHARACTERS]} {' '.join(further)}".lower()
+
+
+class _Word:
+    """What a spelling means, worked out once for all articles."""
+
+    def __init__(self, spelling: str, place: Place | None = None) -> None:
+        #: The term is empty for marks and stop words.
+        self.term, self.is_topic, self.country = _place_term(place, spelling) if place else _term(spelling)
+        self.lower = spelling.lower()
+        self.is_letters = spelling.isalpha()
+        self.is_long_lower_case = len(spelling) > 3 and spelling.islower()
+        self.name = plain(self.lower)[:_NAME_LETTERS] if self.is_topic and spelling.istitle() else ""
+        #: The places of two words that it starts, by their second.
+        self.long_places = _long_places().get(self.lower) if spelling[0].isupper() else None
+
+
+_word: Final = lru_cache(20_000)(_Word)
+
+
+class _Vocabulary:
+    """The terms, names and countries of some passages."""
+
+    def __init__(self, event: Event) -> None:
+        spellings = " ".join(
+            [name for c in event.companies for name in (c.name, *c.mentions, *c.descriptors)]
+        )
+        self._company_words: set[str] = set(_WORD.findall(spellings.lower()))
+        self.terms: dict[str, float] = {}
+        self.names: dict[str, float] = {}
+        self.countries: set[str] = set()
+
+    def add(self, passage: str, weight: float) -> None:
+        spellings: list[str] = _WORD.findall(passage)
+        words: list[_Word] = list(map(_word, spellings))
+        # A capital proves nothing at the start of a sentence, or in a headline that has one on every word.
+        capitals_tell = any(word.is_long_lower_case for word in words)
+        routine_weight = weight * _ROUTINE_SHARE
+        for at, word in enumerate(words):
+            if word.long_places and at + 1 < len(words) and words[at + 1].lower in word.long_places:
+                word = _Word(spellings[at], word.long_places[words[at + 1].lower])
+                words[at + 1] = _word(":")
+            if not word.term or word.lower in self._company_words:
+                continue
+            self.terms[word.term] = weight if word.is_topic else routine_weight
+            if weight >= TOPIC_WEIGHT:
+                if word.country:
+                    self.countries.add(word.country)
+                if word.name and capitals_tell and at and words[at - 1].is_letters:
+                    self.names[word.name] = weight
+
+
+def _subjects(event: Event) -> dict[str, str]:
     parties = {id for activity in event.activities for id in activity.companies}
     return {
         company.id: _telling_word(company.mentions[0] if company.mentions else company.name)
@@ -66,65 +159,15 @@ def subjects(event: Event) -> dict[str, str]:
     }
 
 
-def sketch(event: Event) -> Sketch:
-    lead = _DATELINE.sub("", event.text[:_LEAD_CHARACTERS])
-    first = match[0] if (match := _FIRST_SENTENCE.match(lead)) else lead
-    spellings = " ".join(name for c in event.companies for name in (c.name, *c.mentions, *c.descriptors))
-    own = set(_WORD.findall(spellings.lower()))
-    terms: dict[str, float] = {}
-    names: dict[str, float] = {}
-    topics, countries = set(), set()
-    for text, weight in ((lead[len(first) :], 0.5), (first, 1.0), (event.title, _TITLE_WEIGHT)):
-        words = _WORD.findall(text)
-        # A capital proves nothing at the start of a sentence, or in a headline that has one on every word.
-        capitals_tell = any(len(word) > 3 and word.islower() for word in words)
-        for position, word in enumerate(words):
-            term, is_topic, country = _term(word)
-            if word[0].isupper() and (
-                place := _long_places().get(" ".join(words[position : position + 2]).lower())
-            ):
-                term, is_topic, country = _place_term(place, word)
-                words[position + 1] = ":"
-            if not term or word.lower() in own:
-                continue
-            terms[term] = weight if is_topic else weight * _ROUTINE_WEIGHT
-            if weight >= 1 and is_topic:
-                topics.add(term)
-            if weight >= 1 and country:
-                countries.add(country)
-            is_name = (
-                is_topic and capitals_tell and word.istitle() and position and words[position - 1].isalpha()
-            )
-            if weight >= 1 and is_name:
-                names[word.lower()[:_NAME_LETTERS]] = weight
-    stated = {(value, currency) for value, currency, _, _ in figures(f"{event.title}\n{first}")}
-    about = subjects(event)
-    owners = {company.parent for company in event.companies if company.id in about}
-    return Sketch(
-        publisher=event.publisher,
-        subjects=about,
-        named=frozenset(id for company in event.companies for id in (company.id, company.parent) if id),
-        bystanders=frozenset({c.id for c in event.companies} - about.keys() - owners),
-        activities=tuple(ActivityTag(a.type, a.score, a.companies, roles=a.roles) for a in event.activities),
-        terms=terms,
-        topics=frozenset(topics),
-        countries=frozenset(countries),
-        names=names,
-        figures=tuple((value, currency) for value, currency in stated if currency or value not in _YEARS),
-        text=f"{event.title}\n{event.text[:_KNOWN_CHARACTERS]}".lower(),
-    )
-
-
 def key_word(event: Event) -> str | None:
     """Where no company leads to other reports: the headline's word that they are likeliest to share."""
-    topics = [word for word in _WORD.findall(event.title) if _term(word)[1] and not _term(word)[2]]
+    topics = [own for own in _WORD.findall(event.title) if _word(own).is_topic and not _word(own).country]
     lead = event.text[:_LEAD_CHARACTERS]
     return max(topics, key=lambda word: (word in lead, word[0].isupper()), default=None)
 
 
-@lru_cache(10_000)
 def _term(word: str) -> tuple[str, bool, str]:
-    """Its term, which is empty for marks and stop words; whether it is a topic; and its country, if any."""
+    """Its term, whether that is a topic, and its country, if any."""
     folded = fold(word).replace(".", "")
     for place in gazetteer().get(folded, ()):
         if word[0].isupper() and not place.rest and place.kind != "doubtful":
@@ -148,12 +191,18 @@ def _place_term(place: Place, word: str) -> tuple[str, bool, str]:
 
 
 @cache
-def _long_places() -> dict[str, Place]:
-    """Those of two words."""
-    places = ((first, place) for first, namesakes in gazetteer().items() for place in namesakes)
-    return {f"{first} {place.rest[0]}": place for first, place in places if len(place.rest) == 1}
+def _long_places() -> dict[str, dict[str, Place]]:
+    """Those of two words, by the first and then the second."""
+    found = {
+        first: {p.rest[0]: p for p in places if len(p.rest) == 1} for first, places in gazetteer().items()
+    }
+    return {first: places for first, places in found.items() if places}
 
 
+@lru_cache(4096)
 def _telling_word(name: str) -> str:
-    words = _WORD.findall(name)
-    return next((word for word in words if _term(word)[1]), name).lower()
+    return plain(next((word for word in _WORD.findall(name) if _word(word).is_topic), name)).lower()
+
+
+def _is_year(number: float) -> bool:
+    return 1990 <= number < 2100 and not number % 1

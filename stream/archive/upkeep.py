@@ -3,15 +3,17 @@
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cache
 from typing import TYPE_CHECKING
 
 from stream.archive.announcing import Announcer, group, group_all
 from stream.archive.corrections import settle
-from stream.archive.grouping import FEW_SKETCHES, MANY_SKETCHES, Grouper
+from stream.archive.grouping import Grouper
 from stream.archive.intake import Intake
 from stream.archive.interface import Archive
 from stream.archive.opening import open_archive
 from stream.archive.removal import expire
+from stream.models.store import load_model
 from stream.topics import Topics, open_topics
 from stream.topics.interface import Closing
 
@@ -19,17 +21,12 @@ if TYPE_CHECKING:
     from classifier.taxonomy import Taxonomy
     from stream.settings import Settings
 
-_GROUPINGS_A_STEP = 10
+_GROUPINGS_A_STEP = 4
 _EXPIRE_EVERY_SECONDS = 3600
 
 
 class Upkeep(Closing):
-    def __init__(
-        self,
-        settings: "Settings",
-        go_on: Callable[[], bool] = lambda: True,
-        sketches_kept: int = FEW_SKETCHES,
-    ) -> None:
+    def __init__(self, settings: "Settings", go_on: Callable[[], bool] = lambda: True) -> None:
         self._go_on = go_on
         self._next_expiry = time.monotonic()
         with ExitStack() as exits:
@@ -39,13 +36,16 @@ class Upkeep(Closing):
             self._intake = exits.enter_context(Intake(self.archive, self._topics))
             self._announcer = exits.enter_context(Announcer(self.archive, self._topics, self._intake))
             self._exits = exits.pop_all()
-        self._grouper = Grouper(self.archive, sketches_kept)
+        self._grouper = Grouper(self.archive)
 
     def close(self) -> None:
         self._exits.close()
 
-    def step(self, taxonomy: "Taxonomy") -> bool:
-        """Do a bounded share of the work. True if there may be more."""
+    def step(self, taxonomy: Callable[[], "Taxonomy"]) -> bool:
+        """Do a bounded share of the work. True if there may be more.
+
+        `taxonomy` is called only if a correction waits, since it may take a model to be loaded.
+        """
         stored = self._intake.catch_up(self._go_on)
         if not (self._announcer.read_back(self._go_on) and self._go_on()):
             return False
@@ -62,9 +62,10 @@ class Upkeep(Closing):
         return removed
 
 
-def keep_up(settings: "Settings", taxonomy: "Taxonomy") -> None:
+def keep_up(settings: "Settings") -> None:
     """Do once what `serve` does all the time."""
-    with Upkeep(settings, sketches_kept=MANY_SKETCHES) as upkeep:
+    taxonomy = cache(lambda: load_model(settings.model_store_url).taxonomy)
+    with Upkeep(settings) as upkeep:
         while upkeep.step(taxonomy):
             pass
 

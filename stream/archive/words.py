@@ -11,7 +11,9 @@ from classifier.text.tokens import fold
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _TO_WORDS = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256)).lower()
-_CAPITALS = re.compile(r"[A-Z](?<![^\W_].)[A-Z]{1,2}(?![^\W_])")
+#: In a text's shape, each capital is A and each other letter or digit a, which is much faster to search.
+_TO_SHAPE = bytes(ord("A" if 65 <= b <= 90 else " " if _TO_WORDS[b] == 32 else "a") for b in range(256))
+_CAPITALS = re.compile(rb"AA(?<![Aa]AA)A?(?![Aa])")
 #: Not after a short word, which may be an abbreviation in the middle of a phrase.
 _SENTENCE_END = re.compile(r"\n|(?<=[a-z0-9]{4})[.!?][\"”’]? (?=[A-Z\"“])")
 _SHORTEST_LEAD = 200
@@ -32,7 +34,8 @@ def words_of(text: str) -> str:
 
 def capitals_in(text: str) -> set[str]:
     """Short words in capitals, such as UPS and US, which are other words in lower case."""
-    return set(_CAPITALS.findall(text))
+    data = plain(text).encode()
+    return {data[found.start() : found.end()].decode() for found in _CAPITALS.finditer(data.translate(_TO_SHAPE))}
 
 
 def lead_and_rest(text: str) -> tuple[str, str]:

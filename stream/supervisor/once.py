@@ -39,7 +39,7 @@ def run_once(settings: "Settings", show: Show) -> tuple[Sweep | None, int]:
                 sweep = in_background(lambda: poll_once(settings))
                 if not (swept := _tag_during(sweep, daemon, worker, printer)):
                     break
-                keep_up(settings, load_model(settings.model_store_url).taxonomy)
+                keep_up(settings)
                 # Tagging and archiving have made room in a log that was full.
                 if not (swept.cut_short and swept.published):
                     watches.run_once(settings)

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from classifier.errors import InputError
 from stream.archive.filter import AnyOf, Filter
-from stream.archive.parsing import CHOICES, PARAMETERS, FilterError
 from stream.archive.query import SYNTAX_HINT
+from stream.archive.values import CHOICES, FilterError
 from stream.feeds.subscriptions import Subscriptions, read_feed
+from stream.filter_parameters import PARAMETERS
 from stream.watches.store import Watches
 from stream.web.rendering import address, country, redirect, words
 from stream.web.visit import Pairs, Visit

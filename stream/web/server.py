@@ -77,7 +77,7 @@ def _keep_up(daemon: Daemon, console: Console) -> None:
                 if not upkeep:
                     upkeep = exits.enter_context(Upkeep(daemon.settings, go_on))
                     daemon.ready()
-                busy, health = upkeep.step(console.model.taxonomy), upkeep.archive.health()
+                busy, health = upkeep.step(lambda: console.model.taxonomy), upkeep.archive.health()
             except (SectorwireError, OSError, sqlite3.OperationalError) as error:
                 if isinstance(error, InputError) and not upkeep:
                     raise  # A wrong setting does not pass with time.

@@ -128,7 +128,7 @@ def fill(settings, model, site):
     with open_topics(settings) as topics:
         topics.publish([Message(topics.names.articles, b"broken", b"not an article")])
     drain(settings)
-    keep_up(settings, model.taxonomy)
+    keep_up(settings)
 
     with open_archive(settings.home) as archive, open_topics(settings) as topics:
         (bakery,) = (event for _, event in archive.articles() if "bakery" in event.title)

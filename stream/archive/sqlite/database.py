@@ -54,6 +54,5 @@ class Database:
         return Found(key, self.unpack(blob), *story)
 
     def load(self, keys: Iterable[int]) -> list[Found]:
-        """In this order, without those that have just been removed."""
         sql = f"SELECT {FOUND} FROM articles {FOUND_TABLES} WHERE key = ?"
         return [self.found(*row) for key in keys for row in self.db.execute(sql, (key,)).fetchall()]

@@ -22,10 +22,10 @@ NOTHING = _MARK
 
 
 def index_row(key: int, event: Event, passed: Iterable[Facet]) -> tuple[int, str, str, str, str]:
-    capitals = sorted(capitals_in(f"{event.title} {event.text}"))
+    title, lead, rest = map(plain, (event.title, *lead_and_rest(event.text)))
+    capitals = sorted(capitals_in(f"{title} {lead} {rest}"))
     filters = [*map(facet_word, passed), week_word(key // PER_WEEK), *map(_capitals_word, capitals)]
-    lead, rest = lead_and_rest(event.text)
-    return key, plain(event.title), plain(lead), plain(rest), " ".join(filters)
+    return key, title, lead, rest, " ".join(filters)
 
 
 @lru_cache(8192)

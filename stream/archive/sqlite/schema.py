@@ -90,6 +90,7 @@ MIGRATIONS = (
     UPDATE articles SET stored = first_seen;
     CREATE INDEX articles_to_expire ON articles (stored) WHERE NOT labelled;
     CREATE INDEX articles_to_group ON articles (seq) WHERE story IS NULL;
+    CREATE INDEX articles_grouped ON articles (key) WHERE story NOT NULL;
 
     ALTER TABLE articles ADD COLUMN feed TEXT NOT NULL DEFAULT '';
     CREATE TABLE hours (hour INTEGER PRIMARY KEY, articles INTEGER NOT NULL);

@@ -10,7 +10,7 @@ from stream.archive.filter import Condition, Filter
 from stream.archive.interface import Search
 from stream.archive.keys import END, PER_DAY
 from stream.archive.query import Every, parse_query
-from stream.archive.results import Count, Results
+from stream.archive.results import Count, Outline, Results
 from stream.archive.sqlite.database import LISTED, Database
 from stream.archive.sqlite.index import NOTHING, PER_WEEK, any_of, either, expression, week_word
 
@@ -54,6 +54,12 @@ class SqliteSearch(Database, Search):
             if len(keys) > limit:
                 return Results(self.load(keys[:limit]), keys[limit - 1])
         return Results(self.load(keys), None)
+
+    def outlines(self, filter: Filter, limit: int) -> list[Outline]:
+        sql, values = self._all(filter)
+        joined = f"""SELECT found, coalesce(story, id), first_seen FROM ({sql})
+                     JOIN articles AS own ON own.key = found ORDER BY found DESC LIMIT ?"""
+        return [Outline(*row) for row in self.db.execute(joined, [*values, limit])]
 
     def matches(self, filter: Filter, seconds: float | None = None) -> Count:
         groups = list(filter.groups()) or [(ALL[0], frozenset([ALL[1]]))]

@@ -5,17 +5,21 @@ from functools import cached_property
 
 from stream.archive.interface import Stories
 from stream.archive.keys import END, PER_SECOND, first_key
-from stream.archive.results import Found, Neighbour, Story
+from stream.archive.results import Found, Story
 from stream.archive.sqlite.database import Database
 from stream.archive.sqlite.fingerprints import Fingerprints, fingerprint_of
-from stream.archive.sqlite.index import PER_WEEK, any_of, either, week_word
+from stream.archive.sqlite.index import any_of
 from stream.archive.words import words_of
 from stream.records.event import Event
 from stream.records.story import StoryLink
 
 _MOST_REPRINTS = 100
-_NEIGHBOUR = f"""id, story, key / {PER_SECOND},
-    (SELECT min(key) FROM articles AS earliest WHERE earliest.story = articles.story) / {PER_SECOND}"""
+_GROUPED = "articles INDEXED BY articles_grouped WHERE story NOT NULL"
+_GROUPED_RANGE = f"""SELECT (SELECT min(key) FROM {_GROUPED} AND key >= ?),
+                            (SELECT max(key) FROM {_GROUPED} AND key < ?)"""
+_MATCHING = """SELECT id, story FROM words(?) JOIN articles ON key = words.rowid
+    WHERE words.rowid BETWEEN ? AND ? AND story NOT NULL ORDER BY words.rowid {} LIMIT ?"""
+_LATEST_MATCHING, _EARLIEST_MATCHING = _MATCHING.format("DESC"), _MATCHING.format("ASC")
 UNGROUPED = "articles INDEXED BY articles_to_group WHERE story IS NULL"
 
 
@@ -46,36 +50,39 @@ class SqliteStories(Database, Stories):
         )
         return [story for id in ids if (story := self.story(id, reports))]
 
-    def reprints(self, event: Event, window: int, distance: int) -> list[Neighbour]:
+    def story_start(self, story: str) -> int:
+        return (self.scalar("SELECT min(key) FROM articles WHERE story = ?", story) or 0) // PER_SECOND
+
+    def reprints(self, event: Event, window: int, distance: int) -> dict[str, str]:
         if (fingerprint := fingerprint_of(event)) is None:
-            return []
+            return {}
         key, reach = first_key(event), window * PER_SECOND
-        sql = f"SELECT fingerprint, {_NEIGHBOUR} FROM articles WHERE key = ? AND story NOT NULL"
+        sql = "SELECT id, story, fingerprint FROM articles WHERE key = ? AND story NOT NULL"
         close = self.fingerprints.near(fingerprint, key - reach, key + reach, distance)
-        return [
-            Neighbour(*neighbour)
+        return {
+            id: story
             for other in close[:_MOST_REPRINTS]
-            for theirs, *neighbour in self.db.execute(sql, (other,)).fetchall()
+            for id, story, theirs in self.db.execute(sql, (other,)).fetchall()
             # A removed article's key may have gone to another.
             if theirs is not None and ((theirs ^ fingerprint) % 2**64).bit_count() <= distance
-        ]
+        }
 
-    def naming(self, companies: Collection[str], time: int, window: int, limit: int) -> list[Neighbour]:
-        return self._around(any_of("company", companies), time, window, limit) if companies else []
+    def naming(self, companies: Collection[str], time: int, window: int, limit: int) -> dict[str, str]:
+        return self._around(any_of("company", companies), time, window, limit) if companies else {}
 
-    def headlined(self, words: Collection[str], time: int, window: int, limit: int) -> list[Neighbour]:
-        phrases = [f'{{title lead}}:"{phrase}"' for phrase in map(words_of, words) if phrase]
-        first, last = (max(edge, 0) * PER_SECOND // PER_WEEK for edge in (time - window, time + window))
-        weeks = either(map(week_word, range(first, last + 1)))
-        return self._around(" AND ".join([*phrases, weeks]), time, window, limit) if phrases else []
+    def headlined(self, phrase: str, time: int, window: int, limit: int) -> dict[str, str]:
+        words = words_of(phrase)
+        return self._around(f'{{title lead}}:"{words}"', time, window, limit) if words else {}
 
-    def _around(self, expression: str, time: int, window: int, limit: int) -> list[Neighbour]:
-        sql = f"""SELECT {_NEIGHBOUR} FROM words(?) JOIN articles ON key = words.rowid
-                  WHERE words.rowid >= ? AND words.rowid < ? AND story NOT NULL
-                  ORDER BY words.rowid {{}} LIMIT ?"""
-        middle, reach = (time + 1) * PER_SECOND, window * PER_SECOND
-        earlier = self.db.execute(
-            sql.format("DESC"), (expression, middle - reach - PER_SECOND, middle, limit)
-        )
-        later = self.db.execute(sql.format("ASC"), (expression, middle, middle + reach, limit))
-        return [Neighbour(*row) for row in (*earlier, *later)]
+    def _around(self, expression: str, time: int, window: int, limit: int) -> dict[str, str]:
+        low, middle, high = ((time + offset) * PER_SECOND for offset in (-window, 1, window + 1))
+        # Or in a backlog, each article would walk through all those that still wait for their stories.
+        first, last = self.db.execute(_GROUPED_RANGE, (low, high)).fetchone()
+        found: dict[str, str] = {}
+        if first is None or last is None:
+            return found
+        if first < middle:
+            found.update(self.db.execute(_LATEST_MATCHING, (expression, first, min(last, middle - 1), limit)))
+        if last >= middle:
+            found.update(self.db.execute(_EARLIEST_MATCHING, (expression, max(first, middle), last, limit)))
+        return found

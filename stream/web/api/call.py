@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from classifier.errors import InputError
-from stream.archive.parsing import PARAMETERS
+from stream.filter_parameters import PARAMETERS
 from stream.web.visit import Visit
 
 

@@ -1,8 +1,9 @@
 """Every call of the API."""
 
 from stream.archive.keys import END
-from stream.archive.parsing import CHOICES, FLAGS, PARAMETERS
 from stream.archive.query import SYNTAX_HINT
+from stream.archive.values import CHOICES
+from stream.filter_parameters import FLAGS, PARAMETERS
 from stream.web.api import articles, labels, watches
 from stream.web.api.call import Call, Parameter, number, text
 

@@ -1,6 +1,7 @@
 import pytest
 
 from stream.archive import open_archive
+from stream.archive.upkeep import Upkeep
 from stream.topics import open_topics
 from tests.support.kafka import own_settings
 from tests.support.taxonomies import taxonomy_of
@@ -42,6 +43,16 @@ def read(topics):
             return list(reader.until_end())
 
     return read
+
+
+@pytest.fixture
+def keep_up(settings, taxonomy):
+    def keep_up():
+        with Upkeep(settings) as upkeep:
+            while upkeep.step(lambda: taxonomy):
+                pass
+
+    return keep_up
 
 
 @pytest.fixture

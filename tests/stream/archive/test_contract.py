@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from stream.archive import open_archive
+from stream.archive import ArchiveError, open_archive
 from stream.archive.announcing import group_all
 from stream.archive.filter import Filter
 from stream.archive.keys import DAY, HOUR, cursor_at, seconds
@@ -144,11 +144,23 @@ def test_grouping_sees_the_neighbours_that_have_a_story(archive, store):
         for id in "a", "b", "c", "far", "other":
             writer.put_story(id, "a" if id == "b" else id, "first", announced=False)
     moment = seconds(new.published)
-    assert [twin.id for twin in archive.reprints(new, DAY, 1)] == ["b", "a"]
-    assert [
-        (n.id, n.story, (moment - n.began) // HOUR) for n in archive.naming(["ax", "cy"], moment, DAY, 1)
-    ] == [
-        ("b", "a", 4),
-        ("c", "c", -4),
-    ]
-    assert [neighbour.id for neighbour in archive.headlined(["Bo", "recalls"], moment, DAY, 9)] == ["other"]
+    assert list(archive.reprints(new, DAY, 1)) == ["b", "a"]
+    assert archive.naming(["ax", "cy"], moment, DAY, 1) == {"b": "a", "c": "c"}
+    assert archive.headlined("Bo recalls", moment, DAY, 9) == {"other": "other"}
+    assert archive.story_start("a") == moment - 4 * HOUR
+
+
+def test_outlines_lead_to_their_articles(archive, store):
+    store(event("a", hours_ago=3, sectors=["s"]), event("b", hours_ago=2, sectors=["s"]), event("c"))
+    with archive.writing() as writer:
+        writer.put_story("a", "earlier", "same_event", announced=True)
+    outlines = archive.outlines(Filter().narrowed("sector", "s"), 9)
+    assert [outline.story for outline in outlines] == ["b", "earlier"]
+    assert [found.event.id for found in archive.load(outline.key for outline in outlines)] == ["b", "a"]
+    assert len(archive.outlines(Filter(), 2)) == 2
+
+
+def test_a_write_gives_up_on_a_locked_archive_in_the_time_given(archive, settings):
+    with open_archive(settings.home, wait_seconds=0) as hurried, archive.writing():  # noqa: SIM117
+        with pytest.raises(ArchiveError, match="locked"), hurried.writing():
+            pass

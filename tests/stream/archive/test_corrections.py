@@ -9,7 +9,6 @@ from stream.archive import ArchiveError, archive_path, catch_up, correct, open_a
 from stream.archive.corrections import ConflictError, revert, undo
 from stream.archive.filter import Filter
 from stream.archive.sqlite.writer import SqliteWriter
-from stream.archive.upkeep import keep_up
 from stream.records.label import Label
 from stream.topics import TopicsError
 from tests.support.events import NOW, event, publish
@@ -40,7 +39,7 @@ def test_a_second_reviewer_is_told_of_the_first(archive, topics, taxonomy):
         assert conflict.value.current == first == archive.get("a")
 
 
-def test_undo_goes_back_step_by_step_for_every_reader(settings, archive, topics, taxonomy, tagger, tmp_path):
+def test_undo_goes_back_step_by_step_for_every_reader(archive, topics, taxonomy, tagger, tmp_path, keep_up):
     publish_labels(archive, topics, [Label(id="a", sectors=("cars",), source="import")])
     correct(archive, topics, taxonomy, "a", ["banks"])
     correct(archive, topics, taxonomy, "a", [])
@@ -54,7 +53,7 @@ def test_undo_goes_back_step_by_step_for_every_reader(settings, archive, topics,
     ):
         undo(archive, topics, "a")
         assert state(archive) == expected
-        keep_up(settings, taxonomy)
+        keep_up()
         with open_archive(tmp_path / f"reader{expected[0]}") as fresh:
             catch_up(fresh, topics)
             assert state(archive) == state(fresh) == expected
@@ -62,12 +61,10 @@ def test_undo_goes_back_step_by_step_for_every_reader(settings, archive, topics,
         undo(archive, topics, "a")
 
 
-def test_another_clients_correction_goes_back_to_what_the_model_says(
-    settings, archive, topics, taxonomy, tagger
-):
+def test_another_clients_correction_goes_back_to_what_the_model_says(archive, topics, tagger, keep_up):
     publish(topics, news := event("b", title="Carmaker Volvo Cars opens an electric car factory"))
     publish_labels(archive, topics, [Label(id="b", sectors=("banks",))])
-    keep_up(settings, taxonomy)
+    keep_up()
     assert (
         revert(archive, topics, tagger.model, "b", revision=1).sectors == tagger.tag(news.title).sectors != ()
     )
@@ -75,7 +72,7 @@ def test_another_clients_correction_goes_back_to_what_the_model_says(
         revert(archive, topics, tagger.model, "b")
 
 
-def test_a_correction_that_reports_failure_is_not_stored(settings, archive, topics, taxonomy, monkeypatch):
+def test_a_correction_that_reports_failure_is_not_stored(settings, archive, topics, taxonomy, monkeypatch, keep_up):
     archive.db.execute("PRAGMA busy_timeout = 10")
     with (
         closing(sqlite3.connect(archive_path(settings.home))) as other,
@@ -90,7 +87,7 @@ def test_a_correction_that_reports_failure_is_not_stored(settings, archive, topi
     with monkeypatch.context() as patch, pytest.raises(TopicsError):
         patch.setattr(type(topics), "publish", fail)
         correct(archive, topics, taxonomy, "a", ["banks"])
-    keep_up(settings, taxonomy)
+    keep_up()
     assert (state(archive), archive.steps("a")) == ((0, ["shops"], None), [])
 
 
@@ -103,9 +100,7 @@ def test_a_correction_that_is_published_reports_success(archive, topics, taxonom
 
 
 @pytest.mark.parametrize("undone", [False, True])
-def test_a_late_page_is_taken_though_a_correction_has_used_its_number(
-    settings, archive, topics, taxonomy, read, tmp_path, undone
-):
+def test_a_late_page_is_taken_though_a_correction_has_used_its_number(archive, topics, taxonomy, read, tmp_path, undone, keep_up):
     late = {
         "text": "The whole page",
         "sectors": ["cars"],
@@ -116,7 +111,7 @@ def test_a_late_page_is_taken_though_a_correction_has_used_its_number(
     correct(archive, topics, taxonomy, "a", ["banks"])
     if undone:
         undo(archive, topics, "a")
-    keep_up(settings, taxonomy)
+    keep_up()
     held, sectors = archive.get("a"), ["cars" if undone else "banks"]
     assert (state(archive)[:2], held.first_seen) == ((3, sectors), PREDICTED.first_seen)
     assert archive.matches(Filter(words="whole")).articles == 1

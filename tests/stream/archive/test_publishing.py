@@ -4,7 +4,6 @@ import pytest
 from classifier.errors import InputError
 from stream.archive import catch_up, correct, open_archive, publish_labels, publish_revisions
 from stream.archive.corrections import settle
-from stream.archive.upkeep import keep_up
 from stream.records.label import Label, decode_label, label_message, withdrawal_message
 from tests.support.events import event, publish
 from tests.support.kafka import sectors_in
@@ -62,43 +61,41 @@ def test_the_latest_label_wins_and_changes_can_be_followed(archive, topics):
     assert archive.label_count() == 1
 
 
-def test_a_correction_outranks_a_later_import_even_after_compaction(
-    settings, archive, topics, taxonomy, read
-):
+def test_a_correction_outranks_a_later_import_even_after_compaction(archive, topics, read, keep_up):
     publish_labels(archive, topics, [label("a", "banks", source="correction")])
     assert publish_labels(archive, topics, [label("a", "shops"), label("b", "shops")]) == 1
     topics.publish([label_message(topics.names, label("a", "shops"))])
-    keep_up(settings, taxonomy)
+    keep_up()
     assert archive.label("a").sectors == ("banks",)
     assert [decode_label(r.value).sectors for r in read(topics.names.labels) if r.key == b"a"] == [("banks",)]
 
 
-def test_another_clients_correction_gets_one_revision(settings, archive, topics, taxonomy, read):
+def test_another_clients_correction_gets_one_revision(topics, read, keep_up):
     publish(topics, event("a", sectors=["shops"]), event("b", sectors=["shops"]))
     labels = label("a", "banks", "unheard-of", source="correction"), label("b", "banks")
     topics.publish([label_message(topics.names, one) for one in labels])
-    keep_up(settings, taxonomy)
-    keep_up(settings, taxonomy)
+    keep_up()
+    keep_up()
     assert [(r.key, sectors_in(r.headers)) for r in read(topics.names.revisions)] == [(b"a", ["banks"])]
 
 
-def test_a_backlog_of_corrections_is_settled_step_by_step(settings, archive, topics, taxonomy, store):
+def test_a_backlog_of_corrections_is_settled_step_by_step(archive, topics, taxonomy, store, keep_up):
     store(*(event(str(n)) for n in range(250)))
     topics.publish(
         [label_message(topics.names, label(str(n), "banks", source="correction")) for n in range(250)]
     )
     catch_up(archive, topics)
-    assert 0 < settle(archive, topics, taxonomy) < 250
-    keep_up(settings, taxonomy)
+    assert 0 < settle(archive, topics, lambda: taxonomy) < 250
+    keep_up()
     assert {e.revision for _, e in archive.articles()} == {1}
 
 
-def test_a_retagging_cannot_undo_a_correction(settings, archive, topics, taxonomy, store):
+def test_a_retagging_cannot_undo_a_correction(archive, topics, taxonomy, store, keep_up):
     store(event("a", sectors=["shops"]))
     correct(archive, topics, taxonomy, "a", [])
     retagged = msgspec.structs.replace(event("a", sectors=["banks"]), model="new")
     assert [e.revision for e in publish_revisions(archive, topics, [retagged, event("gone")])] == [2]
-    keep_up(settings, taxonomy)
+    keep_up()
     assert (archive.get("a").status, archive.get("a").revision, archive.get("a").model) == (
         "no_sector",
         3,

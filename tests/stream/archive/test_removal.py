@@ -9,7 +9,6 @@ from stream.archive import catch_up, correct, open_archive
 from stream.archive.filter import Filter
 from stream.archive.keys import DAY
 from stream.archive.removal import expire_all, purge
-from stream.archive.upkeep import keep_up
 from stream.home.clock import HomeClock
 from stream.records.label import Label, label_message
 from stream.topics import open_topics
@@ -54,7 +53,7 @@ def test_a_run_with_the_wrong_clock_loses_nothing(run, days):
     assert run(0) == run(1) == {"before", "during"}
 
 
-def test_purge_removes_one_publisher_and_its_labels(settings, archive, topics, taxonomy, store, read):
+def test_purge_removes_one_publisher_and_its_labels(settings, archive, topics, taxonomy, store, read, keep_up):
     store(*(event(id, publisher="bad.example") for id in "ab"), event("c", publisher="notbad.example"))
     correct(archive, topics, taxonomy, "a", ["banks"])
     env = environment(settings)
@@ -64,7 +63,7 @@ def test_purge_removes_one_publisher_and_its_labels(settings, archive, topics, t
     assert json_lines("purge", "https://www.BAD.example/x", env=env) == [
         {"publisher": "bad.example", "articles": 2, "labels": 1}
     ]
-    keep_up(settings, taxonomy)
+    keep_up()
     assert [e.id for _, e in archive.articles()] == ["c"]
     assert archive.label("a") is None
     assert archive.purges().keys() == {"bad.example"}

@@ -97,5 +97,5 @@ def test_reprints_are_found_on_more_days_than_memory_keeps(archive, store, monke
     monkeypatch.setattr(fingerprints, "_MOST_KEPT", 1)
     for n in range(6):
         store(new := event(str(n), text="x " * 99, fingerprint="1" * 16, hours_ago=200 * (n % 3)))
-        assert [twin.id for twin in archive.reprints(new, DAY, 0)] == ([str(n - 3)] if n >= 3 else [])
+        assert list(archive.reprints(new, DAY, 0)) == ([str(n - 3)] if n >= 3 else [])
         group_all(archive)

@@ -88,11 +88,11 @@ def test_each_story_is_published_once(backend, settings, topics, taxonomy, read,
 
     with monkeypatch.context() as patch, pytest.raises(TopicsError), Upkeep(settings) as upkeep:
         patch.setattr(type(topics), "publish", publish_and_fail)
-        upkeep.step(taxonomy)
+        upkeep.step(lambda: taxonomy)
     publish(topics, report("b"))
-    keep_up(settings, taxonomy)
+    keep_up(settings)
     if settings.kafka:
-        keep_up(settings.model_copy(update={"home": tmp_path / "new disk"}), taxonomy)
+        keep_up(settings.model_copy(update={"home": tmp_path / "new disk"}))
     links = sorted((record.key, decode_story_link(record.value)) for record in read(topics.names.stories))
     assert [(key, link.story, link.relation) for key, link in links] == [
         (b"a", "a", "first"),
