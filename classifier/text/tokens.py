@@ -3,24 +3,25 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Final
 
-PARAGRAPH = "¶"
+PARAGRAPH: Final = "¶"
 
 #: Each of these is a token wherever it stands.
-MARKS = '-()[]"/;:?!*|<>“”‘–—…‑®™•'
+MARKS: Final = '-()[]"/;:?!*|<>“”‘–—…‑®™•'
 
-_IN_WORD = rf"[^\s{re.escape(MARKS)}]"
-_DASH = re.compile(r"-(?:-|(?<!\S-)(?!\S))")
+_IN_WORD: Final = rf"[^\s{re.escape(MARKS)}]"
+_DASH: Final = re.compile(r"-(?:-|(?<!\S-)(?!\S))")
 #: Feeds lose the space between paragraphs: "sales fell.The company".
-_RUN_ON = re.compile(r"\.(?<=[a-z]{3}\.)(?=[A-Z][a-z])|,(?<=[A-Za-z],)(?=[A-Z])")
-_OPENING_QUOTE = re.compile(rf"'(?<!{_IN_WORD}')")
+_RUN_ON: Final = re.compile(r"\.(?<=[a-z]{3}\.)(?=[A-Z][a-z])|,(?<=[A-Za-z],)(?=[A-Z])")
+_OPENING_QUOTE: Final = re.compile(rf"'(?<!{_IN_WORD}')")
 # Stops and apostrophes are tokens only at the end of a word, in the order of "Acme’s.,’".
-_PUNCTUATION = re.compile(
+_PUNCTUATION: Final = re.compile(
     rf"""([{re.escape(MARKS)}]|['’][sS]?(?=(?:(?:\.,?|,)['’]?)?(?!{_IN_WORD}))"""
     rf"""|\.(?=,?['’]?(?!{_IN_WORD}))|,(?=['’]?(?!{_IN_WORD})))"""
 )
-_SPACED = re.compile(r" (?=[,.)!]|['’][sS]?(?: |$))| ([-‑/]) |(?<=\() ")
-_PLAIN_LETTERS = str.maketrans(
+_SPACED: Final = re.compile(r" (?=[,.)!]|['’][sS]?(?: |$))| ([-‑/]) |(?<=\() ")
+_PLAIN_LETTERS: Final = str.maketrans(
     {"’": "'", "‑": "-", "ø": "o", "æ": "ae", "ß": "ss", "ł": "l", "ı": "i", "đ": "d"}
     | dict.fromkeys(map(chr, (*range(0x300, 0x370), 0xAD, 0x200B, 0xFEFF)), "")
 )
@@ -39,6 +40,26 @@ def tokenise(text: str) -> list[str]:
     if "'" in text:
         text = _OPENING_QUOTE.sub("‘", text)
     return chunks(" ".join(_PUNCTUATION.split(text)))
+
+
+def tokenise_chunk(chunk: str) -> list[str]:
+    """The same tokens, faster where the chunk is only words with marks between them and a stop at the end."""
+    tokens: list[str] = []
+    start, last = 0, len(chunk) - 1
+    for place in range(len(chunk)):
+        character = chunk[place]
+        if character.isalnum():
+            continue
+        is_token = character in MARKS or (character in ".," and place == last)
+        if not is_token or (character == "-" and start == place):
+            return tokenise(chunk)
+        if start < place:
+            tokens.append(chunk[start:place])
+        tokens.append(character)
+        start = place + 1
+    if start <= last:
+        tokens.append(chunk[start:])
+    return tokens
 
 
 def spell(tokens: Sequence[str]) -> str:

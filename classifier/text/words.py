@@ -3,54 +3,67 @@
 import re
 import struct
 from collections.abc import Iterable, Mapping
-from functools import reduce
-from operator import iadd, itemgetter
-from typing import Any
+from typing import Any, Final, TypeVar, final
 from zlib import crc32
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
 from classifier.english.words import ACRONYMS, stemmer
 from classifier.english.words import STOP_WORDS as STOP_WORDS
-from classifier.text.tokens import MARKS, PARAGRAPH, chunks, fold, tokenise
-from classifier.text.wrapping import unwrap
+from classifier.text.tokens import MARKS, PARAGRAPH, chunks, fold, tokenise_chunk
+from classifier.text.wrapping import unwrapped_lines
 
-#: `english.cues` has the other bits up to 30, but for the one of `places`.
-CAPITAL, STOP, PUNCTUATION, NUMBER, SENTENCE_END = (1 << bit for bit in range(5))
-#: How a token is written.
-SHAPES = 8
-SMALL, TITLE, INITIALS, CAPITALS, MIXED, WITH_DIGIT, FIGURE, MARK = range(SHAPES)
-_MOST_REMEMBERED = 150_000
-_LONGEST_REMEMBERED = 40
+# A token's classes. `english.cues` has the other bits up to 30, but for the one of `places`.
+CAPITAL: Final = 1
+STOP: Final = 2
+PUNCTUATION: Final = 4
+NUMBER: Final = 8
+SENTENCE_END: Final = 16
 
-_SENTENCE_ENDS = frozenset([*'.?!:"“‘–—|•', "...", PARAGRAPH])
-_DIGIT = re.compile(r"\d")
-_pack = struct.Struct("<III").pack
+# How a token is written.
+SMALL: Final = 0
+TITLE: Final = 1
+INITIALS: Final = 2
+CAPITALS: Final = 3
+MIXED: Final = 4
+WITH_DIGIT: Final = 5
+FIGURE: Final = 6
+MARK: Final = 7
+SHAPES: Final = 8
+
+_MOST_REMEMBERED: Final = 150_000
+_LONGEST_REMEMBERED: Final = 40
+_SENTENCE_ENDS: Final = frozenset([*'.?!:"“‘–—|•', "...", PARAGRAPH])
+_DIGIT: Final = re.compile(r"\d")
+_pack: Final = struct.Struct("<III").pack
 #: They let patterns look ahead, and behind the first token, with no bounds check.
-_CLOSING_MARKS = [PARAGRAPH] * 8
+_CLOSING_MARKS: Final = 7
 
 #: Four items a token, in a flat tuple: itself, its folded form, its classes, and those packed with its
 #: stem and form.
 Entry = tuple[Any, ...]
+T = TypeVar("T")
 
 
-class Words(Struct, frozen=True, gc=False):
+@final
+class Words:
     """An article's tokens: the title, a paragraph mark, the body from index `body`, a paragraph mark."""
 
-    tokens: list[str]
-    folded: list[str]
-    #: Each token's class bits, as a list for walking and as an array for scanning.
-    classes: list[int]
-    class_array: NDArray[np.int64]
-    #: A hash of each token's stem; 0 for punctuation and numbers.
-    stems: NDArray[np.uint64]
-    body: int
-    #: Each token's row in the table's `rows`, times `SHAPES`, plus its shape.
-    forms: NDArray[np.uint32]
-    #: What later steps have counted in them, by the manner of counting.
-    counted: dict[object, Any] = {}
+    def __init__(self, entries: list[Any], body: int) -> None:
+        self.body = body
+        self.tokens: list[str] = entries[::4]
+        self.folded: list[str] = entries[1::4]
+        #: Each token's class bits, as a list for walking and as an array for scanning.
+        self.classes: list[int] = entries[2::4]
+        codes = np.frombuffer(b"".join(entries[3::4]), "<u4")
+        self.class_array: NDArray[np.int64] = codes[::3].astype(np.int64)
+        #: A hash of each token's stem; 0 for punctuation and numbers.
+        self.stems: NDArray[np.uint64] = codes[1::3].astype(np.uint64)
+        #: Each token's row in the table's `rows`, times `SHAPES`, plus its shape.
+        self.forms: NDArray[np.uint32] = codes[2::3]
+        #: What later steps have counted in them, by the manner of counting.
+        self.counted: dict[object, Any] = {}
 
     def where(self, bits: int, end: int | None = None) -> list[int]:
         positions: list[int] = (self.class_array[:end] & bits).astype(bool).nonzero()[0].tolist()
@@ -82,19 +95,33 @@ def _capitalised_shape(token: str) -> int:
     return TITLE if token.istitle() else MIXED
 
 
-class WordTable(dict[str, Entry]):
-    """What is known of each chunk's tokens, worked out on first sight."""
+def _hashed(items: Iterable[tuple[str, T]] = ()) -> dict[str | None, T]:
+    """A key that is no string makes CPython keep the hashes in the table, which spares slow reads of memory."""
+    table: dict[Any, Any] = {None: None}
+    table.update(items)
+    return table
 
-    __slots__ = ("_classes", "_marks", "_rows", "_stem")
+
+@final
+class WordTable:
+    """What is known of each chunk's tokens, worked out on first sight."""
 
     def __init__(self, classes: Iterable[WordClass] = (), rows: Mapping[str, int] | None = None) -> None:
         """`rows` numbers folded words from 1, with "0" standing for any figure."""
-        self._rows = rows or {}
-        self._classes = class_bits([*classes, (STOP, STOP_WORDS), (SENTENCE_END, _SENTENCE_ENDS)])
+        self._known: dict[str | None, Entry] = _hashed()
+        self._rows = _hashed((rows or {}).items())
+        self._classes = _hashed(
+            class_bits([*classes, (STOP, STOP_WORDS), (SENTENCE_END, _SENTENCE_ENDS)]).items()
+        )
         self._stem = stemmer()
         self._marks = {mark: self._entry(mark) for mark in (*MARKS, *".,'’", "'s", "’s")}
+        self._paragraph = self._look_up(PARAGRAPH)
 
-    def __missing__(self, chunk: str) -> Entry:
+    def _look_up(self, chunk: str) -> Entry:
+        entry = self._known.get(chunk)
+        return self._learn(chunk) if entry is None else entry
+
+    def _learn(self, chunk: str) -> Entry:
         if chunk.isalpha() and chunk.isascii() and (chunk.islower() or (chunk.istitle() and len(chunk) > 1)):
             # Most new words are plain, and this is `_entry` without its other cases.
             word, capital, shape = (chunk, 0, SMALL) if chunk.islower() else (chunk.lower(), CAPITAL, TITLE)
@@ -102,15 +129,15 @@ class WordTable(dict[str, Entry]):
             entry: Entry = chunk, word, bits, _pack(bits, crc32(self._stem(word.encode())), form)
         elif chunk.isalnum():
             entry = self._entry(chunk)
-        elif chunk[-1] in ",." and (word := chunk[:-1]).isalnum():
-            entry = self[word] + self._marks[chunk[-1]]
         else:
             items: list[Any] = []
-            for token in tokenise(chunk):
-                items += self[token] if token.isalnum() else self._marks.get(token) or self._entry(token)
+            for token in tokenise_chunk(chunk):
+                items.extend(
+                    self._look_up(token) if token.isalnum() else self._marks.get(token) or self._entry(token)
+                )
             entry = tuple(items)
         if len(chunk) <= _LONGEST_REMEMBERED:
-            self[chunk] = entry
+            self._known[chunk] = entry
         return entry
 
     def _entry(self, token: str) -> Entry:
@@ -135,11 +162,15 @@ class WordTable(dict[str, Entry]):
         return token, word, bits, _pack(bits, stem, row * SHAPES + shape)
 
     def read(self, title: str, text: str) -> Words:
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
-        items: list[Any] = reduce(iadd, map(self.__getitem__, (*chunks(title), PARAGRAPH)), [])
-        body = len(items) // 4
-        reduce(iadd, itemgetter(*chunks(unwrap(text)), *_CLOSING_MARKS)(self), items)
-        codes = np.frombuffer(b"".join(items[3::4]), "<u4")
-        classes, stems = codes[::3].astype(np.int64), codes[1::3].astype(np.uint64)
-        return Words(items[::4], items[1::4], items[2::4], classes, stems, body, codes[2::3])
+        if len(self._known) >= _MOST_REMEMBERED:
+            self._known = _hashed()
+        entries: list[Any] = []
+        for chunk in [*chunks(title), PARAGRAPH]:
+            entries.extend(self._look_up(chunk))
+        body = len(entries) // 4
+        for line in unwrapped_lines(text):
+            for chunk in line.split():
+                entries.extend(self._look_up(chunk))
+            entries.extend(self._paragraph)
+        entries.extend(self._paragraph * _CLOSING_MARKS)
+        return Words(entries, body)

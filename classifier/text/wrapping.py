@@ -9,10 +9,12 @@ _FULL_SHARE = 0.85
 _WIDEST_MARGIN = 140
 
 
-def unwrap(text: str) -> str:
+def unwrapped_lines(text: str) -> list[str]:
     """A paragraph a line."""
     lines = text.split("\n")
-    return text if len(lines) == 1 or max(map(len, lines)) > _WIDEST_MARGIN else "\n".join(paragraphs(text))
+    if len(lines) == 1 or any(len(line) > _WIDEST_MARGIN for line in lines):
+        return lines
+    return paragraphs(text) or [""]
 
 
 def paragraphs(text: str) -> list[str]:

@@ -56,4 +56,4 @@ def test_the_word_table_does_not_grow_without_end():
     table = WordTable()
     for article in range(250):
         table.read("", " ".join(f"w{article}x{number}" for number in range(1000)))
-    assert len(table) < 151_001
+    assert len(table._known) < 151_002
