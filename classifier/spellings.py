@@ -4,10 +4,20 @@ import difflib
 import re
 from collections.abc import Callable, Sequence
 
+import Stemmer
+
 from classifier.errors import InputError
 from classifier.taxonomy import Sector, Taxonomy
 
 _MOST_PARTS = 6
+_MOST_SUGGESTIONS = 8
+#: Everyday words for groups of the starter's sectors, which no sector's name or definition uses so.
+_GROUPS = {
+    "it tech technology": ("software-internet", "electronics", "telecoms", "electronics.semiconductors"),
+    "energy": ("oil-gas", "power-utilities"),
+    "finance financial financials": ("banking", "insurance", "investment"),
+    "industrial industrials manufacturing": ("machinery", "automotive", "aerospace-defence", "chemicals"),
+}
 _LEVEL_MARK = re.compile(r">|(?<=\w\w)\.(?=\w)")
 # Signs stay, as in "C++" and "C#", and so does what parts two numbers, as in "1-10" and "11-0".
 _IDLE = re.compile(r"\band\b|(?<!\d)[^\w+#<$€£%]|[^\w+#<$€£%](?!\d)|_")
@@ -48,10 +58,27 @@ class SectorSpellings:
             return id
         if ids := self.meanings(typed):
             raise InputError(f"several labels have the name {typed!r}; write {' or '.join(ids)}")
-        begins_alike = [key for key in map(_key, self._taxonomy.ids) if key[:4] == _key(typed)[:4]]
-        near = difflib.get_close_matches(_key(typed), self._ids, 1, 0.75) or begins_alike
-        advice = f"did you mean {self._ids[near[0]][0]}?" if near else "`sectorwire sectors` lists them"
+        near = self.suggestions(typed)
+        advice = f"did you mean {near[0].id}?" if near else "`sectorwire sectors` lists them"
         raise InputError(f"there is no sector {typed!r}; {advice}")
+
+    def suggestions(self, typed: str) -> list[Sector]:
+        """What may be meant by words that are no sector's name, best first."""
+        taxonomy, key = self._taxonomy, _key(typed)
+        stems = Stemmer.Stemmer("english").stemWords(re.findall(r"\w+", typed.lower())[:9])
+        starts = [re.compile(rf"\b{stem}", re.IGNORECASE) for stem in stems]
+        sectors = sorted(taxonomy.sectors, key=lambda sector: sector.level)
+
+        def has_the_words(text: str) -> bool:
+            return bool(starts) and all(start.search(text) for start in starts)
+
+        ids = [
+            *(id for words, group in _GROUPS.items() if key in words.split() for id in group),
+            *(s.id for s in sectors if has_the_words(f"{s.name} {s.id.rpartition('.')[2]}")),
+            *(self._ids[close][0] for close in difflib.get_close_matches(key, self._ids, 2, 0.75)),
+            *(s.id for s in sectors if has_the_words(s.definition)),
+        ] or [s.id for s in sectors if _key(s.id)[:4] == key[:4]]
+        return [taxonomy[id] for id in dict.fromkeys(ids) if id in taxonomy][:_MOST_SUGGESTIONS]
 
     def listed_in(self, cell: str) -> tuple[str, ...]:
         """A comma parts a list unless it is in a sector's name, or stands for "and" as in "Oil, gas"."""

@@ -17,6 +17,7 @@ from classifier.errors import InputError
 Text = str | Path
 
 MAX_BYTES = 4 * 2**30
+GZIP = b"\x1f\x8b"
 _CHUNK_BYTES = 2**20
 _FILE_TYPE = "charset=windows-1252"
 _UNFINISHED = bytes(range(128, 256))
@@ -29,7 +30,11 @@ _NO_CHARSET = re.compile(r"utf-?8|(?:us-)?ascii|.*escape|punycode", re.IGNORECAS
 
 
 def to_text(data: bytes, content_type: str = "") -> str:
-    """UTF-8 whatever is declared. Other bytes follow a mark, the header, a declaration, or a guess."""
+    """UTF-8 whatever is declared. Other bytes follow a mark, the header, a declaration, or a guess.
+
+    No library will do: those that trust labels garble mislabelled text, and those that detect give UTF-8 up
+    at one stray byte.
+    """
     if (text := _as_utf8(data)) is not None:
         return text
     guess = detect(data)
@@ -45,7 +50,7 @@ def to_text(data: bytes, content_type: str = "") -> str:
 
 
 def _as_utf8(data: bytes) -> str | None:
-    """Every detector gives UTF-8 up at one stray byte, though other encodings seldom pass for it at all."""
+    """None unless most of its characters outside ASCII are valid. Other encodings seldom pass for UTF-8."""
     if b"\0" in data[:4] or (data.isascii() and b"\x1b$" in data):  # UTF-16 and ISO-2022-JP do.
         return None
     with suppress(UnicodeDecodeError):
@@ -66,12 +71,13 @@ def decode(data: bytes, source: str) -> str:
     return text
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """Unpacked, if the file is gzipped."""
     chunks: list[bytes] = []
     for chunk in _chunks(path):
         chunks.append(chunk)
-        if len(chunks) * _CHUNK_BYTES > MAX_BYTES:
-            raise InputError(f"{path} holds more than {MAX_BYTES >> 30} GiB; split it into files")
+        if len(chunks) * _CHUNK_BYTES > limit:
+            raise InputError(f"{path} holds more than {limit >> 20:,} MiB; split it into files")
     return b"".join(chunks)
 
 
@@ -120,7 +126,7 @@ def lines(text: Text) -> Iterator[str]:
 def _chunks(path: Path) -> Iterator[bytes]:
     try:
         with path.open("rb") as file:
-            source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            source = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
             while chunk := source.read(_CHUNK_BYTES):
                 yield chunk
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:

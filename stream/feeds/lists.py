@@ -48,10 +48,7 @@ class Listed(Struct, frozen=True):
 
 
 def read_list(path: Path) -> list[Listed]:
-    data = read_bytes(path)
-    if len(data) > MAX_LIST_BYTES:
-        raise InputError(f"{path} is larger than {MAX_LIST_BYTES >> 20} MiB, too large for a list of feeds")
-    listed = list(_parse(decode(data, str(path)), str(path)))
+    listed = list(_parse(decode(read_bytes(path, MAX_LIST_BYTES), str(path)), str(path)))
     if not listed:
         raise InputError(f"{path} lists no feeds; give OPML, CSV with a `url` column, or one address a line")
     return listed

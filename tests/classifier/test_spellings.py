@@ -29,3 +29,20 @@ def test_a_name_that_was_split_at_its_comma_is_one_label():
     taxonomy = infer_taxonomy(documents, TAXONOMY)
     assert len(taxonomy) == len(TAXONOMY)
     assert respell(documents, taxonomy)[0].labels == ("retail", heating)
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        ("Tech", "software-internet"),
+        ("bankng", "banking"),
+        ("banks", "banking"),
+        ("chips", "electronics.chip-equipment"),
+    ],
+)
+def test_words_that_name_no_sector_get_suggestions(typed, first):
+    assert SPELLINGS.suggestions(typed)[0].id == first
+
+
+def test_nonsense_gets_no_suggestion():
+    assert SPELLINGS.suggestions("zzz") == SPELLINGS.suggestions("?") == []

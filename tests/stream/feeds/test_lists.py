@@ -1,4 +1,5 @@
 import csv
+import gzip
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -102,3 +103,10 @@ def test_the_starter_list_imports(home):
 @pytest.mark.parametrize("since", ["2026-05-24", "24/05/2026", "24 May 2026", "46166"])
 def test_a_start_date_as_spreadsheets_write_it(since):
     assert parse_options({"since": since}, 2e9) == {"since": datetime(2026, 5, 24, tzinfo=UTC).timestamp()}
+
+
+def test_a_list_that_unpacks_past_the_limit_is_refused_without_reading_on(tmp_path, monkeypatch):
+    monkeypatch.setattr("stream.feeds.lists.MAX_LIST_BYTES", 2**20)
+    (path := tmp_path / "feeds.gz").write_bytes(gzip.compress(b" " * 2**23)[:-20])
+    with pytest.raises(InputError, match="more than 1 MiB"):
+        read_list(path)
