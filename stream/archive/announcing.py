@@ -1,4 +1,4 @@
-"""Giving each article its story, and publishing that once."""
+"""Publishing each article's story, once."""
 
 import logging
 from collections.abc import Callable
@@ -6,36 +6,14 @@ from collections.abc import Callable
 import msgspec
 
 from classifier.errors import InputError
-from stream.archive.grouping import Grouper
 from stream.archive.intake import Bookmark, Intake
 from stream.archive.interface import Archive
-from stream.archive.keys import PER_SECOND
 from stream.records.story import decode_story_link
 from stream.topics.interface import Closing, Message, Topics
 
 log = logging.getLogger(__name__)
 
 _BATCH = 2000
-#: Few enough that a correction never waits long for the write lock.
-_GROUPED_AT_ONCE = 250
-
-
-def group(archive: Archive, grouper: Grouper) -> int:
-    """Give a story to the next articles that have none, and say to how many."""
-    if not archive.ungrouped(1):
-        return 0
-    with archive.writing() as writer:
-        waiting = archive.ungrouped(_GROUPED_AT_ONCE)
-        for found in waiting:
-            story, relation = grouper.place(found.event, found.key // PER_SECOND)
-            writer.put_story(found.event.id, story, relation, announced=False)
-    return len(waiting)
-
-
-def group_all(archive: Archive) -> None:
-    grouper = Grouper(archive)
-    while group(archive, grouper):
-        pass
 
 
 class Announcer(Closing):

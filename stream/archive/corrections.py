@@ -44,8 +44,8 @@ def correct(
 
     def corrected(writer: Writer, event: Event) -> Step:
         chosen = set(sectors)
-        for sector in sorted(chosen - set(taxonomy.ids) - {tag.id for tag in event.sectors}):
-            raise InputError(f"there is no sector {sector}")
+        if unknown := chosen - set(taxonomy.ids) - {tag.id for tag in event.sectors}:
+            raise InputError(f"there is no sector {min(unknown)}")
         writer.push_step(id, _step(event, archive.label(id)))
         event, now = with_sectors(event, chosen, taxonomy), datetime.now(UTC)
         label = Label(
@@ -104,9 +104,7 @@ def settle(archive: Archive, topics: Topics, taxonomy: Callable[[], "Taxonomy"])
         for event, is_published in waiting:
             label = archive.label(event.id)
             new = (
-                with_sectors(event, label.sectors, sectors)
-                if label and label.source == CORRECTION
-                else event
+                with_sectors(event, label.sectors, sectors) if label and label.source == CORRECTION else event
             )
             if new != event:
                 writer.put(new := replace(new, revision=event.revision + 1))

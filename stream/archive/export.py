@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime
 from functools import cache
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -26,15 +26,11 @@ from stream.archive.rows import (
     FLAT_ARTICLE,
     Row,
     Rows,
-    as_object,
-    change_object,
     columns,
     flattened,
     rows_of,
     rows_of_change,
 )
-
-__all__ = ["as_object", "change_object", "csv_header", "csv_rows", "export_articles", "export_changes"]
 
 _ROW_GROUP = 1000
 #: Excel's limit, in UTF-16 units.
@@ -99,17 +95,23 @@ def _write(table: Iterable[Row], path: Path | None, format: str | None, rows: Ro
     ).lower()
     if not (format := _FORMATS.get(typed)):
         raise InputError(f"cannot write {typed!r}: choose jsonl, csv or parquet, by suffix or with --format")
-    numbers = count()
-    counted = (row for row, _ in zip(table, numbers, strict=False))
+    written = 0
+
+    def counted() -> Iterator[Row]:
+        nonlocal written
+        for row in table:
+            written += 1
+            yield row
+
     with _output(path) as file:
         if format == "jsonl":
-            file.writelines(msgspec.json.encode(row) + b"\n" for row in counted)
+            file.writelines(msgspec.json.encode(row) + b"\n" for row in counted())
         elif format == "csv":
             file.write(csv_header(rows, changes))
-            file.writelines(_csv_line(row, _csv_columns(rows, changes)) for row in counted)
+            file.writelines(_csv_line(row, _csv_columns(rows, changes)) for row in counted())
         else:
-            _write_parquet(counted, columns(rows, changes), file)
-    return next(numbers)
+            _write_parquet(counted(), columns(rows, changes), file)
+    return written
 
 
 @contextmanager

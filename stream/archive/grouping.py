@@ -4,7 +4,7 @@ from collections import OrderedDict
 
 from classifier.fingerprint import REPRINT_DISTANCE
 from stream.archive.interface import Archive
-from stream.archive.keys import DAY
+from stream.archive.keys import DAY, PER_SECOND
 from stream.archive.likeness import ENOUGH, contradict, likeness
 from stream.archive.sketch import Sketch, key_word
 from stream.records.event import Event
@@ -16,6 +16,8 @@ _BY_COMPANY, _BY_WORD = 30, 4
 _MOST_COMPANIES = 4
 #: Each takes about 3 kB.
 _SKETCHES_KEPT = 10_000
+#: Few enough that a correction never waits long for the write lock.
+_GROUPED_AT_ONCE = 250
 
 
 class Grouper:
@@ -26,7 +28,18 @@ class Grouper:
         #: By id, the least recently used first.
         self._sketches: OrderedDict[str, Sketch] = OrderedDict()
 
-    def place(self, event: Event, time: int) -> tuple[str, Relation]:
+    def group_next(self) -> int:
+        """Give a story to the next articles that have none, and say to how many."""
+        if not self._archive.ungrouped(1):
+            return 0
+        with self._archive.writing() as writer:
+            waiting = self._archive.ungrouped(_GROUPED_AT_ONCE)
+            for found in waiting:
+                story, relation = self._place(found.event, found.key // PER_SECOND)
+                writer.put_story(found.event.id, story, relation, announced=False)
+        return len(waiting)
+
+    def _place(self, event: Event, time: int) -> tuple[str, Relation]:
         """Its story, and how it belongs there. `time` is the article's, in Unix seconds."""
         own = self._keep_sketch(event)
         for id, story in self._archive.reprints(event, REPRINT_DAYS * DAY, REPRINT_DISTANCE).items():
@@ -71,3 +84,9 @@ class Grouper:
             self._sketches.popitem(last=False)
         sketch = self._sketches[event.id] = Sketch(event)
         return sketch
+
+
+def group_all(archive: Archive) -> None:
+    grouper = Grouper(archive)
+    while grouper.group_next():
+        pass

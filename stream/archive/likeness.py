@@ -105,9 +105,7 @@ def _known_subjects(own: Sketch, other: Sketch) -> list[Subject]:
 
 def _any_is_prominent(subjects: list[Subject], sketch: Sketch) -> bool:
     for id, word in subjects:
-        if id not in sketch.bystanders and (
-            id in sketch.named or word in sketch.text[:OPENING_CHARACTERS]
-        ):
+        if id not in sketch.bystanders and (id in sketch.named or word in sketch.text[:OPENING_CHARACTERS]):
             return True
     return False
 

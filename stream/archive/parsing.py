@@ -43,7 +43,7 @@ def read_filter(
     watch: Callable[[str], Filter] | None = None,
     feeds: Callable[[], Feeds] | None = None,
 ) -> Filter:
-    """Empty values are left out. Without `model` or `feeds`, what the archive does not know is taken for an id."""
+    """Without `model` or `feeds`, a value that the archive does not know is taken for an id."""
     values, filter = ValueReader(archive, model, feeds), Filter()
     for name, value in given:
         if value := value.strip():

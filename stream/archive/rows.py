@@ -87,10 +87,6 @@ def as_object(found: Found) -> Row:
     return asdict(found.event) | {"story": found.story, "relation": found.relation}
 
 
-def change_object(change: Change) -> Row:
-    return next(rows_of_change(change, "article"))
-
-
 def rows_of(found: Found, rows: Rows, matcher: Matcher | None = None) -> list[Row]:
     """With a matcher, only the activities or the companies that its filter asks for."""
     if rows == "article":

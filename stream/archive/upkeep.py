@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from functools import cache
 from typing import TYPE_CHECKING
 
-from stream.archive.announcing import Announcer, group, group_all
+from stream.archive.announcing import Announcer
 from stream.archive.corrections import settle
-from stream.archive.grouping import Grouper
+from stream.archive.grouping import Grouper, group_all
 from stream.archive.intake import Intake
 from stream.archive.interface import Archive
 from stream.archive.opening import open_archive
@@ -50,7 +50,7 @@ class Upkeep(Closing):
         if not (self._announcer.read_back(self._go_on) and self._go_on()):
             return False
         settled = settle(self.archive, self._topics, taxonomy)
-        grouped = sum(group(self.archive, self._grouper) for _ in range(_GROUPINGS_A_STEP) if self._go_on())
+        grouped = sum(self._grouper.group_next() for _ in range(_GROUPINGS_A_STEP) if self._go_on())
         announced = self._announcer.announce(self._go_on)
         return bool(stored + settled + grouped + announced + self._expire())
 

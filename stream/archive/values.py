@@ -115,7 +115,7 @@ class ValueReader:
         return fixed or (places.country_code(typed) if kind == "country" else None)
 
     def _as_typed(self, kind: str, typed: str, listed: str) -> str:
-        """For an item that was not found. Each suggestion mends that item of the list, and keeps the others."""
+        """For an item that was not found. Each suggestion mends it, and keeps the rest of the list."""
         if kind == "feed" and self._feeds and "://" in listed:
             # An address may hold a token, so it is not repeated.
             raise FilterError("no feed has that address; `feeds list` shows them")
@@ -137,7 +137,9 @@ class ValueReader:
             known |= {feed.id: feed.name for feed in self._feeds()}
             return _unknown(kind, typed, _spelt_like(typed, known, 0.6), "`feeds list` shows them")
         if values := _fixed_values(kind):
-            near = [values[key] for key in difflib.get_close_matches(slug(typed), values, _MOST_SUGGESTED, 0.7)]
+            near = [
+                values[key] for key in difflib.get_close_matches(slug(typed), values, _MOST_SUGGESTED, 0.7)
+            ]
             advice = f"there are {', '.join(CHOICES[kind])}" if kind in CHOICES else "give a code such as SE"
             return _unknown(kind, typed, {value: value for value in near}, advice)
         return None

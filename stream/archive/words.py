@@ -35,7 +35,9 @@ def words_of(text: str) -> str:
 def capitals_in(text: str) -> set[str]:
     """Short words in capitals, such as UPS and US, which are other words in lower case."""
     data = plain(text).encode()
-    return {data[found.start() : found.end()].decode() for found in _CAPITALS.finditer(data.translate(_TO_SHAPE))}
+    return {
+        data[found.start() : found.end()].decode() for found in _CAPITALS.finditer(data.translate(_TO_SHAPE))
+    }
 
 
 def lead_and_rest(text: str) -> tuple[str, str]:

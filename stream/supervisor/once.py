@@ -12,7 +12,6 @@ from stream.background import in_background
 from stream.daemon import Daemon
 from stream.feeds.daemon import Sweep, poll_once
 from stream.home.files import make_home
-from stream.models.store import load_model
 from stream.topics import TopicsError
 from stream.watches import running as watches
 from stream.worker.loop import Worker

@@ -8,7 +8,7 @@ import msgspec
 
 from classifier.results import ActivityTag, CompanyTag, SectorTag
 from stream.archive import open_archive
-from stream.archive.announcing import group_all
+from stream.archive.grouping import group_all
 from stream.records.event import Event, FeedRef
 from stream.topics import Message
 

@@ -26,7 +26,8 @@ class Fingerprints:
         self._archive = archive
         #: Keys and fingerprints of the articles up to `_sequence`.
         self._days: dict[int, tuple[array[int], array[int]]] = {}
-        self._sequence = self._kept = 0
+        self._sequence: int = archive.recall("sequence")
+        self._kept = 0
 
     def near(self, fingerprint: int, low: int, high: int, distance: int) -> list[int]:
         """The keys from `low` to `high`, closest first. Some may since have been removed."""
@@ -45,15 +46,13 @@ class Fingerprints:
         return [key for _, key in sorted(found) if low <= key <= high]
 
     def _read_arrivals(self) -> None:
-        sequence = self._archive.recall("sequence")
-        if self._days and sequence > self._sequence:
-            sql = "SELECT key, fingerprint FROM articles WHERE seq > ? AND seq <= ? AND fingerprint NOT NULL"
-            for key, fingerprint in self._archive.db.execute(sql, (self._sequence, sequence)):
-                if day := self._days.get(key // PER_DAY):
-                    day[0].append(key)
-                    day[1].append(fingerprint)
-                    self._kept += 1
-        self._sequence = sequence
+        sql = "SELECT seq, key, fingerprint FROM articles WHERE seq > ? ORDER BY seq"
+        for seq, key, fingerprint in self._archive.db.execute(sql, (self._sequence,)):
+            self._sequence = seq
+            if fingerprint is not None and (day := self._days.get(key // PER_DAY)):
+                day[0].append(key)
+                day[1].append(fingerprint)
+                self._kept += 1
 
     def forget_day(self, key: int) -> None:
         self._days.pop(key // PER_DAY, None)

@@ -53,10 +53,6 @@ def apply_edits(archive: Database, edits: Edits) -> None:
         [(key, *own) for key, (_, new) in edits.items() if new for own in involvements(new)],
     )
     db.executemany(
-        "UPDATE articles SET feed = ? WHERE key = ?",
-        [(new.feed.id, key) for key, (_, new) in edits.items() if new and new.feed],
-    )
-    db.executemany(
         """INSERT INTO totals VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE
            SET articles = articles + ?5, name = iif(?6, ?3, name), folded = iif(?6, ?4, folded)""",
         [
@@ -109,7 +105,10 @@ def _index_batch(archive: Database) -> bool:
             return True
         sql = "SELECT key, event FROM events WHERE key > ? ORDER BY key LIMIT ?"
         rows = db.execute(sql, (done, _BATCH)).fetchall()
-        apply_edits(archive, {key: (None, archive.unpack(blob)) for key, blob in rows})
+        events = {key: archive.unpack(blob) for key, blob in rows}
+        apply_edits(archive, {key: (None, event) for key, event in events.items()})
+        feeds = [(event.feed.id, key) for key, event in events.items() if event.feed]
+        db.executemany("UPDATE articles SET feed = ? WHERE key = ?", feeds)
         db.execute("DELETE FROM state WHERE name = 'indexed_up_to'")
         if len(rows) == _BATCH:
             db.execute("INSERT INTO state VALUES ('indexed_up_to', ?)", (rows[-1][0],))

@@ -146,9 +146,10 @@ class SqliteWriter(Writer):
         label = self._archive.label(event.id)
         times = keys.seconds(event.first_seen), int(self._archive.clock.stamp())
         self._db.execute(
-            """INSERT INTO articles (key, id, seq, first_seen, stored, fingerprint, uncertainty, labelled)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
-            (key, event.id, self._sequence, *times, fingerprint_of(event), event.uncertainty, bool(label)),
+            """INSERT INTO articles
+               (key, id, seq, first_seen, stored, labelled, fingerprint, uncertainty, feed)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            (key, event.id, self._sequence, *times, bool(label), *_columns(event)),
         )
         self._db.execute("INSERT INTO events VALUES (?, ?)", (key, self._archive.pack(value)))
         self._edit(key, None, event)
@@ -172,9 +173,9 @@ class SqliteWriter(Writer):
         )
         # A labelled article keeps its place in the review queue, for whoever goes on from it.
         self._db.execute(
-            """UPDATE articles SET key = ?1, fingerprint = ?2,
-               uncertainty = iif(labelled AND NOT ?3, uncertainty, ?3) WHERE seq = ?4""",
-            (key, fingerprint_of(new), new.uncertainty, seq),
+            """UPDATE articles SET key = ?1, fingerprint = ?2, feed = ?4,
+               uncertainty = iif(labelled AND NOT ?3, uncertainty, ?3) WHERE seq = ?5""",
+            (key, *_columns(new), seq),
         )
         self._unsettle(new.id)
         if new.revision != offered.revision:
@@ -209,3 +210,8 @@ class SqliteWriter(Writer):
 
     def _edit(self, key: int, old: Event | None, new: Event | None) -> None:
         self._edits[key] = self._edits.get(key, (old, None))[0], new
+
+
+def _columns(event: Event) -> tuple[int | None, float, str]:
+    """The fingerprint, uncertainty and feed, which a revision may change."""
+    return fingerprint_of(event), event.uncertainty, event.feed.id if event.feed else ""

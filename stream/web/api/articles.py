@@ -10,8 +10,8 @@ from classifier.results import Ticker
 from stream.archive import results
 from stream.archive.changes import changes_matching
 from stream.archive.companies import companies_called
-from stream.archive.export import as_object
 from stream.archive.results import Found
+from stream.archive.rows import as_object
 from stream.records.event import Event
 from stream.records.story import Relation
 from stream.web.pages.news import REPORTS_LISTED, page_of_stories, whole_story

@@ -14,10 +14,10 @@ import msgspec
 
 from classifier.errors import InputError
 from stream.archive import open_archive
-from stream.archive.announcing import group_all
 from stream.archive.export import csv_header, csv_rows
 from stream.archive.facets import facets
 from stream.archive.filter import Filter
+from stream.archive.grouping import group_all
 from stream.archive.matching import FilterIndex, Matcher
 from stream.archive.parsing import read_filter
 from stream.records.decoding import decode_json

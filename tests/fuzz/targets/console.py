@@ -21,8 +21,8 @@ from pydantic import SecretStr
 from yarl import URL
 
 from classifier.errors import InputError
-from stream.archive.announcing import group_all
 from stream.archive.export import csv_header, csv_rows
+from stream.archive.grouping import group_all
 from stream.backup.manifest import MANIFEST, Manifest
 from stream.backup.restoring import _unpack
 from stream.backup.taking import describe

@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 
 from stream.archive import ArchiveError, open_archive
-from stream.archive.announcing import group_all
 from stream.archive.filter import Filter
+from stream.archive.grouping import group_all
 from stream.archive.keys import DAY, HOUR, cursor_at, seconds
 from stream.archive.results import Count, Health, Step, Total
 from stream.archive.trends import day_of

@@ -72,7 +72,9 @@ def test_another_clients_correction_goes_back_to_what_the_model_says(archive, to
         revert(archive, topics, tagger.model, "b")
 
 
-def test_a_correction_that_reports_failure_is_not_stored(settings, archive, topics, taxonomy, monkeypatch, keep_up):
+def test_a_correction_that_reports_failure_is_not_stored(
+    settings, archive, topics, taxonomy, monkeypatch, keep_up
+):
     archive.db.execute("PRAGMA busy_timeout = 10")
     with (
         closing(sqlite3.connect(archive_path(settings.home))) as other,
@@ -100,7 +102,9 @@ def test_a_correction_that_is_published_reports_success(archive, topics, taxonom
 
 
 @pytest.mark.parametrize("undone", [False, True])
-def test_a_late_page_is_taken_though_a_correction_has_used_its_number(archive, topics, taxonomy, read, tmp_path, undone, keep_up):
+def test_a_late_page_is_taken_though_a_correction_has_used_its_number(
+    archive, topics, taxonomy, read, tmp_path, undone, keep_up
+):
     late = {
         "text": "The whole page",
         "sectors": ["cars"],

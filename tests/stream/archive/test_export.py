@@ -12,9 +12,9 @@ from classifier.corpus import read_corpus
 from classifier.errors import InputError
 from classifier.results import Amount, Ticker
 from stream.archive import export
-from stream.archive.announcing import group_all
 from stream.archive.export import LONGEST_CELL, export_articles, export_changes
 from stream.archive.filter import Filter
+from stream.archive.grouping import group_all
 from stream.records.event import Event
 from tests.support.command import json_lines, sectorwire
 from tests.support.events import activity, company, event, publish

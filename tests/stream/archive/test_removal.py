@@ -53,7 +53,9 @@ def test_a_run_with_the_wrong_clock_loses_nothing(run, days):
     assert run(0) == run(1) == {"before", "during"}
 
 
-def test_purge_removes_one_publisher_and_its_labels(settings, archive, topics, taxonomy, store, read, keep_up):
+def test_purge_removes_one_publisher_and_its_labels(
+    settings, archive, topics, taxonomy, store, read, keep_up
+):
     store(*(event(id, publisher="bad.example") for id in "ab"), event("c", publisher="notbad.example"))
     correct(archive, topics, taxonomy, "a", ["banks"])
     env = environment(settings)

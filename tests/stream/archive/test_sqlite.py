@@ -8,8 +8,8 @@ import pytest
 import zstandard
 
 from stream.archive import archive_path, catch_up, open_archive
-from stream.archive.announcing import group_all
 from stream.archive.filter import Filter
+from stream.archive.grouping import group_all
 from stream.archive.keys import DAY, first_key, seconds
 from stream.archive.results import Total
 from stream.archive.sqlite import fingerprints, indexing

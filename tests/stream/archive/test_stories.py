@@ -1,8 +1,7 @@
 import pytest
 
 from stream.archive import open_archive
-from stream.archive.announcing import group, group_all
-from stream.archive.grouping import Grouper
+from stream.archive.grouping import Grouper, group_all
 from stream.archive.removal import purge
 from stream.archive.upkeep import Upkeep, keep_up
 from stream.records.story import decode_story_link
@@ -62,19 +61,19 @@ def test_a_story_does_not_run_on_for_ever(archive, store):
 def test_a_reprint_of_a_purged_article_starts_its_own_story(archive, topics, store):
     grouper = Grouper(archive)
     store(report("a"))
-    group(archive, grouper)
+    grouper.group_next()
     purge(archive, topics, "a.example")
     store(report("b"))
-    group(archive, grouper)
+    grouper.group_next()
     assert grouped(archive) == {"b": ("b", "first")}
 
 
 def test_groupers_may_take_turns(settings, archive, store):
     with open_archive(settings.home) as other:
-        mine, theirs = (archive, Grouper(archive)), (other, Grouper(other))
-        for (own, grouper), id, digit in (mine, "a", "1"), (theirs, "b", "e"), (mine, "c", "e"):
+        mine, theirs = Grouper(archive), Grouper(other)
+        for grouper, id, digit in (mine, "a", "1"), (theirs, "b", "e"), (mine, "c", "e"):
             store(report(id, fingerprint=digit * 16, companies=[], title=digit))
-            assert group(own, grouper) == 1
+            assert grouper.group_next() == 1
     assert grouped(archive)["c"] == ("b", "reprint")
 
 
