@@ -1,8 +1,8 @@
 """Reading an article once: its words, companies and descriptors."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import repeat
+from typing import final
 
 from classifier.companies.descriptors import Descriptor
 from classifier.companies.finder import CompanyFinder, NamedCompany, word_classes
@@ -13,15 +13,23 @@ from classifier.places import PLACE_START, Gazetteer, gazetteer
 from classifier.text.words import Words, WordTable
 
 
-@dataclass(frozen=True, slots=True)
+@final
 class Reading:
-    title: str
-    text: str
-    words: Words
-    #: Most salient first.
-    companies: list[NamedCompany]
-    #: Those with a domain, whether attached to a company or standing alone.
-    descriptors: list[Descriptor]
+    def __init__(
+        self,
+        title: str,
+        text: str,
+        words: Words,
+        companies: list[NamedCompany],
+        descriptors: list[Descriptor],
+    ) -> None:
+        self.title = title
+        self.text = text
+        self.words = words
+        #: Most salient first.
+        self.companies = companies
+        #: Those with a domain, whether attached to a company or standing alone.
+        self.descriptors = descriptors
 
 
 class Reader:

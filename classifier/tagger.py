@@ -8,18 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from classifier.companies.finder import NamedCompany
 from classifier.companies.spacy_pipeline import load_pipeline, organisations
 from classifier.countries import find_countries
 from classifier.fingerprint import fingerprint, foreign_fingerprint
 from classifier.model.file import Model
 from classifier.reading import Reader, Reading
-from classifier.results import ActivityTag, CompanyTag, SectorTag, Tagging
+from classifier.results import ActivityTag, SectorTag, Tagging
 from classifier.stages.batch import ArticleBatch, Item, Origin, Scores
 from classifier.stages.interface import Choices, Decision, Thresholds
 from classifier.stages.subject import is_subject
-from classifier.text.tokens import spell
-from classifier.text.words import Words
+from classifier.tags import company_tags, distinct, lone_descriptors
 
 __all__ = ["Item", "Origin", "Tagger"]
 
@@ -100,13 +98,13 @@ class Tagger:
                     if score >= model.thresholds[model.taxonomy.columns[id]]:
                         votes.setdefault(id, []).append((round(score, 3), company.name))
         sectors = (
-            SectorTag(s.id, s.level, s.name, max(own)[0], ("rote",), _distinct(name for _, name in own))
+            SectorTag(s.id, s.level, s.name, max(own)[0], ("rote",), distinct(name for _, name in own))
             for id, own in votes.items()
             if ((s := model.taxonomy[id]).parent or id) in votes
         )
         return Tagging(
             sectors=_ranked(sectors),
-            companies=tuple(_company(company, reading.words) for company in companies),
+            companies=company_tags(reading),
             fingerprint=foreign_fingerprint(item.title, item.text),
         )
 
@@ -120,16 +118,13 @@ class Tagger:
     ) -> Tagging:
         reading = batch.readings[row]
         sectors = [self._sector(batch, decision, row, c) for c in decision.chosen[row].nonzero()[0].tolist()]
-        attached = {descriptor.end for company in reading.companies for descriptor in company.descriptors}
         return Tagging(
             sectors=_ranked(sectors),
-            companies=tuple(_company(company, reading.words) for company in reading.companies),
+            companies=company_tags(reading),
             activities=activities,
             countries=find_countries(self.model.places, reading, activities),
             fingerprint=fingerprint(reading.words),
-            descriptors=_distinct(
-                d.text(reading.words) for d in reading.descriptors if d.end not in attached
-            ),
+            descriptors=lone_descriptors(reading),
             uncertainty=round(uncertain, 3),
         )
 
@@ -138,37 +133,15 @@ class Tagger:
         stages = tuple(name for name, backed in decision.backing.items() if backed[row, column])
         evidence = (word for name in stages for word in self.model.stages[name].evidence(batch, row, column))
         score = round(float(decision.scores[row, column]), 3)
-        return SectorTag(sector.id, sector.level, sector.name, score, stages, _distinct(evidence))
+        return SectorTag(sector.id, sector.level, sector.name, score, stages, distinct(evidence))
 
 
 def uncertainty(scores: Scores, thresholds: Thresholds, is_level_one: Choices) -> Scores:
     """For each article, from 0 where every score is 0 or 1, to 1 where one is right on its threshold."""
     closeness = np.minimum(scores / thresholds, (1 - scores) / (1 - thresholds))
-    return np.asarray((closeness * np.where(is_level_one, 1, _LEVEL_TWO_SHARE)).max(axis=1).clip(0, 1))
+    closeness *= np.maximum(is_level_one, _LEVEL_TWO_SHARE)
+    return np.asarray(np.minimum(np.maximum.reduce(closeness, 1, initial=0), 1))
 
 
 def _ranked(sectors: Iterable[SectorTag]) -> tuple[SectorTag, ...]:
     return tuple(sorted(sectors, key=lambda sector: (sector.level, -sector.score)))
-
-
-def _company(company: NamedCompany, words: Words) -> CompanyTag:
-    known = company.known
-    return CompanyTag(
-        id=company.id,
-        name=company.name,
-        known=known is not None,
-        mentions=tuple(dict.fromkeys(spell(words.tokens[m.start : m.end]) for m in company.mentions)),
-        descriptors=_distinct(descriptor.text(words) for descriptor in company.descriptors),
-        salience=round(company.salience, 3),
-        tickers=company.tickers,
-        identifiers=dict(known.identifiers) if known else {},
-        parent=known.parent if known else None,
-    )
-
-
-def _distinct(phrases: Iterable[str]) -> tuple[str, ...]:
-    """In order, and ignoring case."""
-    firsts: dict[str, str] = {}
-    for phrase in phrases:
-        firsts.setdefault(phrase.lower(), phrase)
-    return tuple(firsts.values())

@@ -60,7 +60,7 @@ class TermIndex(Struct, frozen=True):
     outside_bigrams: bool = False
 
     def matrix(self, runs: Sequence[Run]) -> csr_matrix:
-        return csr_matrix(self.vocabulary.vectors(self.vocabulary.counts([self._count(run) for run in runs])))
+        return csr_matrix(self.vocabulary.matrix(map(self._count, runs)))
 
     def keeping(self, columns: NDArray[np.bool_]) -> "TermIndex":
         old = self.vocabulary

@@ -1,7 +1,7 @@
 """Stemmed unigrams and bigrams as 64-bit keys, and the vocabulary that turns them into vectors."""
 
-from collections.abc import Sequence
-from copy import copy
+import math
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,8 @@ from classifier.text.tokens import spell
 from classifier.text.words import STOP, Words
 
 Keys = NDArray[np.uint64]
+Columns = NDArray[np.intp]
+Values = NDArray[np.float32]
 #: A unigram's key is its stem's hash. A bigram's has the first stem's hash above the second's.
 _SHIFT = np.uint64(32)
 
@@ -33,7 +35,16 @@ class TermCounts(Struct, frozen=True, gc=False):
     """An article's distinct terms in key order, with counts weighted by position."""
 
     keys: Keys
-    counts: NDArray[np.float32]
+    counts: Values
+
+
+class TermVector(Struct, frozen=True, gc=False):
+    """An article's terms that a vocabulary knows."""
+
+    columns: Columns
+    values: Values
+    #: One plus the logarithm of each count.
+    damped: Values
 
 
 def is_bigram(keys: Keys) -> NDArray[np.bool_]:
@@ -46,7 +57,7 @@ def bigram_keys(stems: Keys) -> Keys:
 
 def content_positions(words: Words) -> NDArray[np.intp]:
     """Every token but the stop words. Punctuation stays, with stem 0, to part bigrams."""
-    return np.nonzero(words.class_array & STOP == 0)[0]
+    return np.logical_not(words.class_array & STOP).nonzero()[0]
 
 
 def count_terms(words: Words, spec: TermSpec) -> TermCounts:
@@ -55,7 +66,7 @@ def count_terms(words: Words, spec: TermSpec) -> TermCounts:
     if manner not in words.counted:
         positions = content_positions(words)
         words.counted[manner] = count_stems(
-            words.stems[positions], int(positions.searchsorted(words.body)), spec
+            words.stems.take(positions), int(positions.searchsorted(words.body)), spec
         )
     counts: TermCounts = words.counted[manner]
     return counts
@@ -63,21 +74,22 @@ def count_terms(words: Words, spec: TermSpec) -> TermCounts:
 
 def count_stems(stems: Keys, body: int, spec: TermSpec) -> TermCounts:
     """Count a run of word hashes, of which the first `body` are the title's. 0 is a gap."""
-    weights = np.ones(len(stems), np.float32)
+    weights = np.empty(len(stems), np.float32)
     weights[:body] = spec.title_weight
-    weights[body : body + spec.lead_terms] = spec.lead_weight
-    real = stems != 0
+    weights[body:] = spec.lead_weight
+    weights[body + spec.lead_terms :] = 1
+    real = stems.astype(bool)
     if spec.bigrams:
         stems = np.concatenate((stems, bigram_keys(stems)))
         weights = np.concatenate((weights, weights[1:]))
         real = np.concatenate((real, real[:-1] & real[1:]))
     stems, weights = stems[real], weights[real]
-    if not len(stems):
-        return TermCounts(stems, weights)
     order = stems.argsort()
-    stems = stems[order]
-    firsts = np.concatenate(((True,), stems[1:] != stems[:-1])).nonzero()[0]
-    return TermCounts(stems[firsts], np.add.reduceat(weights[order], firsts))
+    stems = stems.take(order)
+    is_first = np.empty(len(stems), bool)
+    is_first[:1], is_first[1:] = True, stems[1:] != stems[:-1]
+    firsts = is_first.nonzero()[0]
+    return TermCounts(stems.take(firsts), np.add.reduceat(weights.take(order), firsts))
 
 
 def spell_term(words: Words, key: int) -> str | None:
@@ -94,18 +106,11 @@ def spell_term(words: Words, key: int) -> str | None:
     return None
 
 
-def with_values(matrix: csr_array, values: NDArray[np.float32]) -> csr_array:
-    """The same cells with other values. A constructor would check the cells again, which is slow."""
-    changed = copy(matrix)
-    changed.data = values
-    return changed
-
-
 class Vocabulary(Struct, frozen=True):
     spec: TermSpec
     #: Sorted. A term's place here is its column.
     keys: Keys
-    weights: NDArray[np.float32]
+    weights: Values
 
     def __post_init__(self) -> None:
         if self.keys.shape != self.weights.shape or self.keys.dtype.kind + self.weights.dtype.kind != "uf":
@@ -132,17 +137,33 @@ class Vocabulary(Struct, frozen=True):
         weights[is_bigram(keys)] *= spec.bigram_weight
         return cls(spec, keys, weights.astype(np.float32))
 
-    def counts(self, articles: Sequence[TermCounts]) -> csr_array:
+    def vector(self, article: TermCounts) -> TermVector:
+        """Of unit length: sublinear TF-IDF, plain TF-IDF (thesis eq. 5), or binary."""
+        columns, counts = self._known(article)
+        damped, values = 1 + np.log(counts), self.weights.take(columns)
+        if self.spec.weighting != "binary":
+            values *= damped if self.spec.weighting == "tfidf" else counts
+        values /= math.sqrt(values.dot(values))
+        return TermVector(columns, values, damped)
+
+    def matrix(self, articles: Iterable[TermCounts]) -> csr_array:
+        """Articles by terms, holding their vectors."""
+        return self._stack([(vector.columns, vector.values) for vector in map(self.vector, articles)])
+
+    def counts(self, articles: Iterable[TermCounts]) -> csr_array:
         """Articles by terms, holding the counts."""
-        columns, counts = [np.empty(0, np.int32)], [np.empty(0, np.float32)]
-        for article in articles:
-            places = self.keys.searchsorted(article.keys)
-            known = self.keys.take(places, mode="clip") == article.keys
-            columns.append(places[known].astype(np.int32))
-            counts.append(article.counts[known])
+        return self._stack([self._known(article) for article in articles])
+
+    def _known(self, article: TermCounts) -> tuple[Columns, Values]:
+        places = self.keys.searchsorted(article.keys)
+        known = (self.keys.take(places, mode="clip") == article.keys).nonzero()[0]
+        return places.take(known), article.counts.take(known)
+
+    def _stack(self, rows: list[tuple[Columns, Values]]) -> csr_array:
+        columns, values = zip((np.empty(0, np.intp), np.empty(0, np.float32)), *rows, strict=True)
         offsets = np.cumsum([len(row) for row in columns], dtype=np.int32)
-        shape = len(articles), len(self.keys)
-        return csr_array((np.concatenate(counts), np.concatenate(columns), offsets), shape=shape)
+        cells = np.concatenate(values), np.concatenate(columns, dtype=np.int32), offsets
+        return csr_array(cells, shape=(len(rows), len(self.keys)))
 
     def vectors(self, counts: csr_array) -> csr_array:
         """Rows of unit length: sublinear TF-IDF, plain TF-IDF (thesis eq. 5), or binary."""
@@ -154,4 +175,4 @@ class Vocabulary(Struct, frozen=True):
         lengths = counts.indptr[1:] - counts.indptr[:-1]
         filled = lengths.nonzero()[0]
         values /= np.sqrt(np.add.reduceat(values * values, counts.indptr[filled])).repeat(lengths[filled])
-        return with_values(counts, values)
+        return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from classifier.features.terms import Vocabulary, count_terms
+from classifier.features.terms import TermVector, Vocabulary, count_terms
 from classifier.knowledge import Knowledge
 from classifier.reading import Reading
 from classifier.taxonomy import Taxonomy
@@ -47,13 +46,9 @@ class ArticleBatch:
     _results: dict[int, Any] = field(default_factory=dict, init=False)
 
     @cached_property
-    def counts(self) -> csr_array:
-        spec = self.vocabulary.spec
-        return self.vocabulary.counts([count_terms(reading.words, spec) for reading in self.readings])
-
-    @cached_property
-    def vectors(self) -> csr_array:
-        return self.vocabulary.vectors(self.counts)
+    def vectors(self) -> list[TermVector]:
+        vocabulary = self.vocabulary
+        return [vocabulary.vector(count_terms(reading.words, vocabulary.spec)) for reading in self.readings]
 
     @cached_property
     def lengths(self) -> Scores:

@@ -5,6 +5,7 @@ another is at +1. The logit is piecewise linear in the label's own margin, and i
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ Floats = NDArray[np.floating[Any]]
 
 KNEE = -0.5
 _RIVAL_LIMIT = 1.5
+_FLOORS = np.array([1, -np.inf, KNEE, 0, -np.inf, 0])[:, None]
+_CEILINGS = np.array([1, 0, 0, np.inf, 0, np.inf])[:, None]
 
 
 @dataclass(frozen=True)
@@ -26,15 +29,20 @@ class Calibration:
     levels: NDArray[np.integer[Any]]
 
     def probabilities(self, margins: Floats) -> Floats:
-        terms = inputs(margins, rival_margins(margins, self.levels))
-        logits = np.einsum("dlk,lk->dl", terms, self.coefficients)
-        return sigmoid(logits)
+        rivals = rival_margins(margins, self.levels) if self._heeds_rivals else margins
+        return sigmoid(np.einsum("dlk,lk->dl", inputs(margins, rivals), self.coefficients))
+
+    @cached_property
+    def _heeds_rivals(self) -> bool:
+        return bool(self.coefficients[:, -2:].any())
 
 
 def inputs(margins: Floats, rivals: Floats) -> Floats:
     """Along a new last axis: one, the margin's three segments, and the rival's two."""
-    segments = (np.minimum(margins - KNEE, 0), np.clip(margins, KNEE, 0), np.maximum(margins, 0))
-    return np.stack([np.ones_like(margins), *segments, np.minimum(rivals, 0), np.maximum(rivals, 0)], axis=-1)
+    terms = np.empty((6, margins.size))
+    terms[:4], terms[4:] = margins.ravel(), rivals.ravel()
+    terms[1] -= KNEE
+    return np.minimum(np.maximum(terms, _FLOORS), _CEILINGS).T.reshape(*margins.shape, 6)
 
 
 def rival_margins(margins: Floats, levels: NDArray[np.integer[Any]]) -> Floats:
@@ -48,9 +56,10 @@ def rival_margins(margins: Floats, levels: NDArray[np.integer[Any]]) -> Floats:
 
 
 def best_rivals(values: Floats) -> Floats:
-    """For each cell, the highest of the others in its row."""
-    if values.shape[1] < 2:
+    """For each cell, the highest of the others along the last axis."""
+    if values.shape[-1] < 2:
         return np.zeros_like(values)
-    top = np.partition(values, -2, axis=1)
-    rivals = np.where(values >= top[:, -1:], top[:, -2:-1], top[:, -1:])
+    top = values.copy()
+    top.partition(-2)
+    rivals = np.where(values >= top[..., -1:], top[..., -2:-1], top[..., -1:])
     return np.asarray(np.minimum(np.maximum(rivals, -_RIVAL_LIMIT), _RIVAL_LIMIT))

@@ -3,12 +3,11 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csr_array
 
-from classifier.features.terms import with_values
 from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.interface import Stage
-from classifier.stages.linear import strongest_terms
+from classifier.stages.term_weights import TermWeights
 
 #: Tokens added to every article's length, so that one word does not decide a headline.
 _LENGTH_PRIOR = 60
@@ -29,16 +28,15 @@ class LexiconStage(Stage, frozen=True, tag="lexicon"):
         return {"density": roots[:, :sectors], **general}
 
     def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
-        return strongest_terms(batch, row, self._by_sector, column)
+        return self._weights.strongest(batch, row, column)
 
     def _densities(self, batch: ArticleBatch) -> Scores:
         def compute() -> Scores:
-            damped = with_values(batch.counts, 1 + np.log(batch.counts.data))
-            densities: Scores = (damped @ self.weights).toarray() / np.sqrt(batch.lengths + _LENGTH_PRIOR)
-            return np.maximum(densities, 0)
+            sums = self._weights.products(batch, damped=True)
+            return np.maximum(sums / np.sqrt(batch.lengths + _LENGTH_PRIOR), 0)
 
         return batch.once(self, compute)
 
     @cached_property
-    def _by_sector(self) -> csc_array:
-        return self.weights.tocsc()
+    def _weights(self) -> TermWeights:
+        return TermWeights(self.weights)

@@ -1,28 +1,15 @@
 """The rote stage: sectors looked up from an article's companies and descriptors (thesis 7.1)."""
 
-from collections import Counter
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from classifier.companies.descriptors import Descriptor
-from classifier.companies.finder import NamedCompany, prominence
-from classifier.knowledge import Distribution, Knowledge
-from classifier.reading import Reading
+from classifier.knowledge import Knowledge
 from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.interface import Stage, check_sectors
+from classifier.stages.votes import Variant as Variant
+from classifier.stages.votes import Vote, add_votes, company_votes, descriptor_votes, strongest_votes
 from classifier.taxonomy import Taxonomy
-
-Variant = Literal["name", "descriptor", "name+desc", "name~desc", "name+name~desc"]
-_DESCRIPTOR_SCALE = 4.0
-
-
-class Vote(NamedTuple):
-    #: The company or descriptor, as the article has it.
-    text: str
-    weight: float
-    sectors: Distribution
-    headline: bool = False
 
 
 class Tally(NamedTuple):
@@ -64,10 +51,7 @@ class RoteStage(Stage, frozen=True, tag="rote"):
         }
 
     def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
-        sector = batch.taxonomy.ids[column]
-        votes = (vote for vote in self._tally(batch).votes[row] if sector in vote.sectors)
-        backing = sorted(((vote.weight * vote.sectors[sector], vote.text) for vote in votes), reverse=True)
-        return [text for weight, text in backing[:3] if weight >= backing[0][0] / 4]
+        return strongest_votes(self._tally(batch).votes[row], batch.taxonomy.ids[column])
 
     def check(self, taxonomy: Taxonomy, knowledge: Knowledge) -> None:
         check_sectors(taxonomy, knowledge.descriptors.values(), (c.sectors for c in knowledge.companies))
@@ -76,73 +60,18 @@ class RoteStage(Stage, frozen=True, tag="rote"):
         return batch.once(self, lambda: self._count(batch))
 
     def _count(self, batch: ArticleBatch) -> Tally:
-        columns, knowledge, rows = batch.taxonomy.columns, batch.knowledge, len(batch.readings)
-        companies, descriptors, subject = np.zeros((3, rows, len(columns)))
-        tally = Tally([], companies, descriptors, subject, np.zeros((rows, 1)))
+        columns, knowledge, votes = batch.taxonomy.columns, batch.knowledge, []
+        cells: dict[int, float] = {}
         for row, reading in enumerate(batch.readings):
-            named, described = (
-                self._company_votes(reading, knowledge),
-                self._descriptor_votes(reading, knowledge),
-            )
-            for sums, votes in (
-                (companies[row], named),
-                (descriptors[row], described),
-                (subject[row], [vote for vote in named[:1] if vote.headline]),
-            ):
-                for _, weight, sectors, _ in votes:
-                    for sector, share in sectors.items():
-                        sums[columns[sector]] += weight * share
-            tally.votes.append(named + described)
-            tally.total[row] = sum(vote.weight for vote in tally.votes[-1])
-        return tally
-
-    def _company_votes(self, reading: Reading, knowledge: Knowledge) -> list[Vote]:
-        votes: list[Vote] = []
-        if self.variant == "descriptor":
-            return votes
-        for company in reading.companies:
-            distributions = []
-            known = knowledge.by_id.get(company.id)
-            if known and known.support >= self.garbage_threshold:
-                if self.variant != "name~desc" and known.sectors:
-                    distributions.append(known.sectors)
-                if "~" in self.variant:
-                    distributions.append(knowledge.sectors_by_descriptors(known.descriptors))
-            if self.salience and not distributions:
-                distributions += filter(None, [knowledge.sectors_by_descriptors(descriptor_shares(company))])
-            weight = company.salience if self.salience else 1.0
-            headline = company.mentions[0].start < reading.words.body
-            votes += [Vote(company.name, weight, sectors, headline) for sectors in distributions]
-        return votes
-
-    def _descriptor_votes(self, reading: Reading, knowledge: Knowledge) -> list[Vote]:
-        if self.variant not in ("descriptor", "name+desc"):
-            return []
-        # The "bank" that describes a quoted analyst's employer says nothing about the story.
-        cited = {
-            mention.context.descriptor.end
-            for company in reading.companies
-            for mention in company.mentions
-            if mention.context.descriptor and mention.context.cited and self.salience
-        }
-        weights: dict[str, float] = {}
-        firsts: dict[str, Descriptor] = {}
-        for descriptor in reading.descriptors:
-            for key in descriptor.keys:
-                if key in knowledge.descriptors and descriptor.end not in cited:
-                    weights[key] = weights.get(key, 0.0) + prominence(descriptor.start, reading.words)
-                    firsts.setdefault(key, descriptor)
-        return [
-            Vote(
-                firsts[key].text(reading.words),
-                weight / (weight + _DESCRIPTOR_SCALE) if self.salience else 1.0,
-                knowledge.descriptors[key],
-            )
-            for key, weight in weights.items()
-        ]
-
-
-def descriptor_shares(company: NamedCompany) -> Distribution:
-    """P(d|c) within one article."""
-    keys = [key for descriptor in company.descriptors for key in descriptor.keys] or company.name_keys
-    return {key: count / len(keys) for key, count in Counter(keys).items()}
+            named = company_votes(reading, knowledge, self.variant, self.garbage_threshold, self.salience)
+            described = []
+            if self.variant in ("descriptor", "name+desc"):
+                described = descriptor_votes(reading, knowledge, self.salience)
+            subject = [vote for vote in named[:1] if vote.headline]
+            for kind, own in enumerate((named, described, subject)):
+                add_votes(own, columns, (kind * len(batch.readings) + row) * len(columns), cells)
+            votes.append(named + described)
+        sums = np.zeros((3, len(votes), len(columns)))
+        sums.put(list(cells), list(cells.values()))
+        totals = np.array([sum([vote.weight for vote in own]) for own in votes], float)
+        return Tally(votes, sums[0], sums[1], sums[2], totals[:, None])

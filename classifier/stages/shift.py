@@ -5,13 +5,13 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csr_array
 
 from classifier.features.terms import Keys, Vocabulary
 from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.interface import Stage
-from classifier.stages.linear import strongest_terms
 from classifier.stages.odds import sigmoid
+from classifier.stages.term_weights import TermWeights
 
 
 class ShiftStage(Stage, frozen=True, tag="shift"):
@@ -31,7 +31,7 @@ class ShiftStage(Stage, frozen=True, tag="shift"):
         return sigmoid(self._shifts(batch))
 
     def evidence(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
-        return strongest_terms(batch.with_terms(self.vocabulary), row, self._by_sector, column)
+        return self._weights.strongest(batch.with_terms(self.vocabulary), row, column)
 
     def without(self, stems: Keys) -> "ShiftStage":
         """With no weight on the terms that hold one of these stems."""
@@ -41,13 +41,13 @@ class ShiftStage(Stage, frozen=True, tag="shift"):
 
     def _shifts(self, batch: ArticleBatch) -> Scores:
         def compute() -> Scores:
-            vectors = batch.with_terms(self.vocabulary).vectors
-            squares = np.diff(vectors.indptr).astype(float)[:, None] ** 2
-            shifts: Scores = (vectors @ self.weights).toarray() + self.intercepts
+            own = batch.with_terms(self.vocabulary)
+            squares = np.array([len(vector.columns) ** 2 for vector in own.vectors], float)[:, None]
+            shifts = self._weights.products(own) + self.intercepts
             return np.asarray(shifts * squares / np.maximum(squares + self.half_terms**2, 1))
 
         return batch.once(self, compute)
 
     @cached_property
-    def _by_sector(self) -> csc_array:
-        return self.weights.tocsc()
+    def _weights(self) -> TermWeights:
+        return TermWeights(self.weights)

@@ -41,7 +41,7 @@ def compile_starter() -> Model:
     keys = np.concatenate([example.keys for example in terms])
     always = np.concatenate([keys[~is_bigram(keys)], *(bag.keys for bag in bags.values())])
     vocabulary = Vocabulary.fit(terms, _SPEC, 2, always)
-    *planes, gate = _fit(csr_matrix(vocabulary.vectors(vocabulary.counts(terms))), labels, taxonomy)
+    *planes, gate = _fit(csr_matrix(vocabulary.matrix(terms)), labels, taxonomy)
 
     width, speaks = len(vocabulary.keys), np.full(len(taxonomy), _SPEAKS)
     intercepts = np.array([plane.intercept for plane in planes], np.float32)
