@@ -13,7 +13,6 @@ from stream.archive.intake import Intake
 from stream.archive.interface import Archive
 from stream.archive.opening import open_archive
 from stream.archive.removal import expire
-from stream.models.store import load_model
 from stream.topics import Topics, open_topics
 from stream.topics.interface import Closing
 
@@ -64,7 +63,13 @@ class Upkeep(Closing):
 
 def keep_up(settings: "Settings") -> None:
     """Do once what `serve` does all the time."""
-    taxonomy = cache(lambda: load_model(settings.model_store_url).taxonomy)
+
+    @cache
+    def taxonomy() -> "Taxonomy":
+        from stream.models.store import load_model
+
+        return load_model(settings.model_store_url).taxonomy
+
     with Upkeep(settings) as upkeep:
         while upkeep.step(taxonomy):
             pass

@@ -157,11 +157,13 @@ class ValueReader:
         return _unknown("company", typed, near, "neither the model nor the archive knows it")
 
 
-def _sector_refusal(sectors: SectorSpellings, typed: str) -> FilterError:
-    if ids := sectors.meanings(typed):
-        return FilterError(f"the sector {typed} could be {' or '.join(ids)}", [(id, id) for id in ids])
-    near = {sector.id: sector.name for sector in sectors.suggestions(typed)}
-    return _unknown("sector", typed, near, "`sectorwire sectors` lists them")
+def _sector_refusal(sectors: SectorSpellings, typed: str) -> FilterError | None:
+    try:
+        sectors.id_of(typed)
+    except InputError as error:
+        offered = [(id, id) for id in sectors.meanings(typed)]
+        return FilterError(str(error), offered or [(own.id, own.name) for own in sectors.suggestions(typed)])
+    return None
 
 
 def _spelt_like(typed: str, names: Mapping[str, str], cutoff: float) -> dict[str, str]:

@@ -63,7 +63,7 @@ def test_values_are_taken_as_people_type_them(ids, store):
         ({"company": "Quill"}, r"could be Quill \w+ \(.*\) or Quill"),
         ({"company": "Quil Oil"}, "did you mean Quill Oil"),
         ({"company": "a," * 10_001}, "up to 10,000"),
-        ({"sector": "autmotive"}, "did you mean Automotive"),
+        ({"sector": "autmotive"}, "did you mean automotive"),
         ({"activity": "layoffs"}, "did you mean layoff"),
         ({"role": "purchaser"}, "there are buyer"),
         ({"activity": "layoff", "role": "buyer"}, "layoff has no role buyer; it has subject"),
@@ -86,10 +86,11 @@ def test_a_suggestion_keeps_the_rest_of_its_list(parse):
     assert refused.value.suggestions == [("closure,layoff,strike", "layoff")]
 
 
-def test_part_of_a_sectors_name_brings_suggestions(parse):
+def test_a_word_that_is_no_sector_brings_some_that_are(parse):
     with pytest.raises(FilterError) as refused:
         parse(sector="tech")
-    assert any("echnology" in name for _, name in refused.value.suggestions)
+    assert refused.value.suggestions
+    assert all(parse(sector=id).values("sector") == (id,) for id, _ in refused.value.suggestions)
 
 
 @pytest.fixture

@@ -85,7 +85,9 @@ def test_no_page_scans_a_table_that_grows(archive, store):
     ]
     assert len(plans) > 50
     assert {
-        plan for plan in plans if re.match(r"SCAN (?!words|json_each|pragma|\(?subquery)", plan, re.I)
+        plan
+        for plan in plans
+        if re.match(r"SCAN (?!CONSTANT|words|json_each|pragma|\(?subquery)", plan, re.I)
     } == {
         "SCAN articles USING INDEX articles_to_group",
         "SCAN labels USING INDEX labels_unsettled",
