@@ -57,7 +57,8 @@ def bigram_keys(stems: Keys) -> Keys:
 
 def content_positions(words: Words) -> NDArray[np.intp]:
     """Every token but the stop words. Punctuation stays, with stem 0, to part bigrams."""
-    return np.logical_not(words.class_array & STOP).nonzero()[0]
+    is_content: NDArray[np.bool_] = np.logical_not(words.class_array & STOP)
+    return is_content.nonzero()[0]
 
 
 def count_terms(words: Words, spec: TermSpec) -> TermCounts:

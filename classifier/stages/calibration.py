@@ -42,7 +42,8 @@ def inputs(margins: Floats, rivals: Floats) -> Floats:
     terms = np.empty((6, margins.size))
     terms[:4], terms[4:] = margins.ravel(), rivals.ravel()
     terms[1] -= KNEE
-    return np.minimum(np.maximum(terms, _FLOORS), _CEILINGS).T.reshape(*margins.shape, 6)
+    np.minimum(np.maximum(terms, _FLOORS), _CEILINGS, out=terms)
+    return terms.T.reshape(*margins.shape, 6)
 
 
 def rival_margins(margins: Floats, levels: NDArray[np.integer[Any]]) -> Floats:
