@@ -25,8 +25,7 @@ def poll(
 ) -> None:
     """Poll the feeds, download new articles and publish their pages."""
     from stream.daemon import Daemon, configure_logging
-    from stream.feeds.daemon import poll_once, run_poller
-    from stream.feeds.poller import Shard
+    from stream.feeds.daemon import Shard, poll_once, run_poller
 
     share = Shard.parse(shard)
     if not once:

@@ -59,12 +59,14 @@ def normalise(url: str) -> str:
         return url.strip()
     host, port = origin(parts)
     key = host.removeprefix("www.") + ("" if port == _DEFAULT_PORTS[parts.scheme] else f":{port}")
-    path = _SESSION.sub("", spell(parts.path))
+    path = _SESSION.sub("", normalise_escapes(parts.path))
     key += (posixpath.normpath(path) if "/." in path else path).rstrip("/")
-    if kept := [pair for pair in spell(parts.query).split("&") if pair and not _is_tracking(pair)]:
+    if kept := [
+        pair for pair in normalise_escapes(parts.query).split("&") if pair and not _is_tracking(pair)
+    ]:
         key += "?" + "&".join(sorted(kept, key=lambda pair: pair.partition("=")[0]))
     if parts.fragment.startswith(("!", "/")) and parts.fragment.strip("!/"):
-        key += "#" + spell(parts.fragment)
+        key += "#" + normalise_escapes(parts.fragment)
     return key
 
 
@@ -188,7 +190,7 @@ def _is_tracking(pair: str) -> bool:
     return _TRACKING.fullmatch(name) is not None
 
 
-def spell(text: str) -> str:
+def normalise_escapes(text: str) -> str:
     """One spelling of percent-escapes (RFC 3986, 6.2.2)."""
 
     if _PLAIN.fullmatch(text):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from classifier.sites import site_of
 from stream.feeds.addresses import is_opaque_wrapper, origin_of
-from stream.feeds.entries import Document, Entry, plain_title
+from stream.feeds.parsing.entries import Document, Entry, plain_title
 
 _SEPARATORS = tuple(f" {mark} " for mark in "-–—|")
 # A list of reports, each a link followed by its publisher in small type.

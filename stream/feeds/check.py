@@ -7,19 +7,21 @@ from contextlib import closing
 from msgspec import Struct
 from msgspec.structs import replace
 
-from stream.feeds import pages, update
+from stream.feeds import update
 from stream.feeds.addresses import feed_address, normalise
-from stream.feeds.client import Client
+from stream.feeds.candidates import find_candidates
 from stream.feeds.discovery import discover
-from stream.feeds.failures import FetchError
 from stream.feeds.feed import Feed
-from stream.feeds.ledger import Ledger
+from stream.feeds.http.client import Client
+from stream.feeds.http.failures import FetchError
+from stream.feeds.http.robots import Robots
+from stream.feeds.identity.memory import Memory
 from stream.feeds.options import parse_options
+from stream.feeds.pages.download import PageReader, download
 from stream.feeds.reading import read
-from stream.feeds.robots import Robots
 from stream.feeds.subscriptions import Subscriptions, new_feed
+from stream.home.clock import HomeClock
 from stream.settings import Settings
-from stream.topics.embedded.log import EmbeddedLog
 
 
 class Checked(Struct, frozen=True, kw_only=True):
@@ -43,15 +45,15 @@ def check_feed(settings: Settings, typed: str, options: dict[str, str]) -> Check
     """`typed` is an address, or a subscribed feed's id or name. Raises `InputError` if a poll would fail."""
     values = parse_options(options, time.time())
     with Subscriptions(settings.home) as subscriptions:
-        known = subscriptions.find(typed)
-    feed = known or new_feed(feed_address(typed), values, time.time())
-    if known:
-        feed = replace(known, options=replace(known.options, **values))
-    with EmbeddedLog(settings) as topics:
-        return asyncio.run(_check(settings, Ledger(topics, patient=False), feed, known is not None))
+        if known := subscriptions.find(typed):
+            feed = replace(known, options=replace(known.options, **values))
+        else:
+            feed = new_feed(feed_address(typed), values, time.time())
+        memory = Memory(subscriptions.db, HomeClock(settings.home))
+        return asyncio.run(_check(settings, memory, feed, known is not None))
 
 
-async def _check(settings: Settings, ledger: Ledger, feed: Feed, subscribed: bool) -> Checked:
+async def _check(settings: Settings, memory: Memory, feed: Feed, subscribed: bool) -> Checked:
     notes = []
     async with Client(settings) as client:
         if not subscribed and (url := (await discover(client, feed.access))[0]) != feed.url:
@@ -60,8 +62,8 @@ async def _check(settings: Settings, ledger: Ledger, feed: Feed, subscribed: boo
         unread = replace(feed, state=replace(feed.state, last_full_read=0.0, body_digest=""))
         answer, now = await read(client, unread, time.time()), time.time()
         assert answer.document is not None
-        found, window = update.candidates(feed, answer.document, ledger.window(feed.id), now)
-        new = [c for c in reversed(found) if c.change == "new" and not ledger.is_seen(c.article.id)]
+        found, window = find_candidates(feed, answer.document, memory.window(feed.id), now)
+        new = [c for c in reversed(found) if c.change == "new" and not memory.is_seen(c.article.id)]
         with_pages = [candidate.link for candidate in new if candidate.link]
         sample = await _sample(client, with_pages[0], feed) if with_pages else None
 
@@ -99,8 +101,8 @@ async def _check(settings: Settings, ledger: Ledger, feed: Feed, subscribed: boo
 
 async def _sample(client: Client, link: str, feed: Feed) -> str:
     try:
-        with closing(pages.PageReader()) as reader:
-            got = await pages.download(client, Robots(client), reader, link, feed.access)
+        with closing(PageReader()) as reader:
+            got = await download(client, Robots(client), reader, link, feed.access)
         return f"downloaded, {sum(map(len, got.bodies)):,} bytes"
     except FetchError as error:
         return f"{error}; the feed's own text would stand in"

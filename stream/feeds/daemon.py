@@ -12,15 +12,17 @@ from typing import Any, TypeVar, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classifier.errors import SectorwireError
+from classifier.errors import InputError, SectorwireError
 from stream.daemon import Daemon
-from stream.feeds.addresses import host_of
-from stream.feeds.client import Client
+from stream.feeds.addresses import digest, host_of
+from stream.feeds.downloads import Downloads
 from stream.feeds.feed import Feed, FeedListing, Health
+from stream.feeds.http.client import Client
+from stream.feeds.http.pacing import HostQueues
+from stream.feeds.ledger import Ledger
 from stream.feeds.metrics import Metrics
-from stream.feeds.pacing import Lanes
-from stream.feeds.pages import PageReader
-from stream.feeds.poller import Poller, Shard
+from stream.feeds.pages.download import PageReader
+from stream.feeds.poller import Poller
 from stream.feeds.subscriptions import count_pages, read_feeds
 from stream.settings import Settings
 from stream.topics.embedded.log import EmbeddedLog
@@ -29,6 +31,26 @@ from stream.topics.relay import drain_outbox, relaying
 T = TypeVar("T")
 _TICK = 0.2
 _SURVEY_EVERY = 15.0
+
+
+class Shard(Struct, frozen=True):
+    """The `number`th of `count` pollers, from 1."""
+
+    number: int = 1
+    count: int = 1
+
+    @classmethod
+    def parse(cls, text: str) -> "Shard":
+        number, _, count = (part.strip() for part in text.partition("/"))
+        if not (number.isdecimal() and count.isdecimal() and int(number) <= int(count) > 0):
+            raise InputError(f"a shard is written i/n, from 1/n to n/n, not {text!r}")
+        return cls(int(number), int(count))
+
+    def has(self, host: str) -> bool:
+        # 0/n is n/n, so counting from 0, as a StatefulSet does, also covers every host once.
+        return int(digest(host), 16) % self.count == self.number % self.count
+
+
 _ALL = Shard()
 
 
@@ -75,28 +97,28 @@ async def _sweep(daemon: Daemon, shard: Shard, clock: Callable[[], float]) -> Sw
         async def poll(id: str) -> None:
             feeds[id] = await poller.poll(id) or feeds[id]
 
-        lanes = Lanes(tasks, daemon.settings.poll_concurrency, poll)
+        queues = HostQueues(tasks, daemon.settings.poll_concurrency, poll)
         for feed in feeds.values():
             if not feed.state.gone:
-                lanes.add(host_of(feed.url), feed.id)
-        polled = lanes.unfinished
-        while lanes.unfinished or poller.downloads.unfinished:  # noqa: ASYNC110
+                queues.add(host_of(feed.url), feed.id)
+        polled = queues.unfinished
+        while queues.unfinished or poller.downloads.unfinished:  # noqa: ASYNC110
             await asyncio.sleep(0.02)
         await poller.ledger.forget()
         waiting = count_pages(poller.ledger.db)
     failed = [feed.listing(clock()) for feed in feeds.values() if feed.state.failures]
-    return Sweep(polled, poller.downloads.published, failed, poller.cut_short, waiting)
+    return Sweep(polled, poller.downloads.published, failed, poller.ledger.cut_short, waiting)
 
 
 async def _serve(daemon: Daemon, shard: Shard, relay_problem: Callable[[], str | None]) -> None:
     async with _polling(daemon, shard, once=False, clock=time.time) as (poller, tasks):
         timetable = _Timetable(poller, tasks, shard, daemon.settings.poll_concurrency)
-        tasks.create_task(_keep_house(poller, shard))
+        tasks.create_task(_upkeep(poller, shard))
         try:
             while not daemon.stopping:
                 daemon.beat()
                 timetable.take_edits()
-                paused = poller.pause_reason()
+                paused = poller.ledger.pause_reason()
                 poller.metrics.paused.set(bool(paused))
                 poller.metrics.pending.set(poller.downloads.unfinished)
                 if problem := paused or relay_problem():
@@ -114,7 +136,7 @@ class _Timetable:
     def __init__(self, poller: Poller, tasks: asyncio.TaskGroup, shard: Shard, size: int) -> None:
         self._poller, self._shard = poller, shard
         # Feeds with an interval of their own do not queue behind a start-up's thousands.
-        self._lanes = {urgent: Lanes(tasks, size, self._poll) for urgent in (False, True)}
+        self._queues = {urgent: HostQueues(tasks, size, self._poll) for urgent in (False, True)}
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._due_since: dict[str, float] = {}
         self._last_edit = 0
@@ -144,7 +166,7 @@ class _Timetable:
     def _start(self, id: str, host: str, urgent: bool) -> None:
         del self._timers[id]
         self._due_since[id] = time.monotonic()
-        self._lanes[urgent].add(host, id)
+        self._queues[urgent].add(host, id)
 
     async def _poll(self, id: str) -> None:
         await self._poller.poll(id)
@@ -153,7 +175,7 @@ class _Timetable:
             self._plan(feed)
 
 
-async def _keep_house(poller: Poller, shard: Shard) -> None:
+async def _upkeep(poller: Poller, shard: Shard) -> None:
     while True:
         now = time.time()
         feeds = (feed for feed in read_feeds(poller.ledger.db) if shard.has(host_of(feed.given)))
@@ -162,8 +184,7 @@ async def _keep_house(poller: Poller, shard: Shard) -> None:
             poller.metrics.feeds.labels(health).set(counts[health])
         poller.metrics.overdue.set(count_pages(poller.ledger.db, late=True))
         poller.client.forget_idle_hosts()
-        prefix = f"{random.randrange(256):02x}"
-        await poller.ledger.forget(prefix, prefix + "g")
+        await poller.ledger.forget(f"{random.randrange(256):02x}")
         # Few feeds are cheap to count, and their owner is probably watching.
         await asyncio.sleep(min(1 + counts.total() / 200, _SURVEY_EVERY))
 
@@ -182,16 +203,12 @@ async def _polling(
     with EmbeddedLog(daemon.settings) as topics, closing(PageReader(note)) as reader:
         try:
             async with Client(daemon.settings) as client, asyncio.TaskGroup() as tasks:
-                poller = Poller(
-                    topics, client, tasks, Metrics(daemon.registry), reader, once=once, clock=clock
-                )
-                try:
-                    for page in poller.ledger.all_pending():
+                ledger, metrics = Ledger(topics, patient=not once, clock=clock), Metrics(daemon.registry)
+                with closing(Downloads(ledger, client, tasks, metrics, reader)) as downloads:
+                    for page in ledger.all_pending():
                         if shard.has(page.feed_host):
-                            poller.downloads.resume(page)
-                    yield poller, tasks
-                finally:
-                    poller.downloads.stop()
+                            downloads.resume(page)
+                    yield Poller(ledger, client, downloads, metrics), tasks
                 raise _Finished
         except ExceptionGroup as group:
             if failures := [error for error in group.exceptions if not isinstance(error, _Finished)]:

@@ -6,14 +6,14 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 
 from classifier.errors import InputError
+from classifier.formats.decoding import GZIP
 from stream.feeds.addresses import host_of, resolve
-from stream.feeds.client import Client, Request, Response
-from stream.feeds.codings import GZIP
-from stream.feeds.entries import MAX_FEED_BYTES, Document
-from stream.feeds.failures import FetchError
-from stream.feeds.guard import Access
-from stream.feeds.parsing import NotAFeedError, decode, parse_feed
-from stream.feeds.robots import Robots
+from stream.feeds.http.client import Client, Request, Response
+from stream.feeds.http.failures import FetchError
+from stream.feeds.http.guard import Access
+from stream.feeds.http.robots import Robots
+from stream.feeds.parsing.document import NotAFeedError, decode, parse_feed
+from stream.feeds.parsing.entries import MAX_FEED_BYTES, Document
 
 _ACCEPT = {"Accept": "application/rss+xml, application/atom+xml, application/feed+json, */*;q=0.8"}
 _FEED_TYPE = re.compile(r"(?:application|text)/(?:(?:rss|atom|rdf)\+xml|feed\+json|xml|json)\b", re.I)
@@ -53,7 +53,7 @@ async def parse_response(client: Client, response: Response) -> Document:
     arguments = response.body, response.url, response.content_type
     if len(response.body) <= _PARSED_IN_PLACE and not response.body.startswith(GZIP):
         return parse_feed(*arguments)
-    return await client.aside(lambda: parse_feed(*arguments))
+    return await client.in_thread(lambda: parse_feed(*arguments))
 
 
 async def discover(client: Client, access: Access) -> tuple[str, Document]:
@@ -77,7 +77,7 @@ async def feed_behind(
         raise NoFeedFoundError(
             "redirected to a login page; give the feed's credentials with --user or --header"
         )
-    advertised = (await client.aside(lambda: advertised_feeds(page)))[:_MOST_LINKS_TRIED]
+    advertised = (await client.in_thread(lambda: advertised_feeds(page)))[:_MOST_LINKS_TRIED]
     failure: InputError | None = None
     async for url in _places(client, page, access, advertised, guess):
         try:
@@ -100,7 +100,7 @@ async def _places(
         yield url
     if not guess:
         return
-    linked = (await client.aside(lambda: linked_feeds(page)))[:_MOST_LINKS_TRIED]
+    linked = (await client.in_thread(lambda: linked_feeds(page)))[:_MOST_LINKS_TRIED]
     for place in dict.fromkeys([*linked, *(resolve(page.url, path) for path in _USUAL_PLACES)]):
         if place and place not in advertised:
             yield place

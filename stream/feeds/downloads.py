@@ -4,26 +4,26 @@ import asyncio
 import logging
 import random
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 
 from msgspec.structs import replace
 
-from stream.feeds import pages, schedule
+from stream.feeds import schedule
 from stream.feeds.addresses import host_of
-from stream.feeds.client import Client
-from stream.feeds.drafts import Draft
-from stream.feeds.failures import FetchError, internal
-from stream.feeds.guard import Access
-from stream.feeds.landing import Landing, land
+from stream.feeds.http.client import Client
+from stream.feeds.http.failures import FetchError, internal
+from stream.feeds.http.guard import Access
+from stream.feeds.http.pacing import HostQueues
+from stream.feeds.http.robots import Robots
+from stream.feeds.identity.drafts import Draft
 from stream.feeds.ledger import Ledger, Outcome, Pending, Waiting
 from stream.feeds.metrics import Metrics
-from stream.feeds.pacing import Lanes
-from stream.feeds.robots import Robots
+from stream.feeds.pages.download import PageReader, download
+from stream.feeds.pages.redirects import Redirect, judge_redirect
 from stream.feeds.secrets import Secrets
 from stream.records.article import encode_article, pack_page
-from stream.topics.embedded.log import EmbeddedLog
 
 log = logging.getLogger(__name__)
 
@@ -33,26 +33,16 @@ _EAGER_LOOKS = 4
 
 class Downloads:
     def __init__(
-        self,
-        topics: EmbeddedLog,
-        ledger: Ledger,
-        client: Client,
-        tasks: asyncio.TaskGroup,
-        metrics: Metrics,
-        reader: pages.PageReader,
-        *,
-        once: bool,
-        clock: Callable[[], float],
-        room: Callable[[], Awaitable[bool]],
+        self, ledger: Ledger, client: Client, tasks: asyncio.TaskGroup, metrics: Metrics, reader: PageReader
     ) -> None:
-        """With `once`, a failed page is tried again promptly, and then left for the next run."""
         self._ledger, self._client, self._metrics, self._reader = ledger, client, metrics, reader
-        self._once, self._clock, self._room = once, clock, room
+        # In a single sweep, a failed page is tried again promptly, and then left for the next run.
+        self._once, self._clock, topics = not ledger.patient, ledger.clock, ledger.topics
         self._robots = Robots(client)
         self._max_bytes = topics.max_bytes(topics.names.articles) - 1024
-        # Backfill and later looks have lanes of their own, so they never delay fresh news.
+        # Backfill and later looks have queues of their own, so they never delay fresh news.
         size = topics.settings.poll_concurrency
-        self._lanes = {behind: Lanes(tasks, size, self._download) for behind in (False, True)}
+        self._queues = {behind: HostQueues(tasks, size, self._download) for behind in (False, True)}
         self._retries: dict[str, asyncio.TimerHandle] = {}
         self._later_looks: dict[str, asyncio.TimerHandle] = {}
         self._prompt_tries: Counter[str] = Counter()
@@ -62,7 +52,7 @@ class Downloads:
 
     @property
     def unfinished(self) -> int:
-        return len(self._retries) + sum(lanes.unfinished for lanes in self._lanes.values())
+        return len(self._retries) + sum(queues.unfinished for queues in self._queues.values())
 
     def resume(self, page: Waiting) -> None:
         """Take up a page that an earlier run left."""
@@ -82,9 +72,9 @@ class Downloads:
             timer = asyncio.get_running_loop().call_later(wait, self.queue, id, link, backfill or late)
             (self._later_looks if late else self._retries)[id] = timer
         else:
-            self._lanes[backfill or late].add(host_of(link), id)
+            self._queues[backfill or late].add(host_of(link), id)
 
-    def stop(self) -> None:
+    def close(self) -> None:
         for timer in (*self._retries.values(), *self._later_looks.values()):
             timer.cancel()
         self._packer.shutdown(cancel_futures=True)
@@ -97,18 +87,18 @@ class Downloads:
             self._metrics.revised.inc()
 
     async def _download(self, id: str) -> None:
-        if not await self._room() or (pending := self._ledger.pending(id)) is None:
+        if not await self._ledger.has_room() or (pending := self._ledger.pending(id)) is None:
             return
         not_before = 0.0
         try:
-            draft, page, landing, looks = await self._prepare(pending)
+            draft, page, redirect, looks = await self._prepare(pending)
         except Exception as error:
             failure = error if isinstance(error, FetchError) else internal(error)
             self._metrics.downloads.labels(failure.cause).inc()
             if not pending.late and await self._retry(pending, failure):
                 return
             log.info("the feed's entry stands in for the page: %s", failure, extra={"article": id})
-            draft, page, landing = Draft(pending.article, pending.face), b"", None
+            draft, page, redirect = Draft(pending.article, pending.entry_digest), b"", None
             looks, not_before = _looks_after(failure, draft), failure.retry_after
         else:
             self._metrics.downloads.labels("ok").inc()
@@ -119,32 +109,32 @@ class Downloads:
         wait = max(looks[made], not_before) * (1 + 0.25 * random.random()) if made < len(looks) else None
         now = self._clock()
         outcome = await self._ledger.publish(
-            pending, draft, page, landing, now, None if wait is None else (made, now + wait)
+            pending, draft, page, redirect, now, None if wait is None else (made, now + wait)
         )
         self.count(outcome, "page" if page else "entry")
         if wait is not None and outcome != "superseded" and not self._once:
             self.queue(id, pending.link, pending.article.backfill, wait, late=True)
 
-    async def _prepare(self, pending: Pending) -> tuple[Draft, bytes, Landing | None, Sequence[float]]:
+    async def _prepare(self, pending: Pending) -> tuple[Draft, bytes, Redirect | None, Sequence[float]]:
         """The article, its packed pages, where its link ended, and the waits before any later looks."""
         feed = pending.feed
-        got = await pages.download(
+        got = await download(
             self._client, self._robots, self._reader, pending.link, feed.access if feed else Access("")
         )
         # The link of a feed that was removed meanwhile may still carry its token.
         secrets = feed.secrets if feed else Secrets([pending.link])
         bodies = [secrets.scrub_page(body) for body in got.bodies]
-        article, landing = land(pending.article, pending.link, got.first.response, secrets)
+        article, redirect = judge_redirect(pending.article, pending.link, got.first.response, secrets)
         starts = tuple(accumulate(map(len, bodies[:-1])))
         article = replace(article, content_type=got.first.response.content_type or None, page_starts=starts)
         packed = await asyncio.get_running_loop().run_in_executor(self._packer, pack_page, b"".join(bodies))
         if len(encode_article(article)) + len(packed) > self._max_bytes:
             raise FetchError("too_large", "the page is too large for the topic, even compressed")
         if got.is_wall:
-            draft = Draft(article, pending.face)
-            return draft, packed, landing, schedule.FEW_LATER_LOOKS if draft.is_summary else ()
+            draft = Draft(article, pending.entry_digest)
+            return draft, packed, redirect, schedule.FEW_LATER_LOOKS if draft.is_summary else ()
         looks = schedule.LATER_LOOKS if got.is_unfinished else ()
-        return Draft(article, pending.face, got), packed, landing, looks
+        return Draft(article, pending.entry_digest, got), packed, redirect, looks
 
     async def _retry(self, pending: Pending, failure: FetchError) -> bool:
         """False when it is time for the entry to stand in."""

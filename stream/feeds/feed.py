@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from stream.feeds import schedule
 from stream.feeds.addresses import host_of
-from stream.feeds.guard import Access
+from stream.feeds.http.guard import Access
 from stream.feeds.secrets import Secrets
 from stream.records.article import TextPolicy
 

@@ -11,8 +11,8 @@ from classifier.errors import InputError
 from classifier.formats.decoding import decode, lines, read_bytes
 from classifier.formats.table import NoHeaderError, parse_table
 from stream.feeds.addresses import feed_address
-from stream.feeds.entries import unescape
 from stream.feeds.feed import Feed
+from stream.feeds.parsing.entries import unescape
 
 MAX_LIST_BYTES = 64 * 2**20
 _NAMESPACE = "urn:sectorwire:feeds"

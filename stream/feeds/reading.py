@@ -6,11 +6,11 @@ from contextlib import suppress
 from msgspec import Struct
 
 from stream.feeds.addresses import public_link
-from stream.feeds.client import Client, Response
 from stream.feeds.discovery import NoFeedFoundError, feed_behind, get_feed, names_a_feed, parse_response
-from stream.feeds.entries import Document
 from stream.feeds.feed import Feed, State
-from stream.feeds.parsing import NotAFeedError
+from stream.feeds.http.client import Client, Response
+from stream.feeds.parsing.document import NotAFeedError
+from stream.feeds.parsing.entries import Document
 from stream.feeds.schedule import HOUR
 
 #: Some servers answer 304 for ever, so this often a feed is asked for without validators.

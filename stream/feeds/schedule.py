@@ -8,6 +8,8 @@ SHORTEST_INTERVAL = 30.0
 LONGEST_HINT = 6 * HOUR
 LONGEST_BACKOFF = 6 * HOUR
 LONGEST_RETRY_AFTER = 2 * DAY
+#: For how long an article is remembered after it has left its feeds.
+MEMORY = 90 * DAY
 #: Waits before a page's second and later tries. After the last, its feed entry is published instead.
 PAGE_RETRIES = (10.0, 60.0, 300.0, 1200.0)
 PROMPT_RETRIES = (0.25, 1.0)

@@ -21,7 +21,7 @@ from stream.settings import Settings
 
 if TYPE_CHECKING:
     from classifier.spellings import SectorSpellings
-    from stream.feeds.entries import Document
+    from stream.feeds.parsing.entries import Document
 
 _LIST_SUFFIXES = {".opml", ".xml", ".csv", ".tsv", ".txt", ".gz", ".list", ".md", ".xlsx"}
 
@@ -160,8 +160,8 @@ def _add_addresses(
 async def _discover_all(
     settings: Settings, addresses: Sequence[str], options: Mapping[str, Any]
 ) -> dict[str, "tuple[str, Document] | InputError"]:
-    from stream.feeds.client import Client
     from stream.feeds.discovery import discover
+    from stream.feeds.http.client import Client
 
     async def attempt(address: str) -> "tuple[str, Document] | InputError":
         try:

@@ -35,7 +35,7 @@ MIGRATIONS = (
     -- An article by a digest of its entry, headline or text, or by the canonical address that it claims.
     CREATE TABLE feed_marks (mark TEXT PRIMARY KEY, day INTEGER NOT NULL, id TEXT NOT NULL) WITHOUT ROWID;
 
-    ALTER TABLE feed_pages ADD COLUMN face TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE feed_pages ADD COLUMN entry_digest TEXT NOT NULL DEFAULT '[]';
     -- 1 once the article has been published, and its page is only being looked at again.
     ALTER TABLE feed_pages ADD COLUMN late INTEGER NOT NULL DEFAULT 0;
     CREATE INDEX feed_pages_by_lateness ON feed_pages (late);

@@ -12,9 +12,10 @@ from classifier.errors import InputError, SectorwireError
 from stream.daemon import Daemon
 from stream.database import migrate, transaction
 from stream.feeds.addresses import article_id, digest, normalise, split
-from stream.feeds.ledger import Ledger
+from stream.feeds.identity.memory import Memory
 from stream.feeds.schedule import DAY
 from stream.history.sources import read_history
+from stream.home.clock import HomeClock
 from stream.records.article import MAX_PAGE_BYTES, Article, encode_article, pack_page
 from stream.settings import Settings
 from stream.topics.embedded.log import EmbeddedLog
@@ -81,12 +82,12 @@ class _Importer:
     def __init__(
         self, log: EmbeddedLog, on_problem: Callable[[str], None], on_progress: Callable[[Imported], None]
     ) -> None:
-        self._log, self._ledger = log, Ledger(log, patient=False)
+        self._log, self._memory = log, Memory(log.db, HomeClock(log.settings.home))
         migrate(log.db, "history", _MIGRATIONS)
         self._on_problem, self._on_progress = on_problem, on_progress
         self._batch: list[tuple[Article, str, bytes]] = []
         self._batch_bytes = 0
-        self._day = self._ledger.today()
+        self._day = self._memory.today()
         self.counts = Imported()
 
     def refuse(self, problem: str) -> None:
@@ -112,7 +113,7 @@ class _Importer:
     def finish(self) -> None:
         self._write()
         # Once the archive has let an article go, importing it again is no doubling.
-        oldest = self._ledger.clock.now() / DAY - self._log.settings.archive_retention.days - 2
+        oldest = self._memory.clock.now() / DAY - self._log.settings.archive_retention.days - 2
         with transaction(self._log.db) as db:
             db.execute("DELETE FROM history_imported WHERE day < ?", (oldest,))
 
@@ -127,7 +128,7 @@ class _Importer:
                     continue
                 db.execute("INSERT INTO history_imported VALUES (?, ?, ?)", (id, identity, self._day))
                 if article.url and split(article.url):
-                    self._ledger.see(article_id(article.url), self._day)
+                    self._memory.see(article_id(article.url), self._day)
                 record = encode_article(replace(article, id=id)) + packed
                 self._log.append([Message(self._log.names.articles, id.encode(), record)])
                 self.counts.new += 1
@@ -137,7 +138,7 @@ class _Importer:
 
     def _free_id(self, article: Article, identity: str) -> str | None:
         """The id to publish it under, or None if it has been published."""
-        if article.url and self._ledger.sent(article_id(article.url)):
+        if article.url and self._memory.sent(article_id(article.url)):
             return None
         query = "SELECT identity FROM history_imported WHERE id = ?"
         for id in article.id, digest(article.id, identity):

@@ -15,9 +15,10 @@ from warcio.exceptions import ArchiveLoadFailed
 
 from classifier.errors import InputError
 from classifier.formats.dates import read_date
+from classifier.formats.decoding import GZIP
 from stream.feeds.addresses import article_id, is_home_page, normalise, public_link, resolve
-from stream.feeds.codings import GZIP, unpack
-from stream.feeds.pages import MAX_PAGE_BYTES
+from stream.feeds.http.codings import unpack
+from stream.feeds.pages.download import MAX_PAGE_BYTES
 from stream.records.article import Article
 
 _PAGE_TYPE = re.compile(r"\s*(?:text/html|application/(?:xhtml|pdf))", re.IGNORECASE)

@@ -97,7 +97,7 @@ def _contents_of(source: str, settings: "Settings") -> Iterator[tuple[Article, C
 
 
 def _from_address(url: str, settings: "Settings") -> tuple[Article, bytes]:
-    from stream.feeds.pages import fetch_page
+    from stream.feeds.pages.download import fetch_page
 
     response = fetch_page(settings, url)
     _refuse_feed(response.body, public_link(url))

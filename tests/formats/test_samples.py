@@ -18,7 +18,7 @@ from stream.archive.filter import Filter
 from stream.archive.parsing import read_filter
 from stream.archive.removal import purge
 from stream.feeds.addresses import article_id
-from stream.feeds.drafts import Draft
+from stream.feeds.identity.drafts import Draft
 from stream.feeds.ledger import Ledger
 from stream.feeds.subscriptions import Subscriptions
 from stream.models.store import ModelStore, load_model
@@ -97,8 +97,8 @@ def test_the_feeds_and_what_the_poller_knows(settings):
     entries = {article_id(feed.url.replace("feed", title.split()[0])) for title in NEWS}
     with open_topics(settings) as log:
         ledger = Ledger(log, patient=False)
-        assert ledger.window(feed.id).marks.keys() == entries
-        assert all(map(ledger.is_seen, entries))
+        assert ledger.memory.window(feed.id).marks.keys() == entries
+        assert all(map(ledger.memory.is_seen, entries))
 
 
 def test_a_pending_page_is_taken_up_and_tagged(sample, tmp_path):
@@ -113,7 +113,7 @@ def test_a_pending_page_is_taken_up_and_tagged(sample, tmp_path):
         assert (pending.attempts, pending.feed.name, pending.article.title) == (2, "Sample wire", title)
         assert pending.article.summary == "The carmaker blames slow sales."
         page = pack_page(f"<h1>{title}</h1><p>{text}</p>".encode())
-        draft = Draft(pending.article, pending.face)
+        draft = Draft(pending.article, pending.entry_digest)
         assert asyncio.run(ledger.publish(pending, draft, page, None, due)) == "published"
         assert ledger.pending(id) is None
     assert drain(settings) == 1

@@ -1,23 +1,18 @@
 """Saving a correction. The form holds the sectors and the revision that were on screen."""
 
-import re
 from dataclasses import replace
 
-import Stemmer
 from aiohttp import web
 from yarl import URL
 
 from classifier.errors import InputError, SectorwireError
 from classifier.spellings import SectorSpellings
-from classifier.taxonomy import Sector, Taxonomy
 from stream.archive.corrections import ConflictError, correct, revert, undo
 from stream.records.event import Event
 from stream.topics import TopicsError
 from stream.web.pages import document
 from stream.web.rendering import local, path, redirect
 from stream.web.visit import Visit, whole_number
-
-_MOST_CHOICES = 8
 
 
 def save(visit: Visit) -> web.Response:
@@ -26,7 +21,7 @@ def save(visit: Visit) -> web.Response:
     stay = URL(local(form.get("stay") or path("articles", visit.id)), encoded=True)
     revision = whole_number("revision", form.get("revision", ""))
     if (typed := form.get("add")) is not None and not SectorSpellings(taxonomy).find(typed):
-        return _again(visit, stay, 400, typed=typed, choices=sectors_like(taxonomy, typed))
+        return _again(visit, stay, 400, typed=typed, choices=SectorSpellings(taxonomy).suggestions(typed))
     sectors = _answer(visit)
     try:
         event = _store(visit, sectors, revision)
@@ -46,16 +41,6 @@ def save(visit: Visit) -> web.Response:
         return redirect(str(onward.update_query({"saved": event.id, "as": event.revision})))
     # Whoever has typed one sector may go on to type the next.
     return redirect(str(stay.update_query(adding=1) if "typing" in form else stay))
-
-
-def sectors_like(taxonomy: Taxonomy, typed: str) -> list[Sector]:
-    """Those with the typed words in their name, in any inflection, and then in their definition."""
-    stem = Stemmer.Stemmer("english").stemWords
-    starts = [re.compile(rf"\b{word}", re.IGNORECASE) for word in stem(re.findall(r"\w+", typed.lower())[:9])]
-    ranked = sorted(taxonomy.sectors, key=lambda sector: sector.level)
-    texts = [(s, f"{s.name} {s.id.rpartition('.')[2]}") for s in ranked] + [(s, s.definition) for s in ranked]
-    found = {s.id: s for s, text in texts if starts and all(start.search(text) for start in starts)}
-    return list(found.values())[:_MOST_CHOICES]
 
 
 def _answer(visit: Visit) -> set[str] | None:

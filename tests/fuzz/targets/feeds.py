@@ -19,19 +19,21 @@ from yarl import URL
 
 from classifier.errors import InputError
 from stream.durations import parse_duration
-from stream.feeds import addresses, headers, update
-from stream.feeds.client import Response
-from stream.feeds.codings import unpack
+from stream.feeds import addresses
+from stream.feeds.candidates import find_candidates
 from stream.feeds.discovery import advertised_feeds, linked_feeds
-from stream.feeds.drafts import Draft
-from stream.feeds.entries import Entry
-from stream.feeds.identity import Window, identify
+from stream.feeds.http import headers
+from stream.feeds.http.client import Response
+from stream.feeds.http.codings import unpack
+from stream.feeds.http.robots import parse_rules
+from stream.feeds.identity.drafts import Draft
+from stream.feeds.identity.window import Window, identify
 from stream.feeds.lists import read_list, write_opml
-from stream.feeds.malformed import read_leniently
 from stream.feeds.options import parse_options
-from stream.feeds.page_links import next_page, refresh_target
-from stream.feeds.parsing import parse_feed
-from stream.feeds.robot_rules import parse_rules
+from stream.feeds.pages.links import next_page, refresh_target
+from stream.feeds.parsing.document import parse_feed
+from stream.feeds.parsing.entries import Entry
+from stream.feeds.parsing.lenient import read_leniently
 from stream.feeds.secrets import Secrets
 from stream.feeds.subscriptions import new_feed
 from stream.records.article import decode_article, encode_article, pack_page
@@ -76,11 +78,11 @@ def _feed(content):
         assert entry.title == " ".join(entry.title.split()) and len(entry.title) <= 1000
         assert entry.published is None or entry.published.utcoffset() == timedelta()
     feed = new_feed(_URL, {}, _NOW)
-    found, window = update.candidates(feed, document, Window(), _NOW)
+    found, window = find_candidates(feed, document, Window(), _NOW)
     assert all(decode_article(encode_article(c.article))[0] == c.article for c in found)
     for candidate in found:
-        msgspec.msgpack.encode(Draft(candidate.article, candidate.face).gist)
-    assert update.candidates(feed, document, window, _NOW)[0] == []
+        msgspec.msgpack.encode(Draft(candidate.article, candidate.entry_digest).digest)
+    assert find_candidates(feed, document, window, _NOW)[0] == []
 
 
 def _readers(content):

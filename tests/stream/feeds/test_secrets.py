@@ -5,11 +5,10 @@ from unittest.mock import patch
 import pytest
 
 from stream.feeds.addresses import article_id
-from stream.feeds.guard import Access
+from stream.feeds.http.guard import Access
 from stream.feeds.lists import write_opml
-from stream.feeds.opaque import is_opaque
 from stream.feeds.options import login_in
-from stream.feeds.secrets import Secrets
+from stream.feeds.secrets import Secrets, is_opaque
 from stream.feeds.subscriptions import Subscriptions
 from tests.support.web import Reply, rss
 

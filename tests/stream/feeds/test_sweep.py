@@ -9,13 +9,12 @@ from email.utils import formatdate
 import pytest
 
 from stream.feeds.addresses import article_id
-from stream.feeds.daemon import poll_once
-from stream.feeds.entries import Document, Entry
-from stream.feeds.identity import Window
-from stream.feeds.poller import Shard
+from stream.feeds.candidates import find_candidates
+from stream.feeds.daemon import Shard, poll_once
+from stream.feeds.identity.window import Window
+from stream.feeds.parsing.entries import Document, Entry
 from stream.feeds.schedule import DAY, HOUR
 from stream.feeds.subscriptions import Subscriptions, new_feed
-from stream.feeds.update import candidates
 from stream.home.clock import HomeClock
 from stream.kept_settings import change_settings
 from stream.settings import load_settings
@@ -134,7 +133,7 @@ def test_pages_wait_while_robots_cannot_be_read(home, site):
 def test_an_opaque_aggregator_link_is_not_to_be_downloaded():
     entry = Entry(link="https://news.google.com/rss/articles/CBMiAUFVX3lx?oc=5", title="A")
     document = Document(format="RSS", title="", entries=[entry])
-    found, _ = candidates(new_feed("https://feed.example/", {}, 0), document, Window(), 0)
+    found, _ = find_candidates(new_feed("https://feed.example/", {}, 0), document, Window(), 0)
     assert [(candidate.article.title, candidate.link) for candidate in found] == [("A", None)]
 
 

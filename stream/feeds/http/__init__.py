@@ -1,0 +1,1 @@
+"""Requests to publishers: guarded against private addresses, paced, limited, and obeying robots.txt."""
