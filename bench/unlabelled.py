@@ -18,7 +18,7 @@ from bench.learning import SPLIT, Home, predict
 from classifier import Tagger
 from classifier.knowledge import Knowledge
 from classifier.learning import bases
-from classifier.learning.company_evidence import main_sectors
+from classifier.learning.knowledge.votes import main_sectors
 from classifier.model.file import Model
 from stream.rebuild.job import rebuild
 from stream.rebuild.promotion import put_live

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from classifier.corpus.document import Document
 from classifier.knowledge import Distribution, Knowledge
-from classifier.learning.evidence import MOST_CHARACTERS
-from classifier.learning.material import ObservedArticle
+from classifier.learning.observation import MOST_CHARACTERS, ObservedArticle
 from classifier.model.file import Model
+from classifier.reading import Reader
 from classifier.stages.adapted import Adapted
 from classifier.stages.batch import ArticleBatch, Item
 from classifier.stages.interface import Decision
@@ -20,19 +20,25 @@ from classifier.starter.cache import starter_model
 from classifier.starter.sources import starter_briefs
 from classifier.training import stored_articles
 
-Steps = Mapping[str, AnyStage | None]
-
 _BACKGROUND_ARTICLES = 2_500
 _FEWEST_TO_REFIT, _MOST_TO_REFIT, _CORPUS_TO_LABELS = 30, 20_000, 20
 
 
-def decisions(model: Model, items: Iterable[Item]) -> Iterator[tuple[ArticleBatch, Decision]]:
-    for batch in model.batches(item._replace(text=item.text[:MOST_CHARACTERS]) for item in items):
+def has_own_labels(model: Model) -> bool:
+    """Whether its sectors are a user's, from `train`. Its knowledge base still has the starter's."""
+    return not model.combination.is_learned()
+
+
+def decisions(
+    model: Model, items: Iterable[Item], reader: Reader | None = None
+) -> Iterator[tuple[ArticleBatch, Decision]]:
+    for batch in model.batches((item._replace(text=item.text[:MOST_CHARACTERS]) for item in items), reader):
         yield batch, model.decide(batch)
 
 
 def anchor_set(base: Model) -> list[Document]:
-    if not base.combination.is_learned():
+    """Labelled articles that come with the base, on which the gate judges every candidate."""
+    if has_own_labels(base):
         return stored_articles.anchors(base)
     briefs = starter_briefs("test")
     return [brief for brief in briefs if all(label in base.taxonomy for label in brief.labels or ())]
@@ -41,9 +47,8 @@ def anchor_set(base: Model) -> list[Document]:
 def background(base: Model) -> list[Item]:
     """Articles of every sector, none of them an anchor, on which the base should keep its mind."""
     anchors = {Item(document.title, document.text) for document in stored_articles.anchors(base)}
-    own = [
-        text for d in stored_articles.stored_corpus(base) if (text := Item(d.title, d.text)) not in anchors
-    ]
+    corpus = (Item(document.title, document.text) for document in stored_articles.stored_corpus(base))
+    own = [item for item in corpus if item not in anchors]
     own = own[:: 1 + len(own) // _BACKGROUND_ARTICLES]
     briefs = starter_briefs("train") if len(own) < _BACKGROUND_ARTICLES / 5 else []
     return own + [Item(b.title, b.text) for b in briefs[:: 1 + len(briefs) // _BACKGROUND_ARTICLES]]
@@ -71,10 +76,8 @@ def refitted(base: Model, labels: Sequence[ObservedArticle]) -> Model:
     relabelled = {(document.title, document.text) for document in new}
     documents = [d for d in corpus if (d.title, d.text[:MOST_CHARACTERS]) not in relabelled] + new
     starter = replace(starter_model(), knowledge=base.knowledge)
-    return replace(
-        base,
-        stages=dict.fromkeys(base.stages, fit_default(documents, base.taxonomy, starter, n_jobs=1).stage),
-    )
+    stage = fit_default(documents, base.taxonomy, starter, n_jobs=1).stage
+    return replace(base, stages=dict.fromkeys(base.stages, stage))
 
 
 def adjustable(model: Model, steps: Iterable[str] = ()) -> Model:
@@ -83,7 +86,8 @@ def adjustable(model: Model, steps: Iterable[str] = ()) -> Model:
     return replace(model, combination=Adapted(cast(Any, first), model.thresholds, (*earlier, *steps)))
 
 
-def adapted(base: Model, knowledge: Knowledge, steps: Steps) -> Model:
+def adapted(base: Model, knowledge: Knowledge, steps: Mapping[str, AnyStage | None]) -> Model:
+    """The base with other knowledge, and with those of the `steps` that there are, in order."""
     # A rebuilt model can be another home's base, and then has these names already.
     stages = {
         f"{name}-{len(base.stages)}" if name in base.stages else name: stage

@@ -7,36 +7,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from classifier.knowledge import Company, Knowledge
-from classifier.learning.evidence import Observation
-from classifier.learning.matching import Listing, match_listings
+from classifier.knowledge import Company
+from classifier.learning.company_table.matching import CompanyRow
+from classifier.learning.observation import Observation, ObservedArticle
 from classifier.learning.reprints import originals, reprinted
-from classifier.learning.sources import Sourced
-from classifier.stages.batch import Item, Origin
+from classifier.learning.source_stage import SourcedArticle
+from classifier.stages.batch import Item
 from classifier.starter.sources import starter_briefs
 
 _MOST_FROM_A_FEED = 300
+_MOST_STEADYING, _MOST_FOR_SWING = 1_000, 500
 _READ_FOR_WORDS = 3_000
 _SMALL_WORD = re.compile(r"(?<= )[a-z]{2,}(?=[ ,])")
-
-
-class ObservedArticle(Struct, frozen=True):
-    """An observation with its text, to train or to judge on."""
-
-    seen: Observation
-    title: str
-    text: str
-    held_out: bool = False
-    origin: Origin = Origin()
-    #: Its label says what its companies do, and nothing about the model's words.
-    is_foreign: bool = False
-
-    @property
-    def item(self) -> Item:
-        return Item(self.title, self.text, origin=self.origin)
 
 
 @dataclass(frozen=True)
@@ -51,6 +35,9 @@ class Choice:
 @dataclass(frozen=True, kw_only=True)
 class Material:
     half_life: float
+    #: The batches of labels that have passed the gate, and the new ones, smallest first.
+    accepted: Sequence[str] = ()
+    new: Sequence[str] = ()
     #: Unlabelled articles and those of feeds with a sector, cut down to what they say about companies.
     observations: Sequence[Observation] = ()
     #: The latest of them with their text, newest first.
@@ -58,11 +45,11 @@ class Material:
     #: Oldest first. An article may have a label in several batches.
     labelled: Sequence[ObservedArticle] = ()
     #: Newest first.
-    sourced: Sequence[Sourced] = ()
-    #: By the batch of each feed that has a sector, the feed's id and that sector.
+    sourced: Sequence[SourcedArticle] = ()
+    #: A feed with a sector is a batch too. By that batch, the feed's id and its sector.
     feeds: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     #: The operator's table, and the companies of watches.
-    listings: Sequence[Listing] = ()
+    table: Sequence[CompanyRow] = ()
     watched: Sequence[Company] = ()
     #: By the key of each spelling, the id that a company already has.
     ids: Mapping[str, str] = field(default_factory=dict)
@@ -70,20 +57,29 @@ class Material:
     @cached_property
     def stories(self) -> list[ObservedArticle]:
         """The recent articles without their reprints."""
-        return [self.recent[place] for place in originals([article.seen for article in self.recent])]
+        return _originals(self.recent)
 
     @cached_property
     def ordinary_words(self) -> frozenset[str]:
         return ordinary_words(article.text for article in self.stories[:_READ_FOR_WORDS])
 
     @cached_property
-    def unlabelled(self) -> tuple[list[ObservedArticle], list[ObservedArticle]]:
-        """Recent stories in two halves: one holds a candidate steady, and the other shows whether it is."""
-        copies = reprinted([a.seen for a in self.stories], [a.seen for a in self.labelled])
-        others = [article for article, copy in zip(self.stories, copies, strict=True) if not copy]
-        return [a for a in others if a.seen.fingerprint % 2], [
-            a for a in others if not a.seen.fingerprint % 2
-        ]
+    def steadying(self) -> list[Item]:
+        """Half of the unlabelled stories, on which a candidate learns to keep the base's answers."""
+        return [a.item for a in self._unlabelled_stories if a.seen.fingerprint % 2][:_MOST_STEADYING]
+
+    @cached_property
+    def for_swing(self) -> list[Item]:
+        """The other half, on which the gate sees whether it does.
+
+        They have no origin, since what is learned of a feed is meant to change many of its articles.
+        """
+        half = (a for a in self._unlabelled_stories if not a.seen.fingerprint % 2 and not a.seen.batch)
+        return [Item(a.title, a.text) for a in half][:_MOST_FOR_SWING]
+
+    @cached_property
+    def _unlabelled_stories(self) -> list[ObservedArticle]:
+        return _without_reprints_of(self.stories, self.labelled)
 
     def labels(self, batches: Collection[str]) -> list[ObservedArticle]:
         """Each article's last label in these batches."""
@@ -92,16 +88,15 @@ class Material:
     def held_out(self, batches: Collection[str]) -> list[ObservedArticle]:
         return [article for article in self.labels(batches) if article.held_out]
 
-    def evidence(self, batches: Collection[str], stream: bool) -> list[Observation]:
+    def observations_for(self, choice: Choice) -> list[Observation]:
         """A held-out article may confirm a name, but its label stays unseen."""
-        labels = [article.seen for article in self.labels(batches)]
+        labels = [article.seen for article in self.labels(choice.batches)]
         ids = {seen.id for seen in labels}
-        others = [s for s in self.observations if s.id not in ids and (stream or s.batch in batches)]
-        told = labels + [seen for seen in others if seen.batch in batches]
-        hidden = reprinted(told, [article.seen for article in self.held_out(batches)])
-        return [_unlabelled(seen) if out else seen for seen, out in zip(told, hidden, strict=True)] + [
-            _unlabelled(seen) for seen in others if seen.batch not in batches
-        ]
+        others = [seen for seen in self.observations if seen.id not in ids]
+        chosen = labels + [seen for seen in others if seen.batch in choice.batches]
+        hidden = reprinted(chosen, [article.seen for article in self.held_out(choice.batches)])
+        chosen = [_unlabelled(seen) if out else seen for seen, out in zip(chosen, hidden, strict=True)]
+        return chosen + [_unlabelled(s) for s in others if choice.stream and s.batch not in choice.batches]
 
     def examples(self, batches: Collection[str]) -> list[ObservedArticle]:
         """To train on: most trusted and newest first, with no reprint and nothing held out."""
@@ -111,10 +106,9 @@ class Material:
         for article in self.stories:
             if article.seen.batch in batches and article.seen.id not in ids:
                 from_feed[article.seen.batch] += 1
-                examples += [article] if from_feed[article.seen.batch] <= _MOST_FROM_A_FEED else []
-        hidden = reprinted([a.seen for a in examples], [a.seen for a in self.held_out(batches)])
-        examples = [article for article, out in zip(examples, hidden, strict=True) if not out]
-        return [examples[place] for place in originals([article.seen for article in examples])]
+                if from_feed[article.seen.batch] <= _MOST_FROM_A_FEED:
+                    examples.append(article)
+        return _originals(_without_reprints_of(examples, self.held_out(batches)))
 
 
 def ordinary_words(texts: Iterable[str] = ()) -> frozenset[str]:
@@ -124,15 +118,15 @@ def ordinary_words(texts: Iterable[str] = ()) -> frozenset[str]:
     return frozenset(word for word, count in counts.items() if count > 1)
 
 
-def lacking(knowledge: Knowledge, watched: Sequence[Company]) -> list[Listing]:
-    """As rows, those companies that neither the operator's table nor a watch has yet given."""
-    rows = [Listing(company, None) for company in watched]
-    matches = zip(rows, match_listings(rows, knowledge), strict=True)
-    return [row for row, match in matches if match.id and not _is_given(knowledge.by_id.get(match.id))]
+def _originals(articles: Sequence[ObservedArticle]) -> list[ObservedArticle]:
+    return [articles[place] for place in originals([article.seen for article in articles])]
 
 
-def _is_given(company: Company | None) -> bool:
-    return bool(company and company.source == "operator")
+def _without_reprints_of(
+    articles: Sequence[ObservedArticle], others: Sequence[ObservedArticle]
+) -> list[ObservedArticle]:
+    copies = reprinted([article.seen for article in articles], [other.seen for other in others])
+    return [article for article, is_copy in zip(articles, copies, strict=True) if not is_copy]
 
 
 def _unlabelled(seen: Observation) -> Observation:

@@ -2,53 +2,57 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Generic, TypeVar
+from typing import NamedTuple
 
 from classifier.learning.material import Choice
 from classifier.learning.verdict import Verdict
+from classifier.model.file import Model
 
 #: Each trial builds and scores a model. Batches that are still untried after this many wait for the next run.
 MOST_TRIALS = 14
-_Candidate = TypeVar("_Candidate")
 
 
-@dataclass
-class Selection(Generic[_Candidate]):
-    #: Built from all the evidence.
-    whole: tuple[_Candidate, Verdict]
-    #: The one to publish and its evidence; None if nothing passed.
-    best: tuple[_Candidate, Verdict] | None = None
-    choice: Choice | None = None
+class Trial(NamedTuple):
+    choice: Choice
+    model: Model
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Selection:
+    #: With all the evidence.
+    whole: Trial
+    #: The one to publish; None if nothing passed.
+    best: Trial | None
     #: Each batch that fails the gate, with the reason.
     harmful: dict[str, str] = field(default_factory=dict)
 
 
 def select(
-    trial: Callable[[Choice], tuple[_Candidate, Verdict]],
-    accepted: Sequence[str],
-    pending: Sequence[Sequence[str]],
-) -> Selection[_Candidate]:
-    """`accepted` batches have passed before. `pending` has groups on trial, the least suspect first."""
-    trial = cache(trial)
-    everything = Choice(frozenset(accepted).union(*pending))
-    selection = Selection(trial(everything))
-    if selection.whole[1].passed:
-        return replace(selection, best=selection.whole, choice=everything)
+    attempt: Callable[[Choice], Trial], accepted: Sequence[str], pending: Sequence[Sequence[str]]
+) -> Selection:
+    """`accepted` batches have passed before. `pending` has groups of the others, the least suspect first."""
+    whole = attempt(Choice(frozenset(accepted).union(*pending)))
+    if whole.verdict.passed:
+        return Selection(whole, whole)
+    verdicts = {whole.choice: whole.verdict}
 
-    settled = Choice(frozenset(accepted))
-    retreats = settled, replace(settled, stream=False)
-    choice = next((retreat for retreat in retreats if trial(retreat)[1].passed), None)
-    if choice is None:
-        return selection
-    groups = [group for group in pending if group]
-    while groups and trial.cache_info().misses < MOST_TRIALS:
+    def passing(choice: Choice) -> Trial | None:
+        if choice in verdicts:  # Only a refused choice comes up again.
+            return None
+        trial = attempt(choice)
+        verdicts[choice] = trial.verdict
+        return trial if trial.verdict.passed else None
+
+    best = passing(Choice(frozenset(accepted))) or passing(Choice(frozenset(accepted), stream=False))
+    groups, harmful = [group for group in pending if group], {}
+    while best and groups and len(verdicts) < MOST_TRIALS:
         group = groups.pop(0)
-        wider = replace(choice, batches=choice.batches | set(group))
-        if trial(wider)[1].passed:
-            choice = wider
+        wider = replace(best.choice, batches=best.choice.batches | set(group))
+        if trial := passing(wider):
+            best = trial
         elif len(group) > 1:
             groups[:0] = group[: len(group) // 2], group[len(group) // 2 :]
         else:
-            selection.harmful[group[0]] = trial(wider)[1].reason
-    return replace(selection, best=trial(choice), choice=choice)
+            harmful[group[0]] = verdicts[wider].reason
+    return Selection(whole, best, harmful)

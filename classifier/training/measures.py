@@ -9,6 +9,8 @@ from scipy import sparse
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
+#: Three rows: each label's true positives, false positives and false negatives.
+Counts = NDArray[np.integer[Any]]
 
 SIBLING_CREDIT = 0.5
 
@@ -22,8 +24,7 @@ def indicator(label_sets: Sequence[Iterable[str]], labels: Sequence[str]) -> Fla
     return matrix
 
 
-def label_counts(truth: Flags, predicted: Flags) -> NDArray[np.integer[Any]]:
-    """Three rows: each label's true positives, false positives and false negatives."""
+def label_counts(truth: Flags, predicted: Flags) -> Counts:
     hits = (truth & predicted).sum(axis=0)
     return np.array([hits, predicted.sum(axis=0) - hits, truth.sum(axis=0) - hits])
 
@@ -37,6 +38,11 @@ def f1(hits: ArrayLike, false_alarms: ArrayLike, misses: ArrayLike) -> Numbers:
     """Eq. 23."""
     doubled = np.multiply(2, hits)
     return ratio(doubled, doubled + np.add(false_alarms, misses))
+
+
+def micro_f1(counts: Counts) -> float:
+    """Eq. 24."""
+    return float(f1(*counts.sum(axis=1)))
 
 
 def jaccard(truth: Flags, predicted: Flags) -> float:

@@ -39,10 +39,10 @@ def company(
 
 
 def _print_matches(table: Path, knowledge: "Knowledge", json: bool) -> None:
-    from classifier.learning.listings import read_companies
-    from classifier.learning.matching import match_listings
+    from classifier.learning.company_table.matching import match_rows
+    from classifier.learning.company_table.reading import read_companies
 
-    matches = match_listings(read_companies(table, None), knowledge)
+    matches = match_rows(read_companies(table, None), knowledge)
     if json:
         for match in matches:
             print_json(vars(match) | {"candidates": [company.id for company in match.candidates]})

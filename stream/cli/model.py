@@ -73,7 +73,11 @@ def show(
         "learned_companies": sum(company.source == "learned" for company in model.knowledge.companies),
         "stages": list(model.stages),
     }
-    later = [e for e in store.entries() if e.parent == name and (not entry or e.created > entry.created)]
+    later = [
+        e
+        for e in store.entries()
+        if e.verdict and e.parent == name and (not entry or e.created > entry.created)
+    ]
     successor = later[0] if later and name == pointer.version else None
     if json:
         candidate = successor and _record(successor.version, successor, pointer)
@@ -107,9 +111,9 @@ def use(
     json: Json = False,
 ) -> None:
     """Put a model live. A file from `train` also becomes the base of later rebuilds."""
-    from stream.rebuild.promotion import put_live, roll_back
+    from stream.rebuild.promotion import put_live
 
-    pointer = roll_back(settings) if choice.lower() == "previous" else put_live(settings, choice, pin)
+    pointer = put_live(settings, choice, pin)
     if json:
         print_json(pointer)
     elif pointer.pinned:
@@ -156,10 +160,10 @@ def batches(
     ] = None,
     json: Json = False,
 ) -> None:
-    """The batches of labels that rebuilds have seen."""
-    from stream.rebuild.batches import review
+    """List the batches of labels, or take one back."""
+    from stream.rebuild.batches import decide
 
-    listed = review(settings.home, set_aside or [], restore or [])
+    listed = decide(settings.home, set_aside or [], restore or [])
     if json:
         for batch in listed:
             print_json(batch)

@@ -25,7 +25,8 @@ def rebuild(
     from classifier.errors import InputError
     from stream.daemon import Daemon, configure_logging
     from stream.durations import parse_duration
-    from stream.rebuild.daemon import log_outcome, run_rebuilds
+    from stream.rebuild.daemon import run_rebuilds
+    from stream.rebuild.monitoring import log_outcome
 
     if every is not None:
         if not (interval := parse_duration(every)):

@@ -2,18 +2,16 @@
 
 import logging
 import re
-import threading
-import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
 from classifier.companies.spacy_pipeline import MissingPipelineError
-from classifier.errors import InputError, SectorwireError
+from classifier.errors import InputError
 from classifier.learning.verdict import Changes, ModelName, SetAside, Verdict
 from classifier.model.file import Model
 from classifier.starter.cache import starter_model
@@ -26,9 +24,6 @@ STARTER = "starter"
 POINTER = "live.json"
 _VERSION = re.compile("[0-9a-f]{4,12}")
 _FALLBACKS = 5
-_REMOTE_CHECK_SECONDS = 5.0
-_RETRY_SECONDS = 30.0
-_LONGEST_WAIT_SECONDS = 3.0
 
 log = logging.getLogger(__name__)
 _Record = TypeVar("_Record", "Pointer", "Entry")
@@ -53,7 +48,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     created: _Moment
     origin: Literal["rebuild", "file"]
     base: ModelName
-    #: The live model when this one was made.
+    #: The live model when this one was made or brought.
     parent: str
     verdict: Verdict | None = None
     changes: Changes = Changes()
@@ -150,7 +145,11 @@ class ModelStore:
         """Store a model file as a base for rebuilds. Encoded anew, it might get another version."""
         version = _opened(content, source).version
         entry = self.entry(version) or Entry(
-            version=version, created=datetime.now(UTC), origin="file", base=version, parent=""
+            version=version,
+            created=datetime.now(UTC),
+            origin="file",
+            base=version,
+            parent=self._live_version(),
         )
         self.add(content, entry)
         return entry
@@ -171,6 +170,12 @@ class ModelStore:
             self.files.remove(f"{version}.json")
         self.files.sweep()
         return removed
+
+    def _live_version(self) -> str:
+        try:
+            return self.pointer().version
+        except InputError:  # Bringing a file is one way to mend a damaged pointer.
+            return ""
 
     def _versions(self) -> Iterator[str]:
         stems = (name.removesuffix(".json") for name in self.files.names() if name.endswith(".json"))
@@ -225,44 +230,10 @@ def tagger_of(model: Model, spacy: str | None = None) -> Tagger:
     return Tagger(model, spacy)
 
 
-class ModelFollower:
-    """The live model's tagger. While the store is away or its model is damaged, the one in hand serves."""
+def __getattr__(name: str) -> Any:
+    """Until the worker imports it from its own module."""
+    if name != "ModelFollower":
+        raise AttributeError(name)
+    from stream.models.follower import ModelFollower
 
-    def __init__(self, url: str, spacy: str | None = None) -> None:
-        self._store, self._spacy = ModelStore(url), spacy
-        self._interval = _REMOTE_CHECK_SECONDS if "://" in url else 0.0
-        pointer = self._store.pointer()
-        self._version, model = self._store.load_live(pointer)
-        self._tagger = tagger_of(model, spacy)
-        #: When the model in use was made; None for the starter.
-        self.created = pointer.created
-        #: Whether the model in use may not be the live one, which is damaged or out of reach.
-        self.is_stale = self._version != pointer.version
-        self._refused = self._problem = ""
-        self._due = self._retry_due = 0.0
-        self._check: threading.Thread | None = None
-
-    def current(self) -> Tagger:
-        if time.monotonic() >= self._due and not (self._check and self._check.is_alive()):
-            # In a thread, so that a store that hangs does not stop the tagging.
-            self._check = threading.Thread(target=self._follow, daemon=True)
-            self._check.start()
-            self._check.join(_LONGEST_WAIT_SECONDS)
-        return self._tagger
-
-    def _follow(self) -> None:
-        try:
-            # A store that has vanished, as an unmounted one does, is no order to go back to the starter.
-            pointer = self._store.written_pointer() or Pointer(version=self._version)
-            resting = pointer.version == self._refused and time.monotonic() < self._retry_due
-            self.is_stale = pointer.version != self._version and resting
-            if pointer.version != self._version and not resting:
-                self._refused, self._retry_due = pointer.version, time.monotonic() + _RETRY_SECONDS
-                self._tagger = tagger_of(self._store.load(pointer.version), self._spacy)
-                self._version, self.created = pointer.version, pointer.created
-                self._refused = self._problem = ""
-        except (SectorwireError, OSError) as error:
-            if str(error) != self._problem:
-                log.error("keeping the model in use: %s", error, extra={"model": self._tagger.version})
-            self._problem, self.is_stale = str(error), True
-        self._due = time.monotonic() + self._interval
+    return ModelFollower

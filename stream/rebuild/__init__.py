@@ -1,1 +1,1 @@
-"""The periodic rebuild, and the store through which its models reach the workers."""
+"""The periodic rebuild. `job.py` has its steps in order."""

@@ -1,19 +1,19 @@
 """What one rebuild came to, and the history of the latest."""
 
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, get_args
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import asdict, replace
 
 from classifier.errors import InputError
 from classifier.learning.verdict import Changes, SetAside, Verdict
 from stream.database import transaction
-from stream.rebuild.tables import open_evidence
+from stream.rebuild.database import EvidenceDatabase
 
 #: A `waiting` model passed the gate, but the live one is pinned or promotion is by hand.
 Result = Literal["promoted", "waiting", "refused", "unchanged", "failed"]
@@ -32,27 +32,30 @@ class Outcome(Struct, frozen=True, kw_only=True):
     changes: Changes = Changes()
     set_aside: tuple[SetAside, ...] = ()
     counts: dict[str, int] = {}
-    started: datetime
+    started: datetime = field(default_factory=lambda: datetime.now(UTC))
     seconds: float = 0.0
 
 
+def timed(outcome: Outcome, started: datetime) -> Outcome:
+    return replace(outcome, started=started, seconds=round((datetime.now(UTC) - started).total_seconds(), 1))
+
+
 def record(home: Path, outcome: Outcome) -> None:
-    """Of each kind of change it keeps the first hundred. The model's entry in the store has them all."""
+    # The model's entry in the store has all the changes.
     changes = Changes(**{kind: own[:_CHANGES_KEPT] for kind, own in asdict(outcome.changes).items()})
-    with closing(open_evidence(home)) as db, transaction(db):
+    with EvidenceDatabase(home) as evidence, transaction(evidence.db) as db:
         content = msgspec.json.encode(replace(outcome, changes=changes))
         number = db.execute("INSERT INTO rebuilds VALUES (NULL, ?)", (content,)).lastrowid
         db.execute("DELETE FROM rebuilds WHERE number <= ? - ?", (number, _REBUILDS_KEPT))
 
 
+def record_failure(home: Path, started: datetime, reason: str) -> None:
+    with suppress(InputError, OSError, sqlite3.Error):  # The evidence may be what failed.
+        record(home, timed(Outcome(result="failed", reason=reason), started))
+
+
 def history(home: Path, limit: int = _REBUILDS_KEPT) -> list[Outcome]:
     """Newest first."""
-    with closing(open_evidence(home)) as db:
-        rows = db.execute("SELECT outcome FROM rebuilds ORDER BY number DESC LIMIT ?", (limit,))
+    with EvidenceDatabase(home) as evidence:
+        rows = evidence.db.execute("SELECT outcome FROM rebuilds ORDER BY number DESC LIMIT ?", (limit,))
         return [msgspec.json.decode(content, type=Outcome) for (content,) in rows]
-
-
-def record_failure(home: Path, started: datetime, reason: str) -> None:
-    seconds = round((datetime.now(UTC) - started).total_seconds(), 1)
-    with suppress(InputError, OSError, sqlite3.Error):  # The evidence may be what failed.
-        record(home, Outcome(result="failed", reason=reason, started=started, seconds=seconds))

@@ -1,6 +1,5 @@
 """Putting a model live. Whichever it is, it is first given the companies that watches have added."""
 
-import contextlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
@@ -9,23 +8,27 @@ import filelock
 from msgspec.structs import replace
 
 from classifier.errors import InputError
-from classifier.learning.listings import overrule, read_companies
-from classifier.learning.matching import Listing, match_listings
-from classifier.learning.material import lacking, ordinary_words
+from classifier.learning.bases import has_own_labels
+from classifier.learning.company_table.applying import apply_rows, missing_rows
+from classifier.learning.company_table.matching import CompanyRow, match_rows
+from classifier.learning.company_table.reading import read_companies
+from classifier.learning.material import ordinary_words
 from stream.models.store import STARTER, Entry, ModelStore, Pointer, model_file
 from stream.rebuild.evidence import Evidence
 
 if TYPE_CHECKING:
     from stream.settings import Settings
 
-LATEST = "latest"
+LATEST, PREVIOUS = "latest", "previous"
 
 
 def put_live(settings: "Settings", choice: str, pin: bool | None = None) -> Pointer:
-    """`choice` is a version, a file or `latest`. Unless `pin` says otherwise, only a version is pinned."""
+    """`choice` is a version, `previous`, `latest` or a file. By default the first two are pinned."""
     store = ModelStore(settings.model_store_url)
     if choice.lower() == LATEST:
-        version, pinned = _latest(store), False
+        version, pinned = _latest(settings, store), False
+    elif choice.lower() == PREVIOUS:
+        version, pinned = _previous(store), True
     elif (content := model_file(choice)) is not None:
         entry = store.bring(content, choice)
         version, pinned = entry.version, entry.origin != "file"
@@ -37,21 +40,15 @@ def put_live(settings: "Settings", choice: str, pin: bool | None = None) -> Poin
 
 
 def roll_back(settings: "Settings") -> Pointer:
-    """Pin the model that was live when the live one was made."""
-    store = ModelStore(settings.model_store_url)
-    pointer = store.pointer()
-    entry = store.entry(pointer.version)
-    if not entry or not entry.parent:
-        raise InputError("no rebuild made the live model, so there is none before it")
-    return put_live(settings, entry.parent if store.entry(entry.parent) else pointer.base, pin=True)
+    return put_live(settings, PREVIOUS)
 
 
-def set_watched_companies(settings: "Settings", watch: str, listings: Sequence[Listing]) -> None:
+def set_watched_companies(settings: "Settings", watch: str, rows: Sequence[CompanyRow]) -> None:
     """Workers recognise these firms from their next batch. One that is left out goes at the next rebuild."""
     store = ModelStore(settings.model_store_url)
     with pointer_lock(settings), Evidence(settings.home) as evidence:
-        evidence.set_watched(watch, [listing.company for listing in listings])
-        if listings:
+        evidence.set_watched(watch, [row.company for row in rows])
+        if rows:
             pointer = store.pointer()
             version = _with_watched(settings, store, store.load_live(pointer)[0])
             if version != pointer.version:
@@ -70,27 +67,19 @@ def point_at(settings: "Settings", version: str, pinned: bool) -> Pointer:
     return store.point_at(_with_watched(settings, store, version), pinned=pinned)
 
 
-def without_watched(store: ModelStore, version: str) -> str:
-    """The model that this one is, but for companies of watches."""
-    with contextlib.suppress(InputError):
-        if (entry := store.entry(version)) and entry.extends:
-            return entry.extends
-    return version
-
-
 def _with_watched(settings: "Settings", store: ModelStore, version: str) -> str:
     """This version if it has them all, or else a new one with the same record."""
     with Evidence(settings.home) as evidence:
         watched = evidence.watched()
-    if not watched or not lacking((model := store.load(version)).knowledge, watched):
+    if not watched or not missing_rows((model := store.load(version)).knowledge, watched):
         return version
     # The operator's table gives a new firm its id, even before a rebuild has read the row.
     rows = read_companies(settings.companies_file, model.taxonomy) if settings.companies_file else []
-    matches = zip(rows, match_listings(rows, model.knowledge), strict=True)
+    matches = zip(rows, match_rows(rows, model.knowledge), strict=True)
     new = [row for row, match in matches if match.outcome == "new"]
-    taxonomy, shared, ordinary = model.taxonomy, model.combination.is_learned(), ordinary_words()
-    knowledge = overrule(model.knowledge, new, taxonomy, shared, ordinary)[0]
-    knowledge = overrule(knowledge, lacking(knowledge, watched), taxonomy, shared, ordinary)[0]
+    ordinary = ordinary_words()
+    knowledge, _ = apply_rows(model.knowledge, new, ordinary, has_own_labels(model))
+    knowledge, _ = apply_rows(knowledge, missing_rows(knowledge, watched), ordinary)
     model = replace(model, knowledge=knowledge)
     content = model.to_bytes()
     entry = store.entry(version) or Entry(
@@ -100,11 +89,26 @@ def _with_watched(settings: "Settings", store: ModelStore, version: str) -> str:
     return model.version
 
 
-def _latest(store: ModelStore) -> str:
-    """The newest that passed the gate, of those with the live model's base."""
+def _latest(settings: "Settings", store: ModelStore) -> str:
+    """The last candidate that passed the gate, of those with the live model's base."""
     entries = [e for e in store.entries() if (not e.verdict or e.verdict.passed) and e.extends != e.base]
     try:
         base = store.pointer().base
     except InputError:
         base = entries[0].base if entries else STARTER
-    return next((entry.version for entry in entries if entry.base == base), base)
+    versions = [*(entry.version for entry in entries if entry.base == base), base]
+    # It need not be the newest in the store: without a bad batch, a rebuild may arrive at an older model.
+    with Evidence(settings.home) as evidence:
+        latest: str = evidence.state("latest", "")
+    return latest if latest in versions else versions[0]
+
+
+def _previous(store: ModelStore) -> str:
+    """The model that was live when the live one was made or brought; its base, if that one is gone."""
+    pointer = store.pointer()
+    entry = store.entry(pointer.version)
+    if entry and entry.parent and (entry.parent == STARTER or store.entry(entry.parent)):
+        return entry.parent
+    if not entry or pointer.base in (entry.version, entry.extends):
+        raise InputError("the store has no model from before the live one; `sectorwire model list` shows all")
+    return pointer.base

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from classifier.errors import InputError, SectorwireError
 from classifier.knowledge import Knowledge
-from classifier.learning.matching import match_listings
+from classifier.learning.company_table.matching import match_rows
 from stream.archive import Archive
 from stream.archive.companies import with_companies
 from stream.archive.filter import Filter
@@ -118,7 +118,7 @@ def try_targets(settings: "Settings", archive: Archive, name: str) -> list[Trial
 
 def _with_final_ids(wanted: Filter, portfolio: Portfolio, settings: "Settings") -> Filter:
     """A firm that is new in the operator's table too has just been given that table's id."""
-    matches = match_listings(portfolio.private, load_model(settings.model_store_url).knowledge)
+    matches = match_rows(portfolio.private, load_model(settings.model_store_url).knowledge)
     ids = [match.id for match in matches if match.id]
     choices = (
         replace(choice, values=tuple(dict.fromkeys((*choice.values, *ids))))

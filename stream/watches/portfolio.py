@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from classifier.errors import InputError
 from classifier.knowledge import Knowledge
-from classifier.learning.listings import parse_companies
-from classifier.learning.matching import Listing, match_listings
+from classifier.learning.company_table.matching import CompanyRow, match_rows
+from classifier.learning.company_table.reading import parse_companies
 
 MOST_ROWS = 10_000
 #: Looking for a misspelling is slow, and a long list of unknown firms is no list of mistakes.
@@ -26,7 +26,7 @@ class Row(Struct, frozen=True):
 class Portfolio(Struct, frozen=True):
     rows: tuple[Row, ...]
     #: Rows that the model must be given: it does not know their firms, or might forget them.
-    private: tuple[Listing, ...]
+    private: tuple[CompanyRow, ...]
 
     @property
     def companies(self) -> list[str]:
@@ -42,8 +42,8 @@ def read_portfolio(text: str, source: str, knowledge: Knowledge) -> Portfolio:
     listings = parse_companies(text, source, None)
     if not 0 < len(listings) <= MOST_ROWS:
         raise InputError(f"{source} has {len(listings):,} rows, and a portfolio takes 1 to {MOST_ROWS:,}")
-    rows, private = [], list[Listing]()
-    for listing, match in zip(listings, match_listings(listings, knowledge), strict=True):
+    rows, private = [], list[CompanyRow]()
+    for listing, match in zip(listings, match_rows(listings, knowledge), strict=True):
         explanation = match.describe()
         if match.outcome == "new" and not match.candidates and len(private) < _MOST_SPELT:
             explanation += "".join(

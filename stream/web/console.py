@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from classifier.model.file import Model
 from stream.archive import Archive, open_archive
 from stream.daemon.allocator import return_freed_memory
-from stream.models.store import ModelFollower
+from stream.models.follower import ModelFollower
 from stream.settings import Settings
 from stream.topics import Topics, open_topics
 from stream.topics.interface import Closing

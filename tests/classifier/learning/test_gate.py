@@ -6,11 +6,8 @@ from scipy.sparse import csr_array
 from classifier import Tagger
 from classifier.corpus import Document
 from classifier.learning.bases import anchor_set
-from classifier.learning.evidence import Observation
 from classifier.learning.gate import Gate
-from classifier.learning.material import Choice, ObservedArticle
-from classifier.learning.selection import MOST_TRIALS, select
-from classifier.learning.verdict import Verdict
+from classifier.learning.observation import Observation, ObservedArticle
 from classifier.model.file import Model
 from classifier.stages.adapted import Adapted
 from classifier.stages.shift import ShiftStage
@@ -81,39 +78,9 @@ def test_new_labels_that_no_model_can_predict_are_noise(base):
     briefs = starter_briefs("train")[::20]
     dealt = [Document(a.id, a.title, a.text, b.labels) for a, b in zip(briefs, briefs[::-1], strict=True)]
     alike = [Document(brief.id, brief.title, brief.text, ("retail",)) for brief in briefs]
-    gate = Gate({"live": base}, [], base, base, on_trial={""})
+    gate = Gate({"live": base}, [], base, base, new_batches={""})
     for held_out in (True, False):
         assert "look random" in gate.judge(base, articles(dealt, held_out)).reason
         assert gate.judge(base, articles(briefs, held_out)).passed
         assert "are all labelled retail" in gate.judge(base, articles(alike, held_out)).reason
     assert gate.judge(base, articles(dealt, False, "correction")).passed
-
-
-def trials(fails):
-    tried = []
-
-    def trial(choice):
-        tried.append(choice)
-        return choice, Verdict(not fails(choice), "worse")
-
-    return trial, tried
-
-
-def test_the_harmful_batches_are_found_among_good_ones():
-    trial, _ = trials(lambda choice: choice.batches & {"c", "feed"})
-    selection = select(trial, ["old"], [["a", "b", "c", "d"], ["feed"]])
-    assert selection.harmful == {"c": "worse", "feed": "worse"}
-    assert selection.choice == Choice(frozenset({"old", "a", "b", "d"}))
-
-
-def test_labels_are_not_blamed_for_what_the_stream_does():
-    selection = select(trials(lambda choice: choice.stream)[0], [], [["a"]])
-    assert (selection.harmful, selection.choice) == ({}, Choice(frozenset("a"), stream=False))
-    nothing = select(trials(lambda _: True)[0], [], [["a"]])
-    assert (nothing.best, nothing.harmful) == (None, {})
-
-
-def test_the_search_is_bounded_and_makes_progress():
-    trial, tried = trials(lambda choice: choice.batches)
-    assert select(trial, [], [[str(number) for number in range(5000)]]).harmful
-    assert len(tried) <= 2 * MOST_TRIALS

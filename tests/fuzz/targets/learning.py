@@ -17,8 +17,9 @@ from classifier import Tagger
 from classifier.errors import InputError
 from classifier.features.terms import TermSpec, Vocabulary, count_terms
 from classifier.knowledge import Company, Knowledge, Lexicon
-from classifier.learning.listings import overrule, read_companies
-from classifier.learning.matching import match_listings
+from classifier.learning.company_table.applying import apply_rows
+from classifier.learning.company_table.matching import match_rows
+from classifier.learning.company_table.reading import read_companies
 from classifier.learning.verdict import Changes, CompanyChange, Figures, SetAside, Verdict
 from classifier.model.file import Model
 from classifier.results import Ticker
@@ -114,12 +115,12 @@ def _companies(content):
             listings = read_companies(Path(file.name), _TAXONOMY)
         except InputError:
             return
-    knowledge, given = overrule(_KNOWLEDGE, listings, _TAXONOMY, True, ())
+    knowledge, given = apply_rows(_KNOWLEDGE, listings, ())
     ids = [company.id for company in knowledge.companies]
     assert all(ids) and len(ids) == len(set(ids)) and {*given, *_KNOWLEDGE.by_id} <= set(ids)
     assert all(sector in _TAXONOMY for sectors in given.values() for sector in sectors)
     reader = msgspec.structs.replace(_MODELS[0], knowledge=knowledge).reader()
-    for listing, match in zip(listings, match_listings(listings, _KNOWLEDGE), strict=True):
+    for listing, match in zip(listings, match_rows(listings, _KNOWLEDGE), strict=True):
         row = listing.company
         assert match.id is None or knowledge.by_id[match.id].source == "operator"
         assert all(ticker.symbol for ticker in row.tickers) and all(map(all, row.identifiers.items()))

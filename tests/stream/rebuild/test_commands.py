@@ -5,6 +5,7 @@ import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 
+import platformdirs
 import pytest
 
 from classifier.errors import InputError
@@ -18,8 +19,18 @@ from tests.support.kafka import eventually
 from tests.support.learning import FIVE, NAME_ONLY, about
 
 
+@pytest.fixture(scope="module")
+def small_cache(small_starter, tmp_path_factory):
+    """A user's cache in which the commands find the small starter."""
+    (folder := tmp_path_factory.mktemp("cache") / "sectorwire").mkdir()
+    for path in platformdirs.user_cache_path("sectorwire").glob("starter-*.model"):
+        (folder / path.name).write_bytes(small_starter.to_bytes())
+    return folder.parent
+
+
 @pytest.fixture(autouse=True)
-def in_the_home(home, monkeypatch, own_environment):
+def in_the_home(home, small_cache, monkeypatch, own_environment):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(small_cache))
     monkeypatch.setenv("SECTORWIRE_HOME", str(home.settings.home))
     monkeypatch.setenv("SECTORWIRE_REBUILD_SPACY", "none")
 
@@ -101,7 +112,7 @@ def test_files_that_number_their_rows_alike_do_not_overwrite_each_other(home):
         assert [stored.label.sectors for stored in archive.labels()] == [("media",)] * 10
 
 
-@pytest.mark.parametrize("step", ["ModelStore.point_at", "Evidence.confirm"])
+@pytest.mark.parametrize("step", ["ModelStore.point_at", "pruning.confirm"])
 def test_a_killed_rebuild_does_no_harm(home, step):
     home.teach_company("Zorvex", "pharma-biotech")
     script = f"""if True:
@@ -125,7 +136,7 @@ def test_two_rebuilds_at_once_publish_one_model(home):
     assert len(home.store.entries()) == 1
 
 
-@pytest.mark.parametrize(("step", "result"), [("gather", "unchanged"), ("changes", "waiting")])
+@pytest.mark.parametrize(("step", "result"), [("gather", "unchanged"), ("publish", "waiting")])
 def test_a_pin_set_during_a_rebuild_stands(home, monkeypatch, step, result):
     real = getattr(job, step)
 

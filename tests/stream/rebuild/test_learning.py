@@ -5,24 +5,21 @@ import time
 from datetime import timedelta
 
 import pytest
-from msgspec.structs import replace
 
 from classifier.errors import InputError, SectorwireError
-from classifier.knowledge import Knowledge
-from classifier.learning.evidence import Observation, Sighting
-from classifier.learning.listings import parse_companies
-from classifier.starter.cache import starter_model
+from classifier.learning.company_table.reading import parse_companies
+from classifier.learning.observation import Observation, Sighting
 from classifier.starter.sources import starter_briefs
 from stream.archive import correct, open_archive
 from stream.archive.removal import purge
 from stream.home.clock import HomeClock
 from stream.home.memory import changing_memory
-from stream.models import store
 from stream.models.pipelines import fetch_pipeline
 from stream.rebuild import collecting, job, promotion
-from stream.rebuild.batches import review
-from stream.rebuild.evidence import MOST_FROM_A_PUBLISHER, UNCONFIRMED_SECONDS, Evidence
+from stream.rebuild.batches import decide
+from stream.rebuild.evidence import Evidence
 from stream.rebuild.outcome import history
+from stream.rebuild.pruning import MOST_FROM_A_PUBLISHER, UNCONFIRMED_SECONDS, expire, thin
 from stream.records.event import FeedRef
 from stream.records.fiction import DEMO_PATH
 from stream.records.label import withdrawal_message
@@ -30,20 +27,6 @@ from stream.settings import load_settings
 from stream.topics import open_topics
 from tests.support import corpora
 from tests.support.learning import FIVE, NAME_ONLY, THREE, Home, about, scrambled
-
-
-@pytest.fixture(scope="module")
-def small_starter():
-    """Most of a small rebuild's time goes into the tens of thousands of companies that it never meets."""
-    model = starter_model()
-    known = model.knowledge
-    companies = map(known.require, ("Pfizer", "Tesco", "Heineken", "Carlsberg"))
-    return replace(model, knowledge=Knowledge.compile(companies, known.lexicon, known.descriptors))
-
-
-@pytest.fixture(autouse=True)
-def with_the_small_starter(small_starter, monkeypatch):
-    monkeypatch.setattr(store, "starter_model", lambda: small_starter)
 
 
 def names_in_evidence(home):
@@ -159,8 +142,8 @@ def test_a_feeds_sector_teaches_its_companies_until_it_is_set_aside(home):
     home.stream(about("Marrow Point", cued), feed=FeedRef("f1", "Mining wire", "metals-mining"))
     home.rebuild()
     assert "metals-mining" in home.sectors_by_name("Marrow Point")
-    (batch,) = review(home.settings.home, [], [])
-    review(home.settings.home, [batch.batch], [])
+    (batch,) = decide(home.settings.home)
+    decide(home.settings.home, set_aside=[batch.batch])
     home.rebuild()
     assert home.sectors_by_name("Marrow Point") == set()
 
@@ -291,7 +274,7 @@ def test_later_mentions_do_not_push_out_what_confirmed_a_name(home):
     with Evidence(home.settings.home) as evidence:
         for number in range(50):
             evidence.add(cued(number), 0)
-        evidence.thin(["zorvex"])
+        thin(evidence.db, ["zorvex"])
         kept = [seen.time for seen in evidence.observations()]
     assert kept == [0, 1, 2, *range(50 - MOST_FROM_A_PUBLISHER, 50)]
 
@@ -314,7 +297,7 @@ def test_unconfirmed_names_expire_and_a_flood_is_thinned(home):
     assert names_in_evidence(home).count("floodex") == MOST_FROM_A_PUBLISHER
     assert "passerby" in names_in_evidence(home)
     with Evidence(home.settings.home) as evidence:
-        evidence.expire(time.time() + UNCONFIRMED_SECONDS + 60, timedelta(days=1000).total_seconds())
+        expire(evidence.db, time.time() + UNCONFIRMED_SECONDS + 60, timedelta(days=1000).total_seconds())
     assert "passerby" not in names_in_evidence(home)
     assert names_in_evidence(home).count("tatravia") == 3
 
@@ -350,8 +333,8 @@ def test_a_repair_passes_however_much_it_changes(home, repair):
     events = home.stream(varied_briefs(80))[:55]
     correct_all(home, events, lambda _: ["agriculture.fishing"])
     promotion.put_live(home.settings, home.rebuild().version, pin=False)
-    (batch,) = review(home.settings.home, [], [])
-    review(home.settings.home, [], [batch.batch])
+    (batch,) = decide(home.settings.home)
+    decide(home.settings.home, restore=[batch.batch])
     # The same headlines, which the bad model gets wrong, over texts that are no reprints.
     later = [(title, text[::-1]) for title, text in varied_briefs(55)]
     home.rebuild()
@@ -360,7 +343,7 @@ def test_a_repair_passes_however_much_it_changes(home, repair):
     if repair == "correct":
         correct_all(home, events, lambda event: [sector.id for sector in event.sectors])
     else:
-        review(home.settings.home, [batch.batch], [])
+        decide(home.settings.home, set_aside=[batch.batch])
     assert home.rebuild().result == "promoted"
     assert sum("agriculture" in {s.id for s in event.sectors} for event in home.stream(later)) < 10
 
@@ -435,12 +418,12 @@ def test_watched_companies_are_in_whichever_model_is_live(home, tmp_path):
 
 
 def test_a_watch_added_during_a_rebuild_stops_nothing_and_is_not_lost(home, monkeypatch):
-    def watch_first(*arguments, real=job.changes):
+    def watch_first(*arguments, real=job.publish):
         rows = parse_companies("name\nBrodilo\n", "portfolio", None)
         promotion.set_watched_companies(home.settings, "mine", rows)
         return real(*arguments)
 
-    monkeypatch.setattr(job, "changes", watch_first)
+    monkeypatch.setattr(job, "publish", watch_first)
     home.teach_company("Zorvex", "pharma-biotech")
     assert home.rebuild().result == "promoted"
     assert {"zorvex", "brodilo"} <= home.model().knowledge.by_id.keys()
@@ -461,3 +444,48 @@ def test_a_firm_that_nobody_describes_takes_its_sector_from_the_leads_about_it(h
     home.stream(about("Brodilo", leads) + about("Velmora", leads[1:]))
     assert [company.name for company in home.rebuild().changes.new_companies] == ["Brodilo Holdings"]
     assert "retail" in home.sectors("Brodilo names new finance chief", "")
+
+
+def test_a_file_can_be_set_aside_before_a_rebuild_has_read_it(home):
+    batch = home.teach_company("Zorvex", "pharma-biotech")
+    assert [(b.batch, b.status, b.articles) for b in decide(home.settings.home)] == [(batch, "new", 5)]
+    decide(home.settings.home, set_aside=[batch])
+    assert (home.rebuild().result, home.sectors_by_name("Zorvex")) == ("unchanged", set())
+    assert [(b.status, b.articles) for b in decide(home.settings.home, restore=[batch])] == [("new", 5)]
+    assert home.rebuild().result == "promoted"
+
+
+def test_a_batch_set_aside_during_a_rebuild_is_gone_after_the_next(home, monkeypatch):
+    batch = home.teach_company("Zorvex", "pharma-biotech")
+
+    def set_aside_first(*arguments, real=job.publish):
+        decide(home.settings.home, set_aside=[batch])
+        return real(*arguments)
+
+    monkeypatch.setattr(job, "publish", set_aside_first)
+    assert home.rebuild().result == "promoted"
+    assert home.rebuild().live == "starter"
+
+
+@pytest.mark.parametrize("good_lessons", [0, 1])
+def test_lifting_the_pin_does_not_bring_back_a_batch_that_was_set_aside(home, good_lessons):
+    for _ in range(good_lessons):
+        home.teach_company("Zorvex", "pharma-biotech")
+    good = home.rebuild().live
+    bad = home.teach_company("Quillon", "telecoms")
+    home.rebuild()
+    assert promotion.put_live(home.settings, "previous").version == good
+    decide(home.settings.home, set_aside=[bad])
+    home.rebuild()
+    assert promotion.put_live(home.settings, "latest").version == good
+
+
+def test_a_model_that_was_brought_as_a_file_can_be_rolled_back(home, own_model, tmp_path):
+    with pytest.raises(InputError, match="no model from before"):
+        promotion.put_live(home.settings, "previous")
+    home.teach_company("Zorvex", "pharma-biotech")
+    before = home.rebuild().version
+    (path := tmp_path / "own.model").write_bytes(own_model.to_bytes())
+    promotion.put_live(home.settings, str(path))
+    pointer = promotion.put_live(home.settings, "previous", pin=False)
+    assert (pointer.version, pointer.base, pointer.pinned) == (before, "starter", False)

@@ -1,6 +1,6 @@
 """Names that an article is about, though no cue says that they are companies.
 
-Labels can confirm such a name, which lets a lesson work where spaCy is absent or mistaken.
+Labels can confirm such a name, which lets them teach a firm where spaCy is absent or mistaken.
 """
 
 import math
@@ -10,18 +10,16 @@ from classifier.companies.finder import prominence
 from classifier.companies.mentions import has_title_case
 from classifier.english import cues
 from classifier.english.contexts import is_verb
-from classifier.learning.non_companies import PERSON, is_doubtful, takes_article
-from classifier.places import place_words
+from classifier.learning.observing.non_companies import PERSON, is_doubtful, takes_article
 from classifier.reading import Reading
 from classifier.text.tokens import spell
-from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words, class_bits
+from classifier.text.words import CAPITAL, SENTENCE_END, STOP, Words
 
-_CUES, _PLACES = class_bits(cues.WORDS.items()), frozenset(place_words())
-_LEAD_TOKENS = 80
+LEAD_TOKENS = 80
 _LONGEST_NAME = 4
 _MOST_NAMES = 3
 _LEAST_SALIENCE = 0.4
-_NO_NAME = cues.PLACE | cues.VAGUE | cues.HEAD | cues.MODIFIER | cues.POSSESSION | cues.LEGAL | STOP
+NO_NAME = cues.PLACE | cues.VAGUE | cues.HEAD | cues.MODIFIER | cues.POSSESSION | cues.LEGAL | STOP
 
 
 def bare_names(reading: Reading) -> list[tuple[str, float, bool]]:
@@ -37,25 +35,11 @@ def bare_names(reading: Reading) -> list[tuple[str, float, bool]]:
     return sorted(found, key=lambda name: -name[1])[:_MOST_NAMES]
 
 
-def is_generic(key: str) -> bool:
-    """Nothing but places and vague words, as "UK" is in "Nissan Motor UK Ltd"."""
-    return all(word in _PLACES or _CUES.get(word, 0) & _NO_NAME for word in key.split())
-
-
-def stem_of(key: str) -> str:
-    """The distinctive start of a key: "zorvex" of "zorvex therapeutics", but all of "north sea oil"."""
-    words = key.split() or [key]
-    while len(words) > 1 and _CUES.get(words[-1], 0) & (cues.ENDING | cues.TRADE):
-        words.pop()
-    plain = _CUES.get(words[0], 0) & (_NO_NAME | PERSON) or words[0] in _PLACES or len(words[0]) < 4
-    return key if plain or words[-1] == "&" else " ".join(words)
-
-
 def _runs(words: Words, taken: set[int]) -> Iterator[tuple[str, ...]]:
     """Runs of capitalised words in the lead, and in a title whose capitals mean something."""
     tokens, classes = words.tokens, words.classes
     start = words.body if has_title_case(words) else 0
-    while start < min(words.body + _LEAD_TOKENS, len(tokens)):
+    while start < min(words.body + LEAD_TOKENS, len(tokens)):
         end = start
         while classes[end] & (CAPITAL | STOP) == CAPITAL and end not in taken:
             end += (
@@ -65,7 +49,7 @@ def _runs(words: Words, taken: set[int]) -> Iterator[tuple[str, ...]]:
         if (
             0 < len(run) <= _LONGEST_NAME
             and not any(bits & (PERSON | cues.PUBLIC) for bits in run)
-            and not all(bits & _NO_NAME for bits in run)
+            and not all(bits & NO_NAME for bits in run)
             and tokens[end] != "-"
         ):
             yield tuple(tokens[start:end])

@@ -6,23 +6,23 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from classifier.companies.descriptors import phrase_key
+from classifier.companies.spacy_pipeline import load_pipeline
 from classifier.english import cues
 from classifier.english.contexts import ARTICLES, THE
 from classifier.knowledge import Knowledge
-from classifier.learning.evidence import Sighting
-from classifier.learning.non_companies import describes_a_company
+from classifier.learning.observation import AGENT, DOMAIN, Sighting
+from classifier.learning.observing.non_companies import describes_a_company
+from classifier.learning.observing.passages import open_passages
+from classifier.reading import Reading
 from classifier.text.names import bare_key, name_key
 from classifier.text.words import class_bits
 
 if TYPE_CHECKING:
-    from spacy.language import Language
     from spacy.tokens import Doc, Span
 
-UNUSED_COMPONENTS = ("parser", "lemmatizer", "attribute_ruler", "senter")
-#: A phrase that the lexicon lacks is marked with the part that it would play there.
-DOMAIN, AGENT = "domain:", "agent:"
-#: Names are introduced and described early, and spaCy's time grows with the text.
-_LEAD_CHARACTERS = 1_200
+_UNUSED_COMPONENTS = ("parser", "lemmatizer", "attribute_ruler", "senter")
+#: Of an article's passages. spaCy's time grows with the text.
+_MOST_CHARACTERS = 1_200
 _OTHER_NAMES = frozenset({"PERSON", "GPE", "LOC", "NORP"})
 _LONGEST_APPOSITION = 7
 _IN_NOUN_PHRASE = ("NN", "JJ", "VBN", "HYPH", "POS")
@@ -31,22 +31,27 @@ _NOT_A_TRADE = (
 )
 
 
-class Discoverer:
-    def __init__(self, pipeline: "Language", knowledge: Knowledge) -> None:
-        self._pipeline, self._names = pipeline, knowledge.names
+class SpacyReader:
+    def __init__(self, pipeline: str, knowledge: Knowledge) -> None:
+        self._pipeline, self._names = load_pipeline(pipeline, _UNUSED_COMPONENTS), knowledge.names
         self._knowledge, self._cues = knowledge, class_bits(cues.WORDS.items())
         lexicon = knowledge.lexicon
         self._types = frozenset(lexicon.types)
         self._listed = frozenset((*lexicon.domains, *lexicon.agents))
         self._ignored = frozenset((*lexicon.decoys, *lexicon.collectives))
 
-    def enrich(self, articles: Sequence[tuple[str, str, list[Sighting]]]) -> list[list[Sighting]]:
-        """Takes each article's title, text and sightings."""
-        leads = (f"{title}.\n{text}"[:_LEAD_CHARACTERS] for title, text, _ in articles)
+    def revise(
+        self, readings: Sequence[Reading], sightings: Sequence[list[Sighting]]
+    ) -> list[list[Sighting]]:
+        """Each article's sightings, with what spaCy adds to them."""
+        passages = [text[:_MOST_CHARACTERS] for text in map(open_passages, readings, sightings)]
         # Outside a memory zone spaCy keeps every string that it has seen.
         with self._pipeline.memory_zone():
-            documents = self._pipeline.pipe(leads, batch_size=32)
-            return [self._merge(d, found) for d, (_, _, found) in zip(documents, articles, strict=True)]
+            documents = self._pipeline.pipe(filter(None, passages), batch_size=32)
+            return [
+                self._merge(next(documents), found) if text else found
+                for text, found in zip(passages, sightings, strict=True)
+            ]
 
     def _merge(self, document: "Doc", found: list[Sighting]) -> list[Sighting]:
         merged = {sighting.company: sighting for sighting in found}

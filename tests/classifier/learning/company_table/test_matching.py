@@ -1,10 +1,10 @@
 import pytest
 
 from classifier.knowledge import Company, Knowledge, Lexicon
-from classifier.learning.listings import overrule, parse_companies
-from classifier.learning.matching import match_listings
+from classifier.learning.company_table.applying import apply_rows
+from classifier.learning.company_table.matching import match_rows
+from classifier.learning.company_table.reading import parse_companies
 from classifier.results import Ticker
-from classifier.starter.sources import starter_taxonomy
 
 
 def listed(id, name, ticker, **fields):
@@ -70,7 +70,7 @@ def test_near_misses_starts_and_subsidiaries():
 
 
 def matched(text):
-    matches = match_listings(parse_companies(text, "portfolio", None), KNOWLEDGE)
+    matches = match_rows(parse_companies(text, "portfolio", None), KNOWLEDGE)
     return [(match.line, match.outcome, match.id) for match in matches]
 
 
@@ -95,7 +95,7 @@ def test_other_columns_settle_a_shared_ticker_and_a_reused_one_takes_no_row():
 
 def test_a_row_of_codes_adds_no_spelling_and_own_ids_and_parents_are_kept():
     table = "id,name,parent\n,$BA,\nc7,Orsted A/S,\nc8,Quillon Ltd,Tesco PLC\n"
-    knowledge, _ = overrule(KNOWLEDGE, parse_companies(table, "", None), starter_taxonomy(), True, ())
+    knowledge, _ = apply_rows(KNOWLEDGE, parse_companies(table, "", None), ())
     assert knowledge.by_id["boeing"].aliases == ()
     assert len(knowledge.companies) == len(KNOWLEDGE.companies) + 1
     assert (knowledge.find("c7").id, knowledge.find("Quillon").parent) == ("orsted", "tesco")
@@ -112,5 +112,5 @@ def test_headings_and_footnotes_do_not_become_companies():
 
 
 def test_the_report_says_when_a_ticker_is_another_companys():
-    (match,) = match_listings(parse_companies("name,ticker\nTesco,CAT.N\n", "", None), KNOWLEDGE)
+    (match,) = match_rows(parse_companies("name,ticker\nTesco,CAT.N\n", "", None), KNOWLEDGE)
     assert match.describe() == "Tesco (tesco, XLON:TSCO), by name; not Caterpillar (caterpillar, XNYS:CAT)"

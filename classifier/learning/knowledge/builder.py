@@ -1,4 +1,4 @@
-"""From evidence to a knowledge base. Predicted sectors never enter it."""
+"""Confirming new companies, and revising the sectors and spellings of known ones."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -7,17 +7,11 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from classifier.knowledge import Company, Distribution, Knowledge
-from classifier.learning.bare_names import is_generic, stem_of
-from classifier.learning.company_evidence import (
-    FEWEST_ARTICLES,
-    CompanyEvidence,
-    Occurrence,
-    by_company,
-    main_sectors,
-    weigh,
-)
-from classifier.learning.descriptors import bare_phrase, learn_descriptors
-from classifier.learning.evidence import CONFIRMING, Observation
+from classifier.learning.knowledge.descriptors import bare_phrase, learn_descriptors
+from classifier.learning.knowledge.evidence import FEWEST_ARTICLES, CompanyEvidence, Occurrence, by_company
+from classifier.learning.knowledge.name_keys import is_generic, stem_of
+from classifier.learning.knowledge.votes import main_sectors, weigh
+from classifier.learning.observation import CONFIRMING, Observation
 from classifier.places import gazetteer, place_key
 from classifier.taxonomy import Taxonomy
 from classifier.text.names import bare_key
@@ -49,7 +43,7 @@ class KnowledgeBuilder:
 
     def build(self, observations: Sequence[Observation]) -> LearnedKnowledge:
         lexicon, descriptors = learn_descriptors(
-            observations, self.base, self.base_taxonomy, self.half_life, self._shared
+            observations, self.base, self.base_taxonomy, self.half_life, self._has_own_labels
         )
         known, unknown = self._gather(observations)
         companies, taught, claimed = dict(self.base.by_id), {}, set[str]()
@@ -68,6 +62,7 @@ class KnowledgeBuilder:
                 if company := self._confirmed(key, evidence, descriptors, companies):
                     enter(company, evidence)
         listed = list(companies.values())
+        # Indexing the names takes longer than all the rest.
         if list(map(_spellings, listed)) == list(map(_spellings, self.base.companies)):
             knowledge = Knowledge(listed, self.base.names, lexicon, descriptors)
         else:
@@ -77,8 +72,8 @@ class KnowledgeBuilder:
         )
 
     @property
-    def _shared(self) -> bool:
-        return self.taxonomy is self.base_taxonomy
+    def _has_own_labels(self) -> bool:
+        return self.taxonomy is not self.base_taxonomy
 
     def _gather(
         self, observations: Sequence[Observation]
@@ -163,20 +158,17 @@ class KnowledgeBuilder:
         """The company with its sectors and descriptors, and the sectors that evidence taught it, if any."""
         labelled = list(evidence.label_votes(self.taxonomy))
         stated = list(evidence.descriptor_votes(lambda key: descriptors.get(bare_phrase(key), {})))
-        votes = labelled + stated if self._shared else list(stated)
-        if company.id not in self.base.by_id:
+        votes = list(stated) if self._has_own_labels else labelled + stated
+        if is_new := company.id not in self.base.by_id:
             votes += evidence.lead_votes(lambda key: descriptors.get(key, {}))
         sectors = weigh(votes, company.sectors, self.base_taxonomy, self.half_life)
         shares = evidence.descriptor_shares(lambda key: bare_phrase(key) in descriptors)
         described = {bare_phrase(key): share for key, share in shares.items()} or company.descriptors
-        revised, is_new = (
-            replace(company, sectors=sectors, descriptors=described),
-            company.id not in self.base.by_id,
-        )
+        revised = replace(company, sectors=sectors, descriptors=described)
         is_taught = evidence.is_taught(self.taxonomy)
         if not is_taught and len(labelled) + len(stated) < CONFIRMING:
             return revised, {}
-        if self._shared:
+        if not self._has_own_labels:
             # The rote stage does well enough with descriptors, and with a well-known name in its old sector.
             moved = set(main_sectors(sectors)) - set(company.sectors)
             obscure = is_new or not self.base.by_id[company.id].prominent

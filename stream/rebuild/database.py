@@ -1,9 +1,10 @@
 """The evidence database's tables: the four relations of thesis 7.1, and the labels with their text."""
 
-import sqlite3
 from pathlib import Path
+from typing import Any
 
 from stream.database import open_database
+from stream.topics.interface import Closing
 
 MIGRATIONS = (
     """
@@ -97,5 +98,32 @@ MIGRATIONS = (
 )
 
 
-def open_evidence(home: Path) -> sqlite3.Connection:
-    return open_database(home / "evidence.db", "evidence", MIGRATIONS)
+class EvidenceDatabase(Closing):
+    """The connection, and the values in the table `state`:
+
+    - `articles`, `labels`: how far the archive's two sequences have been taken in;
+    - `without spacy`, `labels read by spacy`: from where spaCy must read again, once it can be loaded;
+    - `taxonomy`: a checksum of the sectors that `origins` has scores for;
+    - `changes`: a count that rises whenever the evidence changes;
+    - `recipe`: a digest of all that the last rebuild depended on;
+    - `withdrawn`: whether the operator has set aside labels that the live model learned from;
+    - `latest`: the last candidate that passed the gate;
+    - `finished`: when a rebuild last ran to its end.
+    """
+
+    def __init__(self, home: Path) -> None:
+        self.db = open_database(home / "evidence.db", "evidence", MIGRATIONS)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def state(self, name: str, default: Any = 0) -> Any:
+        row = self.db.execute("SELECT value FROM state WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else default
+
+    def set_state(self, name: str, value: object) -> None:
+        """None removes it."""
+        if value is None:
+            self.db.execute("DELETE FROM state WHERE name = ?", (name,))
+        else:
+            self.db.execute("REPLACE INTO state VALUES (?, ?)", (name, value))

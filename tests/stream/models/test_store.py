@@ -12,7 +12,8 @@ from classifier.knowledge import Knowledge, Lexicon
 from classifier.learning.verdict import Verdict
 from classifier.starter.cache import starter_model
 from stream.models.files import StoreError
-from stream.models.store import Entry, ModelFollower, ModelStore, load_model
+from stream.models.follower import ModelFollower
+from stream.models.store import Entry, ModelStore, load_model
 from stream.rebuild import promotion
 from stream.records.event import Event
 from stream.settings import Settings

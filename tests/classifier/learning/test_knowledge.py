@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from classifier.knowledge import Company, Knowledge, Lexicon
-from classifier.learning.companies import KnowledgeBuilder
-from classifier.learning.company_evidence import Vote, main_sectors, weigh
-from classifier.learning.evidence import Observation, Sighting
+from classifier.learning.knowledge.builder import KnowledgeBuilder
+from classifier.learning.knowledge.votes import Vote, main_sectors, weigh
+from classifier.learning.observation import Observation, Sighting
 from tests.support.taxonomies import taxonomy_of
 
 YEAR = 365 * 86_400

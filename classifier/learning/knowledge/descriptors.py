@@ -1,14 +1,14 @@
 """P(S|d) from labelled articles, and the new descriptors that evidence confirms."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from classifier.knowledge import Distribution, Knowledge, Lexicon
-from classifier.learning.company_evidence import CompanyEvidence, Occurrence, Vote, by_company, weigh
-from classifier.learning.discovery import AGENT, DOMAIN
-from classifier.learning.evidence import CONFIRMING, Observation, Sighting
+from classifier.learning.knowledge.evidence import CompanyEvidence, Occurrence, by_company
+from classifier.learning.knowledge.votes import Vote, certain, weigh
+from classifier.learning.observation import AGENT, CONFIRMING, DOMAIN, Observation, Sighting
 from classifier.taxonomy import Taxonomy
 
 _CLEAR_SHARE = 0.75
@@ -18,16 +18,19 @@ _LABEL_WEIGHT = 0.1
 
 
 def learn_descriptors(
-    observations: Iterable[Observation], base: Knowledge, taxonomy: Taxonomy, half_life: float, labels: bool
+    observations: Sequence[Observation],
+    base: Knowledge,
+    taxonomy: Taxonomy,
+    half_life: float,
+    own_labels: bool,
 ) -> tuple[Lexicon, dict[str, Distribution]]:
-    """`labels` says whether the observations' sectors are of the knowledge base's `taxonomy`."""
-    observations = list(observations)
+    """With `own_labels`, the observations' sectors are not of the knowledge base's `taxonomy`."""
     descriptors = dict(base.descriptors)
     votes: dict[str, list[Vote]] = defaultdict(list)
     for seen in observations:
-        if labels and seen.is_labelled and seen.sectors:
+        if not own_labels and seen.is_labelled and seen.sectors:
             for key in seen.descriptors:
-                votes[key].append(Vote(_LABEL_WEIGHT, seen.time, _all_of(seen, taxonomy)))
+                votes[key].append(Vote(_LABEL_WEIGHT, seen.time, certain(seen.sectors, taxonomy)))
     for key in votes.keys() & descriptors.keys():
         if len(votes[key]) >= CONFIRMING:
             descriptors[key] = weigh(votes[key], descriptors[key], taxonomy, half_life)
@@ -39,7 +42,7 @@ def learn_descriptors(
                 proposals[phrase].append(item)
     new = []
     for phrase, items in sorted(proposals.items()):
-        sectors = _sectors_of_phrase(CompanyEvidence(items), base, taxonomy, half_life, labels)
+        sectors = _sectors_of_phrase(CompanyEvidence(items), base, taxonomy, half_life, own_labels)
         if max(sectors.values(), default=0) >= _CLEAR_SHARE and bare_phrase(phrase) not in descriptors:
             descriptors[bare_phrase(phrase)] = sectors
             new.append(phrase)
@@ -59,19 +62,15 @@ def _proposals(sighting: Sighting) -> list[str]:
     return [key for key in sighting.descriptors if key.startswith((DOMAIN, AGENT))]
 
 
-def _all_of(seen: Observation, taxonomy: Taxonomy) -> Distribution:
-    return dict.fromkeys(sorted(taxonomy.with_parents(seen.sectors)), 1.0)
-
-
 def _sectors_of_phrase(
-    evidence: CompanyEvidence, base: Knowledge, taxonomy: Taxonomy, half_life: float, labels: bool
+    evidence: CompanyEvidence, base: Knowledge, taxonomy: Taxonomy, half_life: float, own_labels: bool
 ) -> Distribution:
     """From the labels of the articles that use it, or else from the listed companies that it describes."""
     votes, companies = [], set()
     for item in evidence.items:
         seen, known = item.seen, item.sighting.known and base.by_id.get(item.sighting.company)
-        if labels and seen.is_labelled and seen.sectors and item.sighting.subject:
-            votes.append(Vote(1.0, seen.time, _all_of(seen, taxonomy)))
+        if not own_labels and seen.is_labelled and seen.sectors and item.sighting.subject:
+            votes.append(Vote(1.0, seen.time, certain(seen.sectors, taxonomy)))
         elif known and known.sectors:
             votes.append(Vote(1.0, seen.time, known.sectors))
         else:

@@ -1,28 +1,23 @@
 """All the evidence about one company, and what follows from it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from classifier.knowledge import Distribution
-from classifier.learning.evidence import CONFIRMING, Observation, Sighting, Source
+from classifier.learning.knowledge.votes import Vote, certain
+from classifier.learning.observation import CONFIRMING, Observation, Sighting
 from classifier.learning.reprints import originals
 from classifier.sites import site_of
 from classifier.taxonomy import Taxonomy
 
 #: The weight of an article's word on the company that it is about. A stated descriptor weighs 1.
-TRUST: dict[Source, float] = {"correction": 5.0, "import": 3.0, "feed": 1.5, "stream": 0.0}
-#: The weight of the sectors that a listed company starts with.
-LISTED_WEIGHT, _LISTED_KEEPS = 8.0, 0.5
-MOST_FOR_A_PUBLISHER = 3.0
+_TRUST = {"correction": 5.0, "import": 3.0, "feed": 1.5}
 #: No name is learned from fewer.
 FEWEST_ARTICLES = 2
 _LEAD_WEIGHT = 0.4
-#: A sector with this share of a company's evidence is one of its main ones.
-MAIN_SHARE = 0.6
 _CONSISTENT_SHARE = 0.75
 _DOUBTED_SHARE = 0.25
-_FAINTEST_SHARE = 0.05
 _MOST_ARTICLES = 200
 
 
@@ -32,21 +27,11 @@ class Occurrence:
     sighting: Sighting
 
 
-@dataclass(frozen=True, slots=True)
-class Vote:
-    weight: float
-    time: float
-    sectors: Distribution
-    #: The site that said so; None for a person.
-    site: str | None = None
-
-
 class CompanyEvidence:
     def __init__(self, items: Iterable[Occurrence]) -> None:
         """Reprints count once, as their most trusted copy."""
-        ranked = sorted(items, key=lambda i: (not i.seen.is_labelled, -i.seen.time, i.seen.id))[
-            :_MOST_ARTICLES
-        ]
+        ranked = sorted(items, key=lambda i: (not i.seen.is_labelled, -i.seen.time, i.seen.id))
+        del ranked[_MOST_ARTICLES:]
         self.items = [ranked[place] for place in originals([item.seen for item in ranked])]
         self.sightings = [item.sighting for item in self.items]
         #: The articles that are about it.
@@ -92,11 +77,9 @@ class CompanyEvidence:
         return {key: round(count / counts.total(), 3) for key, count in sorted(counts.items())}
 
     def label_votes(self, taxonomy: Taxonomy) -> Iterator[Vote]:
-        for seen in (seen for seen in self.about if seen.sectors and seen.source != "stream"):
-            sectors = dict.fromkeys(sorted(taxonomy.with_parents(seen.sectors)), 1.0)
-            yield Vote(
-                TRUST[seen.source], seen.time, sectors, None if seen.is_labelled else site_of(seen.publisher)
-            )
+        for seen in (seen for seen in self.about if seen.sectors and seen.source in _TRUST):
+            site = None if seen.is_labelled else site_of(seen.publisher)
+            yield Vote(_TRUST[seen.source], seen.time, certain(seen.sectors, taxonomy), site)
 
     def lead_votes(self, sectors_of: Callable[[str], Distribution]) -> Iterator[Vote]:
         """An article about the company that opens with "supermarkets" hints at its business."""
@@ -120,62 +103,3 @@ def by_company(observations: Iterable[Observation]) -> dict[tuple[bool, str], li
         for sighting in seen.sightings:
             items[sighting.known, sighting.company].append(Occurrence(seen, sighting))
     return items
-
-
-def weigh(votes: list[Vote], listed: Distribution, taxonomy: Taxonomy, half_life: float) -> Distribution:
-    """P(S|c), from the votes and the sectors that the company is `listed` with."""
-    votes = _seconded(votes, bool(listed), taxonomy)
-    if not votes:
-        return listed
-    shares_kept = fading([vote.time for vote in votes], half_life)
-    weights = [vote.weight * kept for vote, kept in zip(votes, shares_kept, strict=True)]
-    if listed:
-        # The list is as old as the oldest evidence, but an import from long ago must not erase it.
-        votes = [*votes, Vote(LISTED_WEIGHT, 0, listed)]
-        weights.append(LISTED_WEIGHT * max(min(shares_kept), _LISTED_KEEPS))
-    by_site: dict[str | None, float] = defaultdict(float)
-    for vote, weight in zip(votes, weights, strict=True):
-        by_site[vote.site] += weight
-    mass: Distribution = defaultdict(float)
-    # For each parent, the mass of the votes that also say which of its children.
-    precise: Distribution = defaultdict(float)
-    total = 0.0
-    for vote, weight in zip(votes, weights, strict=True):
-        if vote.site is not None:
-            weight *= MOST_FOR_A_PUBLISHER / max(by_site[vote.site], MOST_FOR_A_PUBLISHER)
-        total += weight
-        for sector, share in vote.sectors.items():
-            mass[sector] += weight * share
-        for parent in {taxonomy[sector].parent for sector in vote.sectors}:
-            if parent:
-                precise[parent] += weight * vote.sectors.get(parent, 1.0)
-    shares = {}
-    for sector in sorted(mass):
-        parent = taxonomy[sector].parent
-        share = mass[sector] / total * (mass.get(parent, 0) / max(precise[parent], 1e-9) if parent else 1)
-        if share >= _FAINTEST_SHARE:
-            shares[sector] = round(min(share, 1.0), 3)
-    return shares
-
-
-def fading(times: Sequence[float], half_life: float) -> list[float]:
-    """Evidence fades only beside newer evidence, and it takes three articles to make the rest look old."""
-    present = sorted(times)[-CONFIRMING:][0]
-    return [0.5 ** (max(present - time, 0) / half_life) for time in times]
-
-
-def _seconded(votes: list[Vote], listed: bool, taxonomy: Taxonomy) -> list[Vote]:
-    """Once anything better is known of a company, what a single publisher says of it does not count."""
-    mains = [max(vote.sectors, key=vote.sectors.__getitem__) for vote in votes]
-    mains = [taxonomy[main].parent or main for main in mains]
-    sites: dict[str, set[str | None]] = defaultdict(set)
-    for vote, main in zip(votes, mains, strict=True):
-        sites[main].add(vote.site)
-    kept = [
-        vote for vote, main in zip(votes, mains, strict=True) if vote.site is None or len(sites[main]) > 1
-    ]
-    return kept if kept or listed else votes
-
-
-def main_sectors(sectors: Distribution) -> tuple[str, ...]:
-    return tuple(sorted(sector for sector, share in sectors.items() if share >= MAIN_SHARE))

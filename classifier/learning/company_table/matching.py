@@ -19,10 +19,10 @@ _LONGEST_NAME = 14
 
 
 @dataclass(frozen=True)
-class Listing:
-    """A row. Its `company` has no sectors; `sectors` is None where the row leaves them as they are."""
-
+class CompanyRow:
+    #: As the row gives it, with no sectors.
     company: Company
+    #: With their parents. None where the row leaves them as they are.
     sectors: tuple[str, ...] | None
     line: int = 0
 
@@ -63,13 +63,13 @@ class Match:
         return "not known: if it is a company, give its full name"
 
 
-def match_listings(listings: Iterable[Listing], knowledge: Knowledge) -> list[Match]:
-    return [_match(listing, knowledge) for listing in listings]
+def match_rows(rows: Iterable[CompanyRow], knowledge: Knowledge) -> list[Match]:
+    return [_match(row, knowledge) for row in rows]
 
 
-def _match(listing: Listing, knowledge: Knowledge) -> Match:
-    row, line, typed = listing.company, listing.line, listing.typed
-    by, found = _candidates(listing, knowledge)
+def _match(table_row: CompanyRow, knowledge: Knowledge) -> Match:
+    row, line, typed = table_row.company, table_row.line, table_row.typed
+    by, found = _candidates(table_row, knowledge)
     if len(found) > 1:
         found = [company for company in found if company.country == row.country] or found
         found.sort(key=lambda company: not company.prominent)
@@ -79,16 +79,16 @@ def _match(listing: Listing, knowledge: Knowledge) -> Match:
         return Match(line, typed, "known", by, found[0].id, (*found, *disagreeing))
     if found:
         return Match(line, typed, "ambiguous", by, None, tuple(found))
-    if not row.name or _is_code(row.name) or (listing.is_bare and _is_heading(row.name)):
+    if not row.name or _is_code(row.name) or (table_row.is_bare and _is_heading(row.name)):
         return Match(line, typed, "unmatched")
     id = row.id or slug(plain_key(row.name))
     passed_over = (*knowledge.with_name(row.name), *_by_ticker(row, knowledge))
     return Match(line, typed, "new", "", id + "-operator" * (id in knowledge.by_id), passed_over)
 
 
-def _candidates(listing: Listing, knowledge: Knowledge) -> tuple[str, list[Company]]:
+def _candidates(table_row: CompanyRow, knowledge: Knowledge) -> tuple[str, list[Company]]:
     """By the surest fact that the row gives."""
-    row = listing.company
+    row = table_row.company
     if row.id in knowledge.by_id:
         return "id", [knowledge.by_id[row.id]]
     for kind, value in row.identifiers.items():
@@ -101,7 +101,7 @@ def _candidates(listing: Listing, knowledge: Knowledge) -> tuple[str, list[Compa
     # Exchanges give old symbols to new firms, so a ticker counts only where the name agrees.
     if agreed := [company for company in listed if company in named or _share_a_word(row, company)]:
         return "ticker", agreed
-    if listing.is_bare and (found := _by_code(row.name, knowledge, bool(named))):
+    if table_row.is_bare and (found := _by_code(row.name, knowledge, bool(named))):
         # A single column may hold anything.
         by = "name" if named else "identifier" if knowledge.with_identifier(row.name) else "ticker"
         return by, [*named, *(company for company in found if company not in named)]

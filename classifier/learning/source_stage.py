@@ -26,10 +26,11 @@ _FEWEST_ARTICLES = 5
 #: Only the newest count, so that a source may change its subject.
 _MOST_ARTICLES = 200
 _MOST_SOURCES = 50_000
-_SPEAKS = 0.75
+#: Events name the stage from this score.
+_NAMED_FROM = 0.75
 
 
-class Sourced(NamedTuple):
+class SourcedArticle(NamedTuple):
     """Where an article came from, and the base's scores for its level-I sectors."""
 
     id: str
@@ -38,7 +39,7 @@ class Sourced(NamedTuple):
 
 
 def learn_sources(
-    articles: Iterable[Sourced], given: Mapping[str, str], taxonomy: Taxonomy
+    articles: Iterable[SourcedArticle], given: Mapping[str, str], taxonomy: Taxonomy
 ) -> SourceStage | None:
     """`articles` come newest first. `given` has, by feed id, the sector that the operator gave it."""
     counts, sums = Counter[str](), defaultdict[str, Distribution](lambda: defaultdict(float))
@@ -59,7 +60,7 @@ def learn_sources(
         for key, size in sorted(counts.most_common(_MOST_SOURCES))
         if size >= _FEWEST_ARTICLES and (own := _lifts(sums[key], size, taxonomy))
     }
-    return SourceStage(np.full(len(taxonomy), _SPEAKS), lifts) if lifts else None
+    return SourceStage(np.full(len(taxonomy), _NAMED_FROM), lifts) if lifts else None
 
 
 def _lifts(sums: Distribution, articles: int, taxonomy: Taxonomy) -> Distribution:

@@ -5,7 +5,7 @@ Its networks see only a few tokens either way, and its time grows with the text.
 
 from collections.abc import Iterator, Sequence
 
-from classifier.learning.evidence import Sighting
+from classifier.learning.observation import Sighting
 from classifier.reading import Reading
 from classifier.text.tokens import spell, tokenise
 from classifier.text.words import CAPITAL, NUMBER, PUNCTUATION, SENTENCE_END, STOP, Words
@@ -17,14 +17,14 @@ _APPOSITIONS = ([",", "a"], [",", "an"], [",", "the"])
 
 
 def open_passages(reading: Reading, sightings: Sequence[Sighting]) -> str:
-    """The words around each unknown name, and around each name that a phrase may describe."""
+    """The words around each unknown name, and each name that a phrase may describe, as sentences."""
     words, spans = reading.words, list[list[int]]()
     for start, end in sorted(_widened(words, *name) for name in _open_names(reading, sightings)):
         if spans and start <= spans[-1][1]:
             spans[-1][1] = max(end, spans[-1][1])
         else:
             spans.append([start, end])
-    return ".\n".join(spell(words.tokens[start:end]) for start, end in spans)
+    return "".join(f".\n{spell(words.tokens[start:end])}" for start, end in spans)
 
 
 def _open_names(reading: Reading, sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:

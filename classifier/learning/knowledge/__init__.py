@@ -1,0 +1,1 @@
+"""From observations to a knowledge base. Predicted sectors never enter it."""

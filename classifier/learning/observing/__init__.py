@@ -1,0 +1,1 @@
+"""From an article to its `Observation`: the companies and descriptors that it names."""
