@@ -8,6 +8,7 @@ import shutil
 import sys
 import tempfile
 import tomllib
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from mypyc.build import mypycify
@@ -19,9 +20,12 @@ from classifier.compiled import FOLDER, ROOT, SOURCES, checksums
 
 
 def compile_modules(files: list[str]) -> None:
-    shutil.rmtree(FOLDER, ignore_errors=True)
     # Compiled code also holds the types and constants of the modules that it imports.
     sources = checksums(sorted({*files, *(path.as_posix() for path in Path("classifier").rglob("*.py"))}))
+    made = (FOLDER / f"{file[:-3].replace('/', '.')}{EXTENSION_SUFFIXES[0]}" for file in files)
+    if SOURCES.exists() and SOURCES.read_text() == sources and all(file.exists() for file in made):
+        return
+    shutil.rmtree(FOLDER, ignore_errors=True)
     with tempfile.TemporaryDirectory() as scratch:
         # An install builds before the libraries are there, so their types are unknown to it.
         options = [

@@ -17,7 +17,8 @@ pytest_plugins = ["tests.support.kafka", "tests.support.tagging"]
 def own_environment(monkeypatch, tmp_path):
     """No test sees the developer's settings or touches their home."""
     for name in [name for name in os.environ if name.startswith("SECTORWIRE_")]:
-        monkeypatch.delenv(name)
+        if name != "SECTORWIRE_COMPILED":
+            monkeypatch.delenv(name)
     monkeypatch.setenv("SECTORWIRE_HOME", str(tmp_path / "default-home"))
 
 
