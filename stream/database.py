@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from classifier.errors import InputError
 
@@ -38,6 +39,15 @@ def open_database(path: Path, part: str, migrations: Sequence[str]) -> sqlite3.C
         db.close()
         raise type(error)(f"{path}: {error}") from None
     return db
+
+
+def peek(path: Path, query: str) -> list[Any]:
+    """Rows of a database that is neither created nor migrated. It may lack the table, or not exist."""
+    if path.is_file():
+        # Damage is for the database's own reader to report.
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as db:
+            return db.execute(query).fetchall()
+    return []
 
 
 def migrate(db: sqlite3.Connection, part: str, migrations: Sequence[str]) -> None:
