@@ -20,6 +20,18 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
+def counted(number: int, noun: str) -> str:
+    """As in 1 feed, or 1,200 feeds."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def spell_size(size: int) -> str:
+    """As in 41.3 KiB."""
+    from pydantic import ByteSize
+
+    return ByteSize(size).human_readable(separator=" ")
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A short table is folded to fit a terminal. Any other has a line a row, which is many times faster."""
     from rich.cells import cell_len, set_cell_size

@@ -6,6 +6,7 @@ from stream.archive.interface import Archive, ArchiveError
 from stream.archive.opening import archive_path, open_archive
 from stream.archive.publishing import publish_labels, publish_revisions
 from stream.archive.results import StoredLabel
+from stream.archive.sqlite.released import released_state
 from stream.archive.upkeep import bring_up_to_date
 
 __all__ = [
@@ -19,4 +20,5 @@ __all__ = [
     "open_archive",
     "publish_labels",
     "publish_revisions",
+    "released_state",
 ]

@@ -7,32 +7,31 @@ import shutil
 import tempfile
 from contextlib import nullcontext
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from classifier.errors import InputError
 from stream.backup.manifest import MODELS, Manifest, Member, check_models, open_backup
 from stream.home.files import make_home
-from stream.home.memory import read_memory
-from stream.kept_settings import change_settings
+from stream.migration.upgrading import upgrade_home
 from stream.models.files import open_files
 from stream.models.store import POINTER
-from stream.settings import own_settings
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
+from stream.settings import Settings
+from stream.settings.kept import change_settings, read_kept
+from stream.terminal import spell_size
 
 log = logging.getLogger(__name__)
 
 _CHUNK_BYTES = 2**20
 
 
-def restore_backup(settings: "Settings", path: Path) -> Manifest:
+def restore_backup(settings: Settings, path: Path) -> Manifest:
     """Nothing reaches the home until the whole file has been checked."""
     home = settings.home
     _refuse_used(home)
     with tempfile.TemporaryDirectory(prefix=".restoring-", dir=make_home(home)) as scratch:
-        manifest = _unpack(path, unpacked := Path(scratch), "")
+        manifest = unpack(path, unpacked := Path(scratch))
         _refuse_used(home)
+        upgrade_home(unpacked)
         try:
             check_models(unpacked / MODELS)
         except InputError as error:
@@ -47,7 +46,7 @@ def restore_backup(settings: "Settings", path: Path) -> Manifest:
 
 def check_backup(path: Path) -> Manifest:
     with tempfile.TemporaryDirectory() as scratch:
-        manifest = _unpack(path, Path(scratch), f"{MODELS}/")
+        manifest = unpack(path, Path(scratch), starting=f"{MODELS}/")
         try:
             check_models(Path(scratch, MODELS))
         except InputError as error:
@@ -55,20 +54,20 @@ def check_backup(path: Path) -> Manifest:
     return manifest
 
 
-def _model_store(settings: "Settings", unpacked: Path) -> str:
+def _model_store(settings: Settings, unpacked: Path) -> str:
     """The one that the backup's home kept, unless the command gives another."""
     if settings.model_store:
         change_settings(unpacked, {"model_store": settings.model_store})
-    return own_settings(read_memory(unpacked)).model_store or settings.model_store_url
+    return read_kept(unpacked).as_settings().model_store or settings.model_store_url
 
 
-def _unpack(path: Path, folder: Path, starting: str) -> Manifest:
+def unpack(path: Path, folder: Path, starting: str = "") -> Manifest:
     """Check every member, and write those whose names start like this."""
     with open_backup(path) as (manifest, tar):
         needed = sum(member.size for name, member in manifest.members.items() if name.startswith(starting))
         if needed > (free := shutil.disk_usage(folder).free):
             raise InputError(
-                f"{path} needs {needed >> 20:,} MiB, and {folder.parent} has {free >> 20:,} free"
+                f"{path} needs {spell_size(needed)}, and {folder.parent} has {spell_size(free)} free"
             )
         missing = dict(manifest.members)
         while info := tar.next():

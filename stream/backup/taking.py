@@ -9,7 +9,6 @@ import tempfile
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -19,15 +18,13 @@ from stream.backup.manifest import MANIFEST, MODELS, Manifest, Member, check_mod
 from stream.database import BUSY_SECONDS, transaction
 from stream.home.clock import CLOCK_FILE
 from stream.home.files import write_json
-from stream.home.memory import MEMORY_FILE, read_memory
 from stream.models.store import POINTER, ModelStore
-from stream.topics.embedded.log import log_path
+from stream.settings import Settings
+from stream.settings.kept import KEPT_FILE, read_kept
+from stream.topics.place import log_path
 
-if TYPE_CHECKING:
-    from stream.settings import Settings
 
-
-def back_up(settings: "Settings", target: Path) -> tuple[Path, Manifest]:
+def back_up(settings: Settings, target: Path) -> tuple[Path, Manifest]:
     """The file appears whole or not at all, and replaces nothing but an earlier backup."""
     taken = datetime.now(UTC)
     if not _databases(settings.home):
@@ -45,7 +42,7 @@ def back_up(settings: "Settings", target: Path) -> tuple[Path, Manifest]:
         _copy_models(ModelStore(settings.model_store_url), copies / MODELS)
         for copy in copies.glob("*.db"):
             _refuse_damaged(copy, settings.home)
-        write_json(copies / MEMORY_FILE, read_memory(settings.home))
+        write_json(copies / KEPT_FILE, read_kept(settings.home))
         if (clock := settings.home / CLOCK_FILE).exists():
             shutil.copy(clock, copies)
         paths = sorted(path for path in copies.rglob("*") if path.is_file())

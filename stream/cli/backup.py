@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stream.cli.options import Json, with_settings
-from stream.terminal import print_json
+from stream.terminal import print_json, spell_size
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -34,7 +34,7 @@ def backup(
     if json:
         print_json({"file": str(path), "bytes": size, "taken": manifest.taken})
     else:
-        typer.echo(f"Backed up {settings.home} to {path} ({size / 2**20:,.1f} MiB).")
+        typer.echo(f"Backed up {settings.home} to {path} ({spell_size(size)}).")
 
 
 @app.command()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from classifier.errors import InputError
 from stream.cli.options import Json, ModelChoice, chosen_model, with_settings
 from stream.terminal import print_json, printable
 
@@ -30,14 +31,12 @@ def classify(
     json: Json = False,
 ) -> None:
     """Tag articles and explain the decision."""
-    from classifier.errors import InputError
     from stream.models.store import tagger_of
-    from stream.worker import inputs
+    from stream.worker import classifying
 
     failed = False
-    for result in inputs.classify(
-        tagger_of(chosen_model(settings, model), settings.worker_spacy), sources, settings
-    ):
+    tagger = tagger_of(chosen_model(settings, model), settings.worker_spacy)
+    for result in classifying.classify(tagger, sources, settings):
         if isinstance(result, InputError):
             print(f"sectorwire: {printable(str(result))}", file=sys.stderr)
             failed = True

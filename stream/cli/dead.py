@@ -1,10 +1,13 @@
+"""`dead`: the records that could not be tagged."""
+
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
-from stream.cli.options import Json, with_settings
+from classifier.errors import InputError
+from stream.cli.options import Json, note_new_home, with_settings
 from stream.terminal import print_json, print_table, printable
 
 if TYPE_CHECKING:
@@ -26,6 +29,7 @@ def list_letters(settings: "Settings", cause: OnlyCause = None, json: Json = Fal
     from stream.worker.dead import waiting_letters
 
     chosen = _chooser([], cause)
+    note_new_home(settings)
     with open_topics(settings) as topics:
         letters = [letter for letter in waiting_letters(topics) if chosen(letter)]
     if json:
@@ -53,7 +57,6 @@ def show(
     settings: "Settings", id: Annotated[str, typer.Argument(help="A letter's or article's id.")]
 ) -> None:
     """Write a dead letter's original record to a file or pipe."""
-    from classifier.errors import InputError
     from stream.topics import open_topics
     from stream.worker.dead import find_letter
 
@@ -72,7 +75,6 @@ def replay(
     json: Json = False,
 ) -> None:
     """Send dead letters to the workers again, each once."""
-    from classifier.errors import InputError
     from stream.topics import open_topics
     from stream.worker import dead
 
@@ -92,9 +94,6 @@ def replay(
 
 
 def _chooser(ids: list[str], cause: str | None) -> Callable[["DeadLetter"], bool]:
-    from typing import get_args
-
-    from classifier.errors import InputError
     from stream.records.dead import Cause
 
     cause = cause and cause.lower().replace("-", "_")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from classifier.errors import InputError
 from stream.cli.options import Json, note_new_home, with_settings
 from stream.terminal import print_json, print_table, printable
 
@@ -21,10 +22,10 @@ Name = Annotated[str, typer.Argument(help="A setting that `home show` lists.")]
 @with_settings
 def show(settings: "Settings", json: Json = False) -> None:
     """Show the values that a command gets when it leaves these settings out."""
-    from stream.kept_settings import kept_values
+    from stream.settings.kept import shown_values
 
     note_new_home(settings)
-    values = kept_values(settings.home)
+    values = shown_values(settings.home)
     if json:
         print_json(values)
     else:
@@ -58,8 +59,8 @@ def move(
 ) -> None:
     """Move to the Kafka that --kafka names, or back, with every event, label and waiting article."""
     from stream.daemon import configure_logging
-    from stream.moving import move_home
-    from stream.settings import checked
+    from stream.migration.moving import move_home
+    from stream.settings.fields import checked
 
     configure_logging(settings, "move")
     prefix = checked({"topic_prefix": topic_prefix or settings.topic_prefix}).topic_prefix
@@ -68,9 +69,8 @@ def move(
 
 
 def _change(settings: "Settings", typed: str, value: str | None) -> None:
-    from classifier.errors import InputError
-    from stream.kept_settings import PLACE, change_settings, kept_values
-    from stream.settings import KEPT, setting_name
+    from stream.settings.fields import setting_name
+    from stream.settings.kept import KEPT, PLACE, change_settings, shown_values
 
     if (name := setting_name(typed)) in PLACE:
         raise InputError(f"the topics' records must go along with {name}: use `sectorwire home move`")
@@ -80,5 +80,7 @@ def _change(settings: "Settings", typed: str, value: str | None) -> None:
         raise InputError(f"there is no home {settings.home}; is --home right?")
     change_settings(settings.home, {name: value})
     typer.echo(
-        printable(f"{name} is now {kept_values(settings.home)[name] or 'unset'}. Restart the daemons.")
+        printable(f"{name} is now {shown_values(settings.home)[name] or 'unset'}. Restart the daemons.")
     )
+    if name == "topic_retention" and settings.kafka:
+        typer.echo("Topics that exist keep their own retention.ms. Change it with Kafka's kafka-configs.sh.")

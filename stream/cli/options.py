@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Concatenate
@@ -34,9 +35,7 @@ def with_settings(command: Callable[Concatenate["Settings", ...], None]) -> Call
 
     @functools.wraps(command)
     def run(config: Path | None, home: Path | None, kafka: str | None, **arguments: Any) -> None:
-        from stream.settings import load_settings
-
-        command(load_settings(config, home=home, kafka=kafka), **arguments)
+        command(_settings_of_command(config, home, kafka), **arguments)
 
     parameters = list(inspect.signature(command).parameters.values())[1:] + [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
@@ -45,6 +44,21 @@ def with_settings(command: Callable[Concatenate["Settings", ...], None]) -> Call
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _settings_of_command(config: Path | None, home: Path | None, kafka: str | None) -> "Settings":
+    from stream.settings import load_settings
+    from stream.settings.kept import KEPT_FILE
+
+    settings = load_settings(config, home=home, kafka=kafka)
+    folder = settings.home
+    # A command that only reads a model may not be allowed to write there.
+    if (folder / KEPT_FILE).exists() or not any(folder.glob("*.db")) or not os.access(folder, os.W_OK):
+        return settings
+    from stream.migration.upgrading import upgrade_home
+
+    upgrade_home(folder)
+    return load_settings(config, home=home, kafka=kafka)
 
 
 def chosen_model(settings: "Settings", choice: str | None) -> "Model":

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from classifier.errors import InputError
+from stream.cli.event_lines import event_printer
 from stream.cli.options import Json, with_settings
-from stream.cli.tail import event_printer
-from stream.terminal import printable
+from stream.terminal import counted, printable
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -60,16 +61,17 @@ def run(
         else:
             from stream.supervisor.together import run_together
 
-            doing = f"Following {_count(feeds, 'feed')}" if feeds else "No feeds yet: add one in the console"
+            doing = f"Following {counted(feeds, 'feed')}" if feeds else "No feeds yet: add one in the console"
             _say(settings, f"{doing}. Ctrl-C stops.")
             run_together(settings, event_printer(json), learns=learns)
 
 
 def _settled(settings: "Settings") -> "Settings":
     """Without what a demo left in the home, and moved to Kafka if this is its first run there."""
-    from stream.kept_settings import keep_settings
-    from stream.moving import is_first_run_on_kafka, move_home
-    from stream.settings import given_values, load_settings
+    from stream.migration.moving import is_first_run_on_kafka, move_home
+    from stream.settings import load_settings
+    from stream.settings.fields import given_values
+    from stream.topics.place import keep_settings
 
     settings = load_settings(**given_values(settings))
     if is_first_run_on_kafka(settings):
@@ -79,7 +81,6 @@ def _settled(settings: "Settings") -> "Settings":
 
 
 def _subscribe(settings: "Settings", sources: list[str]) -> int:
-    from classifier.errors import InputError
     from stream.feeds.subscribe import subscribe
     from stream.feeds.subscriptions import Subscriptions
 
@@ -93,7 +94,6 @@ def _subscribe(settings: "Settings", sources: list[str]) -> int:
 
 
 def _run_once(settings: "Settings", json: bool, feeds: int) -> None:
-    from classifier.errors import InputError
     from stream.archive import open_archive
     from stream.supervisor.once import run_once
 
@@ -105,13 +105,15 @@ def _run_once(settings: "Settings", json: bool, feeds: int) -> None:
         with open_archive(settings.home) as archive:
             if not archive.count():
                 raise InputError(_NO_FEEDS)
-        _say(settings, f"{_count(events, 'new event')}.")
+        _say(settings, f"{counted(events, 'new event')}.")
         return
     for feed in sweep.failed:
         _say(settings, f"{feed.name} ({feed.id}) failed: {feed.last_error}", "warning")
     failed = f", {len(sweep.failed)} failed" if sweep.failed else ""
-    waiting = f" Left for the next run: {_count(sweep.waiting, 'page')}." if sweep.waiting else ""
-    _say(settings, f"Polled {_count(sweep.polled, 'feed')}{failed}. {_count(events, 'new event')}.{waiting}")
+    waiting = f" Left for the next run: {counted(sweep.waiting, 'page')}." if sweep.waiting else ""
+    _say(
+        settings, f"Polled {counted(sweep.polled, 'feed')}{failed}. {counted(events, 'new event')}.{waiting}"
+    )
     sweep.raise_if_unsuccessful()
 
 
@@ -119,7 +121,3 @@ def _say(settings: "Settings", text: str, level: str = "info") -> None:
     from stream.supervisor.messages import Messages
 
     Messages(settings).say(text, level)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,3 +1,5 @@
+"""`tag`: a worker."""
+
 from typing import TYPE_CHECKING, Annotated
 
 import typer

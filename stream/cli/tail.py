@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from stream.cli.event_lines import event_printer
 from stream.cli.filters import Pairs, chosen_filter, with_filter
 from stream.cli.options import Json, note_new_home, with_settings
-from stream.records.line import print_event_line
-from stream.terminal import print_json
 
 if TYPE_CHECKING:
     from stream.daemon import Daemon
     from stream.records.event import Event
     from stream.records.story import Relation
     from stream.settings import Settings
-    from stream.worker.tail import Show
+    from stream.topics.following import Show
 
 app = typer.Typer()
 
@@ -43,7 +42,7 @@ def tail(
     """Print events as they are tagged. --sector given twice means either."""
     from stream.daemon import configure_logging
     from stream.topics import open_topics
-    from stream.worker.tail import EventFollower, named_bookmark
+    from stream.topics.following import EventFollower, named_bookmark
 
     configure_logging(settings, "tail")
     note_new_home(settings)
@@ -78,9 +77,12 @@ def _filtered(settings: "Settings", filters: Pairs, show: "Show") -> Iterator["S
 
         def relation_of(id: str) -> "Relation | None":
             """Only the archive knows which article was its story's first."""
-            if own_topics and not ((found := archive.find(id)) and found.relation):
+            if not own_topics:
+                return None
+            if not ((found := archive.find(id)) and found.relation):
                 bring_up_to_date(archive, own_topics)
-            return found.relation if own_topics and (found := archive.find(id)) else None
+                found = archive.find(id)
+            return found.relation if found else None
 
         def show_matching(event: "Event", record: bytes) -> None:
             if matcher.match(Searchable(event, relation_of(event.id))):
@@ -102,12 +104,3 @@ def _stopping_after_the_batch(settings: "Settings") -> "Daemon":
     for number in signal.SIGTERM, signal.SIGINT:
         signal.signal(number, stop)
     return daemon
-
-
-def event_printer(json: bool) -> "Show":
-    import msgspec
-
-    if json:
-        # As it was published, with any fields that a later release has added.
-        return lambda _, record: print_json(msgspec.Raw(record.replace(b"\n", b" ")))
-    return lambda event, _: print_event_line(event)

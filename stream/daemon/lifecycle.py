@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, disable_created_metrics
 
@@ -13,9 +13,7 @@ from stream.daemon.allocator import return_freed_memory, use_one_arena
 from stream.daemon.endpoints import serve_endpoints
 from stream.daemon.logs import configure_logging
 from stream.daemon.presence import present
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
+from stream.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +29,7 @@ class Daemon:
     passes one that was never entered.
     """
 
-    def __init__(self, name: str, settings: "Settings", stall_after: float = 300) -> None:
+    def __init__(self, name: str, settings: Settings, stall_after: float = 300) -> None:
         self.name = name
         self.settings = settings
         self.stall_after = stall_after

@@ -13,9 +13,9 @@ from filelock import FileLock, Timeout
 
 from classifier.errors import InputError
 from stream.feeds.subscriptions import Subscriptions
-from stream.home.memory import forget_settings
 from stream.records.fiction import DEMO_MARK, is_fiction
 from stream.settings import load_settings
+from stream.settings.kept import forget_settings
 from stream.topics import open_topics
 
 if TYPE_CHECKING:

@@ -1,1 +1,1 @@
-"""What a home remembers about itself: how it is run, and what time it is."""
+"""The home folder: its small files, and the clock that its expiry goes by."""

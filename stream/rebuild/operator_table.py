@@ -8,8 +8,8 @@ from classifier.errors import InputError
 from classifier.knowledge import Knowledge
 from classifier.learning.company_table.matching import CompanyRow, match_rows
 from classifier.learning.company_table.reading import read_companies
-from stream.home.memory import read_memory
 from stream.rebuild.current import CurrentModels
+from stream.settings.kept import read_kept
 
 if TYPE_CHECKING:
     from stream.settings import Settings
@@ -23,7 +23,7 @@ def read_operator_table(settings: "Settings", models: CurrentModels) -> list[Com
     if path := settings.companies_file:
         return read_companies(path, models.base.taxonomy)
     # Homes of the first release did not keep the setting.
-    entry, kept = models.store.entry(models.live_name), read_memory(settings.home).settings
+    entry, kept = models.store.entry(models.live_name), read_kept(settings.home).settings
     if entry and entry.counts.get("operator_companies") and "companies_file" not in kept:
         raise InputError(
             "the live model holds your table of companies, and this home does not know where that is. "

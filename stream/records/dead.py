@@ -1,21 +1,15 @@
 """The record on the dead-letter topic: what could not be processed, and why."""
 
-import logging
 import uuid
-from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Literal, get_args
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
-from prometheus_client import CollectorRegistry, Counter
 
 from stream.records.decoding import decode_json, put_in_utc
 from stream.records.event import FeedRef
 from stream.records.message import Message, Record
-from stream.records.names import TopicNames
-
-log = logging.getLogger(__name__)
 
 Cause = Literal["malformed", "newer_schema", "too_large", "bad_page", "timeout", "crash", "error"]
 
@@ -79,23 +73,3 @@ def dead_letter(
 
 def decode_dead_letter(value: bytes) -> DeadLetter:
     return decode_json(value, DeadLetter, "a dead letter")
-
-
-def count_dead_letters(registry: CollectorRegistry) -> Counter:
-    counter = Counter(
-        "sectorwire_dead_letters", "Records that became dead letters.", ["cause"], registry=registry
-    )
-    for cause in get_args(Cause):
-        counter.labels(cause)
-    return counter
-
-
-def report_dead_letters(committed: Iterable[Message], names: TopicNames, counter: Counter) -> int:
-    """Log and count the dead letters among these messages."""
-    letters = [decode_dead_letter(m.value) for m in committed if m.topic == names.dead and m.value]
-    for letter in letters:
-        counter.labels(letter.cause).inc()
-        log.warning(
-            "dead letter: %s", letter.detail, extra={"article": letter.article, "cause": letter.cause}
-        )
-    return len(letters)

@@ -27,7 +27,13 @@ class TopicNames:
         return self.articles, self.tagged, self.dead, self.labels, self.revisions, self.stories, *own
 
     def has(self, topic: str) -> bool:
-        return topic in self.fixed or topic.startswith((f"{self.prefix}.sector.", self.watch("")))
+        return topic in self.fixed or self.is_sector(topic) or self.is_watch(topic)
+
+    def is_sector(self, topic: str) -> bool:
+        return topic.startswith(f"{self.prefix}.sector.")
+
+    def is_watch(self, topic: str) -> bool:
+        return topic.startswith(self.watch(""))
 
     def watch(self, name: str) -> str:
         return f"{self.prefix}.watch.{name}"

@@ -14,7 +14,8 @@ from http.client import HTTPConnection, HTTPException
 from typing import IO
 
 from classifier.errors import SectorwireError
-from stream.supervisor.messages import LogRecord, log_record
+from stream.daemon.exits import describe_exit
+from stream.daemon.logs import LogRecord, log_record
 
 _START = "from stream.cli.supervised import main; main()"
 _CAUSE = "sectorwire: "
@@ -95,7 +96,7 @@ class Child:
 
     def _plan_restart(self, status: int) -> None:
         self._failures = 1 if time.monotonic() - self._started > _STEADY_SECONDS else self._failures + 1
-        how = self._cause or (signal.strsignal(-status) if status < 0 else f"exit status {status}")
+        how = self._cause or describe_exit(status)
         if not self.has_been_ready and status > 0:
             if self._cause:
                 raise SectorwireError(self._cause)

@@ -4,31 +4,20 @@ import json
 import logging
 import sys
 from contextlib import suppress
-from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
 
+from stream.daemon.logs import LogRecord, log_record, logs_as_json
+from stream.settings import Settings
 from stream.terminal import printable
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
-
-LogRecord = dict[str, Any]
 
 _LEVELS = {name.lower(): number for name, number in logging.getLevelNamesMapping().items()}
 _ROUTINE = {"started", "ready", "stopped", "serving metrics and health", "using a model", "console is open"}
 _HEAD = {"time", "level", "daemon", "message", "exception"}
 
 
-def log_record(daemon: str, message: str, level: str) -> LogRecord:
-    time = datetime.now(UTC).isoformat(timespec="milliseconds")
-    return {"time": time, "level": level, "daemon": daemon, "message": message}
-
-
 class Messages:
-    def __init__(self, settings: "Settings") -> None:
+    def __init__(self, settings: Settings) -> None:
         self._least = _LEVELS[settings.log_level.lower()]
-        form = settings.log_format
-        self._as_json = form == "json" or (form == "auto" and not sys.stderr.isatty())
+        self._as_json = logs_as_json(settings)
 
     def say(self, text: str, level: str = "info") -> None:
         self.pass_on(log_record("run", text, level))

@@ -2,7 +2,6 @@
 
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
@@ -12,18 +11,16 @@ from stream.background import in_background
 from stream.daemon import Daemon
 from stream.feeds.daemon import Sweep, poll_once
 from stream.home.files import make_home
+from stream.settings import Settings
 from stream.topics import TopicsError
+from stream.topics.following import EventFollower, Show
 from stream.watches import running as watches
 from stream.worker.loop import Worker
-from stream.worker.tail import EventFollower, Show
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
 
 _WAIT_SECONDS = 0.1
 
 
-def run_once(settings: "Settings", show: Show) -> tuple[Sweep | None, int]:
+def run_once(settings: Settings, show: Show) -> tuple[Sweep | None, int]:
     """The sweep, or None if a signal ended it, and the number of new events."""
     daemon = Daemon("tag", settings)
     sweep: Future[Sweep] | None = None

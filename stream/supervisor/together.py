@@ -10,22 +10,20 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
 from classifier.errors import InputError
 from stream.background import in_background
 from stream.daemon.lifecycle import USUAL_PORTS
+from stream.daemon.logs import LogRecord
 from stream.home.files import make_home
-from stream.settings import given_values, spelt
+from stream.settings import Settings
+from stream.settings.fields import given_values, spelt
 from stream.supervisor.child import Child
-from stream.supervisor.messages import LogRecord, Messages
+from stream.supervisor.messages import Messages
 from stream.topics import Topics, TopicsError, open_topics
-from stream.worker.tail import EventFollower, Show
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
+from stream.topics.following import EventFollower, Show
 
 _TICK_SECONDS = 0.1
 _STOP_SECONDS = 45
@@ -33,7 +31,7 @@ _LAST_PRINT_SECONDS = 10
 _SLOW_MODEL_SECONDS = 4
 
 
-def run_together(settings: "Settings", show: Show, learns: bool = True) -> None:
+def run_together(settings: Settings, show: Show, learns: bool = True) -> None:
     """Until SIGTERM or SIGINT. A wrong set-up raises its cause."""
     try:
         turn = FileLock(make_home(settings.home) / "run.lock").acquire(timeout=2)
@@ -62,7 +60,7 @@ def run_together(settings: "Settings", show: Show, learns: bool = True) -> None:
 
 
 class Supervisor:
-    def __init__(self, settings: "Settings", learns: bool) -> None:
+    def __init__(self, settings: Settings, learns: bool) -> None:
         self._settings, self._messages = settings, Messages(settings)
         self._signals = 0
         self._model: str | None = None
@@ -135,7 +133,7 @@ def _print_until(stopped: threading.Event, topics: Topics, printer: EventFollowe
             printer.finish()
 
 
-def environment_of(settings: "Settings", daemon: str) -> dict[str, str]:
+def environment_of(settings: Settings, daemon: str) -> dict[str, str]:
     """The settings go by variables, since anyone can read a command line."""
     values = given_values(settings)
     values |= {"log_format": "json", "log_level": "DEBUG" if settings.log_level == "DEBUG" else "INFO"}

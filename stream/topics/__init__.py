@@ -1,13 +1,9 @@
 """Topics: one small interface, on Apache Kafka or in an embedded SQLite log."""
 
-from typing import TYPE_CHECKING
-
 from stream.records.message import Message, Record
 from stream.records.names import TopicNames
+from stream.settings import Settings
 from stream.topics.interface import Backlog, Batch, Consumer, Position, Published, Reader, Topics, TopicsError
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
 
 __all__ = [
     "Backlog",
@@ -25,7 +21,7 @@ __all__ = [
 ]
 
 
-def open_topics(settings: "Settings", *, visiting: bool = False) -> Topics:
+def open_topics(settings: Settings, *, visiting: bool = False) -> Topics:
     """Kafka when it is set, otherwise the log in the home. One thread at a time may use the result.
 
     The settings must agree with the home's, which keeps them, unless the caller is only `visiting`.

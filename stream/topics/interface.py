@@ -1,9 +1,9 @@
 """What the rest of the product may ask of topics."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from msgspec import Struct
 
@@ -19,6 +19,22 @@ BATCH_BYTES = 16 * 2**20
 #: Where a reader stands: plain JSON for the caller to store. `{}` is the start, and so is a position
 #: taken from another log or cluster.
 Position = dict[str, int]
+
+_M = TypeVar("_M", bound=Message)
+
+
+def batches(messages: Iterable[_M], limit: int) -> Iterator[list[_M]]:
+    """Of up to `limit` messages and about `BATCH_BYTES`. None is taken before its batch is asked for."""
+    batch: list[_M] = []
+    size = 0
+    for message in messages:
+        batch.append(message)
+        size += message.size
+        if len(batch) >= limit or size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 class TopicsError(SectorwireError):
@@ -135,8 +151,8 @@ class Topics(Closing):
         """All that the workers remember, in parts."""
 
     @abstractmethod
-    def remember(self, published: Mapping[str, Published]) -> None:
-        """Add to that, for events that come from other topics."""
+    def remember(self, memory: Iterable[Mapping[str, Published]]) -> None:
+        """Add the memory of other topics, whose events are about to be copied here."""
 
     @abstractmethod
     def reader(self, topics: Sequence[str], holder: str | None = None) -> Reader:
@@ -144,6 +160,10 @@ class Topics(Closing):
 
         The embedded log keeps what a named `holder` has not released. Kafka keeps records by age alone.
         """
+
+    def read_all(self, topic: str, position: Position | None = None) -> Iterator[Record]:
+        with self.reader([topic]) as reader:
+            yield from reader.until_end(position)
 
     @abstractmethod
     def exclusive(self, task: str) -> AbstractContextManager[None]:

@@ -4,17 +4,14 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from stream.database import transaction
 from stream.home.clock import HomeClock
+from stream.settings import Settings
 from stream.topics.interface import Published
 from stream.topics.limits import memory_span
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
 
 TABLE = """
     CREATE TABLE published (
@@ -28,7 +25,7 @@ _AT_ONCE = 5000
 
 
 class PublishedTable:
-    def __init__(self, db: sqlite3.Connection, settings: "Settings") -> None:
+    def __init__(self, db: sqlite3.Connection, settings: Settings) -> None:
         self._db = db
         self._clock = HomeClock(settings.home)
         self._span = memory_span(settings.topic_retention).total_seconds()

@@ -11,14 +11,13 @@ from filelock import FileLock, Timeout
 from prometheus_client import CollectorRegistry, Counter, Gauge
 
 from classifier.errors import SectorwireError
-from stream.records.dead import count_dead_letters, report_dead_letters
+from stream.daemon import Daemon
+from stream.settings import Settings
 from stream.topics import TopicsError
+from stream.topics.dead_letter_count import DeadLetterCount
 from stream.topics.embedded.log import EmbeddedLog
-from stream.topics.embedded.tables import passing_faults
 
 if TYPE_CHECKING:
-    from stream.daemon import Daemon
-    from stream.settings import Settings
     from stream.topics.kafka.outbox import Outbox
 
 log = logging.getLogger(__name__)
@@ -30,7 +29,7 @@ _PARTING_SECONDS = 10.0
 
 
 class Relay:
-    def __init__(self, settings: "Settings", registry: CollectorRegistry) -> None:
+    def __init__(self, settings: Settings, registry: CollectorRegistry) -> None:
         #: Why articles are not reaching Kafka just now.
         self.problem: str | None = None
         self.waiting: int = 0
@@ -42,14 +41,15 @@ class Relay:
         self._sent = Counter("sectorwire_relayed_articles", "Articles sent to Kafka.", registry=registry)
         self._failures = Counter("sectorwire_relay_failures", "Failed tries to send them.", registry=registry)
         self._gauge = Gauge("sectorwire_outbox_articles", "Articles waiting for Kafka.", registry=registry)
-        self._dead = count_dead_letters(registry)
+        self._dead = DeadLetterCount(registry)
 
     def step(self) -> int:
         """Send one batch, unless another process is the relay. Gives the number still waiting."""
         try:
             if outbox := self._open():
                 sent = outbox.forward()
-                self._sent.inc(len(sent) - report_dead_letters(sent, self._log.names, self._dead))
+                self._dead.add(letters := [m for m in sent if m.topic == self._log.names.dead])
+                self._sent.inc(len(sent) - len(letters))
             else:
                 time.sleep(_IDLE_SECONDS)
         except SectorwireError:
@@ -57,9 +57,7 @@ class Relay:
             self._close_outbox()
             raise
         finally:
-            with passing_faults():
-                query = "SELECT count(*) FROM log_records WHERE topic = ?"
-                self.waiting = int(self._log.db.execute(query, (self._log.names.articles,)).fetchone()[0])
+            self.waiting = self._log.lag()
             self._gauge.set(self.waiting)
         return self.waiting
 
@@ -102,7 +100,7 @@ class Relay:
 
 
 @contextmanager
-def relaying(daemon: "Daemon") -> Iterator["Relay"]:
+def relaying(daemon: Daemon) -> Iterator[Relay]:
     """Forward in the background. A cluster that refuses us at the start is an error; an outage is not."""
     relay = Relay(daemon.settings, daemon.registry if daemon.settings.kafka else CollectorRegistry())
     if not daemon.settings.kafka:
@@ -126,7 +124,7 @@ def relaying(daemon: "Daemon") -> Iterator["Relay"]:
         thread.join(_PARTING_SECONDS)
 
 
-def drain_outbox(settings: "Settings") -> None:
+def drain_outbox(settings: Settings) -> None:
     """Return when Kafka has every article."""
     if settings.kafka:
         with closing(Relay(settings, CollectorRegistry())) as relay:

@@ -9,7 +9,6 @@ import time
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -19,12 +18,10 @@ from stream.daemon.logs import configure_logging
 from stream.models.store import ModelFollower
 from stream.records.article import Article, NewerSchemaError, OversizedError, decode_article
 from stream.records.event import Event
+from stream.settings import Settings
 from stream.worker.channel import Channel
 from stream.worker.events import Content, make_events, read_content, tag_contents
 from stream.worker.outcomes import Failed, ModelState, Outcome, Tagged
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +91,7 @@ def _warmed(tagger: Tagger) -> Tagger:
     return tagger
 
 
-def serve(worker: Channel, settings: "Settings") -> None:
+def serve(worker: Channel, settings: Settings) -> None:
     """Answer None with the model now in use, and a list of records with their outcomes."""
     models = ModelFollower(settings.model_store_url, settings.worker_spacy)
     tagger = _warmed(models.current())

@@ -1,14 +1,10 @@
-"""What `classify` and `import` are given, as articles: pages, PDFs, addresses, plain text and corpora."""
+"""What `classify` and `import` are given, as articles: pages, PDFs, plain text and corpora."""
 
 import hashlib
 import re
-import sys
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from classifier import Tagger
 from classifier.corpus import Document, is_corpus, read_corpus
 from classifier.corpus.reading import suffix_of
 from classifier.corpus.records import documents
@@ -16,31 +12,17 @@ from classifier.errors import InputError
 from classifier.formats.decoding import decode, read_bytes
 from stream.extract.pdf import is_pdf
 from stream.extract.plain import split_plain_text
-from stream.feeds.addresses import article_id, public_link
+from stream.feeds.addresses import public_link
 from stream.records.article import Article
-from stream.records.event import Event
-from stream.worker.events import PLAIN_TEXT, Content, read_content, tag_contents
+from stream.worker.events import PLAIN_TEXT
 
-if TYPE_CHECKING:
-    from stream.settings import Settings
-
-_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _PAGE_SUFFIXES = {".html", ".htm", ".xhtml", ".pdf"}
 _TEXT_SUFFIXES = {".txt", ".text", ".md"}
-_BATCH = 64
 _FEED = re.compile(rb"[^<\w]*(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF)[\s>]")
 _MARKUP = re.compile(rb"<(?:!doctype|html|head|body|title|meta|article|div|h1|p)[\s>]", re.IGNORECASE)
 _CORPUS_START = re.compile(
     r"""\s*(?:\[?\s*\{\s*"|"?(?:id|url|title|text)"?[,;\t]"?(?:url|title|text|labels?)\b)""", re.I
 )
-
-
-def classify(tagger: Tagger, sources: Iterable[str], settings: "Settings") -> Iterator[Event | InputError]:
-    """Events in input order. A source that cannot be read gives its error, and the others go on."""
-    items = _contents(sources, settings)
-    while batch := list(islice(items, _BATCH)):
-        events = iter(tag_contents(tagger, [item for item in batch if not isinstance(item, InputError)]))
-        yield from (item if isinstance(item, InputError) else next(events) for item in batch)
 
 
 def files_under(folder: Path) -> list[Path]:
@@ -67,47 +49,11 @@ def read_articles(path: Path) -> Iterator[tuple[Article, bytes]]:
     elif is_corpus(path):
         yield from map(_from_document, read_corpus(path))
     else:
-        yield from _from_bytes(read_bytes(path), str(path))
+        yield from articles_in(read_bytes(path), str(path))
 
 
-def _contents(sources: Iterable[str], settings: "Settings") -> Iterator[tuple[Article, Content] | InputError]:
-    for source in sources:
-        try:
-            if _ADDRESS.match(source) or source == "-" or not Path(source).is_dir():
-                yield from _contents_of(source, settings)
-            else:
-                yield from _contents(map(str, files_under(Path(source))), settings)
-        except InputError as error:
-            yield error
-
-
-def _contents_of(source: str, settings: "Settings") -> Iterator[tuple[Article, Content]]:
-    articles: Iterable[tuple[Article, bytes]]
-    if _ADDRESS.match(source):
-        articles, source = [_from_address(source, settings)], public_link(source)
-    elif source == "-":
-        articles = _from_bytes(sys.stdin.buffer.read(), source := "standard input")
-    else:
-        articles = read_articles(Path(source))
-    for article, page in articles:
-        try:
-            yield article, read_content(article, page)
-        except InputError as error:
-            raise InputError(f"{source}: {error}") from error
-
-
-def _from_address(url: str, settings: "Settings") -> tuple[Article, bytes]:
-    from stream.feeds.pages.download import fetch_page
-
-    response = fetch_page(settings, url)
-    _refuse_feed(response.body, public_link(url))
-    return Article(
-        id=article_id(url), url=public_link(url), content_type=response.content_type
-    ), response.body
-
-
-def _from_bytes(data: bytes, source: str) -> Iterator[tuple[Article, bytes]]:
-    _refuse_feed(data, source)
+def articles_in(data: bytes, source: str) -> Iterator[tuple[Article, bytes]]:
+    refuse_feed(data, source)
     id = hashlib.sha256(data).hexdigest()[:32]
     # Without its zero bytes, UTF-16 markup reads as ASCII.
     opening = data[:50_000].replace(b"\0", b"")
@@ -119,7 +65,7 @@ def _from_bytes(data: bytes, source: str) -> Iterator[tuple[Article, bytes]]:
         yield _from_document(Document(id, *split_plain_text(text)))
 
 
-def _refuse_feed(data: bytes, source: str) -> None:
+def refuse_feed(data: bytes, source: str) -> None:
     """Its entries would be tagged together, as one article."""
     if _FEED.match(data[:5000].replace(b"\0", b"")):
         raise InputError(f"{source} is a feed, not an article; `sectorwire run --once ADDRESS` tags a feed")

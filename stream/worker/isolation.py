@@ -11,6 +11,7 @@ from typing import Any
 
 from classifier.errors import SectorwireError
 from stream.daemon import Daemon
+from stream.daemon.exits import describe_exit
 from stream.topics.interface import Closing, Record
 from stream.worker.channel import Channel
 from stream.worker.metrics import WorkerMetrics
@@ -98,8 +99,7 @@ class TaggingProcess(Closing):
             if status == -signal.SIGALRM or isinstance(error, TimeoutError):
                 failure = Failed("timeout", f"tagging took longer than article_timeout, {self._timeout:g} s")
             else:
-                how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-                failure = Failed("crash", f"the tagging process ended: {how}")
+                failure = Failed("crash", f"the tagging process ended: {describe_exit(status)}")
             raise _EndedError(failure) from None
         if isinstance(reply, SectorwireError):
             self._end()

@@ -4,20 +4,16 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
 
 from classifier.errors import SectorwireError
 from stream.daemon import Daemon
-from stream.records.dead import report_dead_letters
+from stream.settings import Settings
 from stream.topics import TopicsError, open_topics
 from stream.topics.interface import Closing
 from stream.worker.isolation import TaggingProcess
 from stream.worker.metrics import WorkerMetrics
 from stream.worker.outcomes import ModelState
-from stream.worker.output import Output, remembered_as
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
+from stream.worker.output import Output
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +42,7 @@ def run_worker(daemon: Daemon) -> None:
                 daemon.wait(_RETRY_SECONDS)
 
 
-def drain(settings: "Settings") -> int:
+def drain(settings: Settings) -> int:
     with Worker(Daemon("tag", settings)) as worker:
         return worker.drain()
 
@@ -58,7 +54,6 @@ class Worker(Closing):
         self.metrics = WorkerMetrics(daemon.registry)
         with ExitStack() as exits:
             self.topics = exits.enter_context(open_topics(daemon.settings))
-            self._names = self.topics.names
             self._consumer = exits.enter_context(self.topics.consumer())
             self._tagging = exits.enter_context(TaggingProcess(daemon, self.metrics))
             self._exits = exits.pop_all()
@@ -83,24 +78,21 @@ class Worker(Closing):
 
     def step(self, wait: float) -> int:
         """One batch. Gives the number of records committed."""
-        self._keep_up()
+        if time.monotonic() >= self._model_due:
+            self._follow_model()
+            self._model_due = time.monotonic() + _MODEL_EVERY_SECONDS
+        if time.monotonic() >= self._lag_due:
+            self.metrics.lag.set(self.topics.lag())
+            self._lag_due = time.monotonic() + _LAG_EVERY_SECONDS
+
         if not (records := self._consumer.read(self._batch_size, wait)):
             return 0
         outcomes = self._tagging.tag(records)
         done = records[: len(outcomes)]
-        known = self._consumer.recall(set(map(remembered_as, done, outcomes)))
-        output = Output(self.topics, known)
-        for record, outcome in zip(done, outcomes, strict=True):
-            output.add(record, outcome)
-
-        started = time.perf_counter()
-        self._consumer.commit(done, output.messages, output.published)
-        self.metrics.spent({"commit": time.perf_counter() - started})
-
-        self.metrics.count(output.events)
-        self.metrics.repeats.inc(output.repeats)
-        self.metrics.revisions.inc(output.revisions)
-        report_dead_letters(output.messages, self._names, self.metrics.dead)
+        output = Output(self.topics, self._consumer, done, outcomes)
+        with self.metrics.timing("commit"):
+            self._consumer.commit(done, output.messages + output.dead_letters, output.published)
+        self.metrics.count(output)
         if log.isEnabledFor(logging.DEBUG):
             for event in output.events:
                 log.debug("tagged", extra={"article": event.id, "sectors": ",".join(event.sectors)})
@@ -109,16 +101,12 @@ class Worker(Closing):
     def close(self) -> None:
         self._exits.close()
 
-    def _keep_up(self) -> None:
-        if time.monotonic() >= self._model_due:
-            if (model := self._tagging.switch_model()) != self._model:
-                self.metrics.use_model(model)
-                log.info("using a model", extra={"model": model.version})
-                self._model = model
-            names = self._names
-            own = [names.articles, names.tagged, names.revisions, names.dead, names.published]
-            self.topics.ensure([*own, *map(names.sector, model.level_one)])
-            self._model_due = time.monotonic() + _MODEL_EVERY_SECONDS
-        if time.monotonic() >= self._lag_due:
-            self.metrics.lag.set(self.topics.lag())
-            self._lag_due = time.monotonic() + _LAG_EVERY_SECONDS
+    def _follow_model(self) -> None:
+        """Take up the live model, and make the topics that its sectors need."""
+        if (model := self._tagging.switch_model()) != self._model:
+            self.metrics.use_model(model)
+            log.info("using a model", extra={"model": model.version})
+            self._model = model
+        names = self.topics.names
+        own = [names.articles, names.tagged, names.revisions, names.dead, names.published]
+        self.topics.ensure([*own, *map(names.sector, model.level_one)])

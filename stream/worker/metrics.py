@@ -2,14 +2,16 @@
 
 import collections
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Info, ProcessCollector
 
-from stream.records.dead import count_dead_letters
 from stream.records.event import Status
-from stream.worker.outcomes import ModelState, Tagged
+from stream.topics.dead_letter_count import DeadLetterCount
+from stream.worker.outcomes import ModelState
+from stream.worker.output import Output
 
 _DELAYS = (0.1, 0.25, 1, 5, 15, 60, 180, 300, 600, 1800, 3600, 6 * 3600, 24 * 3600)
 
@@ -28,11 +30,11 @@ class WorkerMetrics:
         self._seconds = counter("step_seconds", "Time spent in each step.", "step")
         self._since_published = delay("publication_delay", "From publication to tag, backfill excepted.")
         self._since_seen = delay("pipeline_delay", "From first sight to tag.")
-        self.repeats = counter("repeated_articles", "Copies of an article that had had its event.")
-        self.revisions = counter("page_revisions", "Revisions for a page that arrived late or changed.")
+        self._repeats = counter("repeated_articles", "Copies of an article that had had its event.")
+        self._revisions = counter("page_revisions", "Revisions for a page that arrived late or changed.")
         self.failures = counter("batch_failures", "Reads and commits that failed, to be tried again.")
         self.restarts = counter("tagger_restarts", "Hangs and crashes of the tagging process.")
-        self.dead = count_dead_letters(registry)
+        self._dead = DeadLetterCount(registry)
         self.lag = Gauge(
             "sectorwire_consumer_lag_articles", "Articles that wait for any worker.", registry=registry
         )
@@ -65,7 +67,18 @@ class WorkerMetrics:
         for step, amount in seconds.items():
             self._seconds.labels(step).inc(amount)
 
-    def count(self, committed: Sequence[Tagged]) -> None:
+    @contextmanager
+    def timing(self, step: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self.spent({step: time.perf_counter() - started})
+
+    def count(self, output: Output) -> None:
+        """Once it is committed."""
+        self._repeats.inc(output.repeats)
+        self._revisions.inc(output.revisions)
+        self._dead.add(output.dead_letters)
+        committed = output.events
         for counter, labels in (
             (self._events, (tagged.status for tagged in committed)),
             (self._sectors, (sector for tagged in committed for sector, _ in tagged.level_one)),

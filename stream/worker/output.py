@@ -1,51 +1,52 @@
 """What a batch publishes: one event an article however often it arrives, and a revision for a better copy."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import msgspec
 from msgspec.structs import replace
 
 from stream.records.event import Event
 from stream.records.message import sector_headers
-from stream.topics import Message, Published, Record, Topics
+from stream.topics import Consumer, Message, Published, Record, Topics
 from stream.worker.outcomes import Failed, Outcome, Tagged
 
 
 class Output:
-    def __init__(self, topics: Topics, known: Mapping[str, Published]) -> None:
-        self._topics = topics
-        self._known = known
+    def __init__(
+        self, topics: Topics, consumer: Consumer, records: Sequence[Record], outcomes: Sequence[Outcome]
+    ) -> None:
+        self._topics, self._consumer = topics, consumer
+        #: The events and revisions, once for each of their topics.
         self.messages: list[Message] = []
+        self.dead_letters: list[Message] = []
         #: What the workers are to remember once it is committed.
         self.published: dict[str, Published] = {}
+        #: Of the articles that had had no event.
         self.events: list[Tagged] = []
         self.revisions = self.repeats = 0
 
-    def add(self, record: Record, outcome: Outcome) -> None:
+        known = consumer.recall({outcome.id for outcome in outcomes if isinstance(outcome, Tagged)})
+        for record, outcome in zip(records, outcomes, strict=True):
+            if isinstance(outcome, Failed):
+                self._give_up(record, outcome)
+            else:
+                self._add(record, outcome, self.published.get(outcome.id) or known.get(outcome.id))
+
+    def _add(self, record: Record, copy: Tagged, known: Published | None) -> None:
         names = self._topics.names
-        if isinstance(outcome, Failed):
-            self._give_up(record, outcome)
-        elif (known := self.published.get(outcome.id) or self._known.get(outcome.id)) is None:
-            topics = [names.tagged, *(names.sector(id) for id, _ in outcome.level_one)]
-            if self._publish(record, outcome, topics, 0):
-                self.events.append(outcome)
-        elif _is_better(outcome, known):
-            copy = replace(outcome, version=max(outcome.version, known.version))
+        if known is None:
+            if self._publish(
+                record, copy, [names.tagged, *(names.sector(id) for id, _ in copy.level_one)], 0
+            ):
+                self.events.append(copy)
+        elif _is_better(copy, known):
+            copy = replace(copy, version=max(copy.version, known.version))
             self.revisions += self._publish(record, copy, [names.revisions], known.revision + 1)
         else:
             self.repeats += 1
-            if outcome.version > known.version:
-                self.published[outcome.id] = replace(known, version=outcome.version)
-
-    def _give_up(self, record: Record, failed: Failed) -> None:
-        if (id := _letter_id(record)) in self._known or id in self.published:
-            self.repeats += 1
-        else:
-            self.messages.append(
-                self._topics.dead_letter(record, failed.cause, failed.detail, failed.article)
-            )
-            self.published[id] = Published()
+            if copy.version > known.version:
+                self.published[copy.id] = replace(known, version=copy.version)
 
     def _publish(self, record: Record, copy: Tagged, topics: list[str], revision: int) -> bool:
         """False if it is too large for one of the topics, and so becomes a dead letter."""
@@ -63,9 +64,14 @@ class Output:
         self.published[copy.id] = Published(revision, copy.version, copy.has_page, copy.digest)
         return True
 
-
-def remembered_as(record: Record, outcome: Outcome) -> str:
-    return outcome.id if isinstance(outcome, Tagged) else _letter_id(record)
+    def _give_up(self, record: Record, failed: Failed) -> None:
+        if (id := _letter_id(record)) in self.published or self._consumer.recall([id]):
+            self.repeats += 1
+        else:
+            self.dead_letters.append(
+                self._topics.dead_letter(record, failed.cause, failed.detail, failed.article)
+            )
+            self.published[id] = Published()
 
 
 def _letter_id(record: Record) -> str:

@@ -6,12 +6,12 @@ import random
 from classifier import Tagger
 from classifier.starter.sources import starter_briefs
 from stream.archive import catch_up, open_archive
-from stream.kept_settings import change_settings
 from stream.models.store import ModelStore, load_model
 from stream.rebuild.job import rebuild
 from stream.rebuild.labelled_corpus import learn
 from stream.records.article import Article
 from stream.settings import KEPT
+from stream.settings.kept import change_settings
 from stream.topics import open_topics
 from stream.worker.events import Content, tag_contents
 from tests.support.events import publish

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from stream.database import transaction
-from stream.topics.embedded.tables import WORKERS, passing_faults, position_of, select_records, wait_for
+from stream.topics.embedded.tables import WORKERS, position_of, select_records, transient_errors, wait_for
 from stream.topics.interface import Consumer, Message, Published, Record, TopicsError
 from stream.topics.worker_id import WorkerId
 
@@ -24,20 +24,22 @@ class LogConsumer(Consumer):
         self._lease = (log.settings.kafka_session_timeout + 3 * log.settings.article_timeout).total_seconds()
 
     def read(self, limit: int, wait: float = 0) -> list[Record]:
-        with passing_faults():
+        with transient_errors():
+            self._recalled = {}
             self._log.space.trim_if_due()
             return wait_for(lambda: self._claim(limit), wait)
 
     def recall(self, ids: Collection[str]) -> dict[str, Published]:
-        with passing_faults():
-            self._recalled = self._log.published.recall(ids)
-        return dict(self._recalled)
+        with transient_errors():
+            known = self._log.published.recall(ids)
+        self._recalled |= known
+        return known
 
     def commit(
         self, done: Sequence[Record], outputs: Sequence[Message], published: Mapping[str, Published] = {}
     ) -> None:
         first, last = done[0].offset, done[-1].offset
-        with passing_faults(), transaction(self._db):
+        with transient_errors(), transaction(self._db):
             claim = self._db.execute(
                 "SELECT last FROM log_claims WHERE first = ? AND worker = ?", (first, self._id.number)
             ).fetchone()

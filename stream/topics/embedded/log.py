@@ -1,36 +1,30 @@
 """The embedded log. Under Kafka it is the poller's outbox."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
+from filelock import FileLock
 
 from stream.database import open_database, transaction
 from stream.home.clock import HomeClock
-from stream.kept_settings import keep_settings
 from stream.records.names import TopicNames
+from stream.settings import Settings
 from stream.topics.embedded.consumer import LogConsumer
 from stream.topics.embedded.reader import LogReader
 from stream.topics.embedded.space import Space
-from stream.topics.embedded.tables import MIGRATIONS, WORKERS, finished_through, passing_faults, topics_in
+from stream.topics.embedded.tables import MIGRATIONS, WORKERS, finished_through, topics_in, transient_errors
 from stream.topics.interface import Message, Position, Published, Topics
 from stream.topics.limits import check_size, usual_max_bytes
+from stream.topics.place import keep_settings
+from stream.topics.place import log_path as log_path
 from stream.topics.published import PublishedTable
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
-
-
-def log_path(home: Path) -> Path:
-    return home / "log.db"
 
 
 class EmbeddedLog(Topics):
     backend = "log"
 
-    def __init__(self, settings: "Settings", *, visiting: bool = False) -> None:
+    def __init__(self, settings: Settings, *, visiting: bool = False) -> None:
         if not visiting:
             keep_settings(settings)
         self.settings = settings
@@ -62,7 +56,7 @@ class EmbeddedLog(Topics):
     def publish(self, messages: Sequence[Message]) -> None:
         for message in messages:
             check_size(message, self.max_bytes(message.topic))
-        with passing_faults():
+        with transient_errors():
             self.append(messages)
 
     def consumer(self) -> LogConsumer:
@@ -75,30 +69,29 @@ class EmbeddedLog(Topics):
                  + (SELECT count(*) FROM log_claims AS c CROSS JOIN log_records AS r
                     WHERE c.topic = :topic AND r.topic = :topic AND r.seq BETWEEN c.first AND c.last)
         """
-        with passing_faults():
+        with transient_errors():
             return int(
                 self.db.execute(query, {"topic": self.names.articles, "holder": WORKERS}).fetchone()[0]
             )
 
     def untagged_from(self) -> Position:
-        with passing_faults():
+        with transient_errors():
             finished = finished_through(self.db, self.names.articles)
         return dict.fromkeys(self.reader([self.names.articles]).end(), finished)
 
     def memory(self) -> Iterator[Mapping[str, Published]]:
         return self.published.everything()
 
-    def remember(self, published: Mapping[str, Published]) -> None:
-        with passing_faults():
-            self.published.note(published)
+    def remember(self, memory: Iterable[Mapping[str, Published]]) -> None:
+        with transient_errors():
+            for part in memory:
+                self.published.note(part)
 
     def reader(self, topics: Sequence[str], holder: str | None = None) -> LogReader:
         return LogReader(self.db, self.id, topics, holder)
 
     @contextmanager
     def exclusive(self, task: str) -> Iterator[None]:
-        from filelock import FileLock
-
         with FileLock(self.settings.home / f"{task}.lock"):
             yield
 
@@ -109,7 +102,7 @@ class EmbeddedLog(Topics):
         """A topic here is only a name on its records."""
 
     def existing(self) -> list[str]:
-        with passing_faults():
+        with transient_errors():
             return list(filter(self.names.has, topics_in(self.db)))
 
     def empty(self, topics: Sequence[str]) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from stream.database import transaction
 from stream.topics.embedded.tables import (
     last_seq,
-    passing_faults,
     position_of,
     select_records,
+    transient_errors,
     trimmed_through,
     wait_for,
 )
@@ -22,13 +22,13 @@ class LogReader(Reader):
         self._keys = {topic: f"{log_id}/{topic}" for topic in topics}
         self._holder = holder
         if holder:
-            with passing_faults():
+            with transient_errors():
                 db.executemany(
                     "INSERT OR IGNORE INTO log_positions VALUES (?, ?, 0)", [(t, holder) for t in topics]
                 )
 
     def read(self, position: Position, limit: int = 500, wait: float = 0) -> Batch:
-        with passing_faults():
+        with transient_errors():
             start = self._within_log(position)
             records = wait_for(lambda: self._select(start, limit), wait)
             # Asked after reading, since records may be trimmed at any moment.
@@ -41,13 +41,13 @@ class LogReader(Reader):
         )
 
     def end(self) -> Position:
-        with passing_faults():
+        with transient_errors():
             return dict.fromkeys(self._keys.values(), last_seq(self._db))
 
     def release(self, position: Position) -> None:
         if not self._holder:
             return
-        with passing_faults():
+        with transient_errors():
             moved = [
                 (topic, self._holder, position[key])
                 for topic, key in self._keys.items()

@@ -3,16 +3,14 @@
 import shutil
 import sqlite3
 import time
-from typing import TYPE_CHECKING
 
 from stream.database import transaction
 from stream.home.clock import HomeClock
 from stream.records.names import TopicNames
+from stream.settings import Settings
+from stream.terminal import spell_size
 from stream.topics.embedded.tables import delete_through, finished_through, last_seq, topics_in
 from stream.topics.limits import retention
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
 
 #: Trimming starts at this share of the cap, so that polling pauses only for unread records.
 _TRIM_FROM = 0.8
@@ -29,7 +27,7 @@ _FUTURE_SECONDS = 3 * 86_400
 
 class Space:
     def __init__(
-        self, db: sqlite3.Connection, names: TopicNames, settings: "Settings", clock: HomeClock
+        self, db: sqlite3.Connection, names: TopicNames, settings: Settings, clock: HomeClock
     ) -> None:
         self._clock = clock
         self._db = db
@@ -48,7 +46,7 @@ class Space:
             return f"the embedded log cannot be written: {error}"
         if self.used_bytes() >= self._settings.log_max_size:
             return (
-                f"the embedded log is at its cap of {self._settings.log_max_size.human_readable()}"
+                f"the embedded log is at its cap of {spell_size(self._settings.log_max_size)}"
                 " (log_max_size) with records that wait to be tagged, archived, replayed or sent to Kafka"
             )
         if self._disk_is_short(1):
@@ -62,7 +60,7 @@ class Space:
 
     def trim(self) -> None:
         """Drop read records that are too old, then, while room is short, the least missed."""
-        for topic in self._topics_by_worth():
+        for topic in self._topics_in_trimming_order():
             if (kept := retention(self._names, topic, self._settings.topic_retention)) is None:
                 continue
             self._mend_future_stamps(topic)
@@ -76,10 +74,7 @@ class Space:
     def _mend_future_stamps(self, topic: str) -> None:
         """Records written while the clock was far ahead would hold up all those behind them."""
         now = self._clock.stamp()
-        query = "SELECT written FROM log_records WHERE topic = ? ORDER BY seq LIMIT 1"
-        if any(
-            written > now + _FUTURE_SECONDS for (written,) in self._db.execute(query, (topic,)).fetchall()
-        ):
+        if (self._oldest_stamp(topic) or now) > now + _FUTURE_SECONDS:
             with transaction(self._db):
                 update = "UPDATE log_records SET written = ?1 WHERE topic = ?2 AND written > ?1"
                 self._db.execute(update, (now, topic))
@@ -91,12 +86,13 @@ class Space:
         fresh = self._clock.stamp() - _EVENT_GRACE_SECONDS
         if self.used_bytes() > _OVERFULL * self._settings.log_max_size or self._disk_is_short(1):
             return fresh
-        oldest_article = self._db.execute(
-            "SELECT written FROM log_records WHERE topic = ? ORDER BY seq LIMIT 1", (self._names.articles,)
-        ).fetchone()
-        return float(min([fresh, *(oldest_article or ())]))
+        return min(fresh, self._oldest_stamp(self._names.articles) or fresh)
 
-    def _topics_by_worth(self) -> list[str]:
+    def _oldest_stamp(self, topic: str) -> float | None:
+        query = "SELECT written FROM log_records WHERE topic = ? ORDER BY seq LIMIT 1"
+        return next((written for (written,) in self._db.execute(query, (topic,)).fetchall()), None)
+
+    def _topics_in_trimming_order(self) -> list[str]:
         """Pages that have been tagged, then the sector topics' copies, then the rest."""
         # Under another prefix the names mean nothing to us, and unread articles would look read.
         ours = filter(self._names.has, topics_in(self._db))

@@ -9,7 +9,7 @@ import msgspec
 
 from stream.database import transaction
 from stream.records.message import Headers, Record
-from stream.topics.interface import BATCH_BYTES, TopicsError
+from stream.topics.interface import TopicsError, batches
 from stream.topics.published import TABLE
 
 MIGRATIONS = (
@@ -58,16 +58,12 @@ _decode_headers = msgspec.msgpack.Decoder(Headers).decode
 
 def select_records(db: sqlite3.Connection, topic: str, after: int, limit: int) -> list[Record]:
     query = "SELECT seq, key, headers, value FROM log_records WHERE topic = ? AND seq > ? ORDER BY seq"
-    records: list[Record] = []
-    size = 0
     with closing(db.execute(query, (topic, after))) as rows:
-        for seq, key, headers, value in rows:
-            headers = _decode_headers(headers) if headers else ()
-            records.append(Record(topic, key, value, headers, partition=0, offset=seq))
-            size += len(value or b"")
-            if len(records) >= limit or size >= BATCH_BYTES:
-                break
-    return records
+        records = (
+            Record(topic, key, value, _decode_headers(headers) if headers else (), partition=0, offset=seq)
+            for seq, key, headers, value in rows
+        )
+        return next(batches(records, limit), [])
 
 
 def position_of(db: sqlite3.Connection, topic: str, holder: str) -> int:
@@ -95,10 +91,9 @@ def finished_through(db: sqlite3.Connection, articles: str) -> int:
 
 
 def topics_in(db: sqlite3.Connection) -> list[str]:
-    topics = [""]
-    while topic := db.execute("SELECT min(topic) FROM log_records WHERE topic > ?", topics[-1:]).fetchone()[
-        0
-    ]:
+    """One step in the index for each, where `SELECT DISTINCT` might walk every record."""
+    topics, query = [""], "SELECT min(topic) FROM log_records WHERE topic > ?"
+    while topic := db.execute(query, topics[-1:]).fetchone()[0]:
         topics.append(topic)
     return topics[1:]
 
@@ -116,7 +111,7 @@ def wait_for(look: Callable[[], list[Record]], seconds: float) -> list[Record]:
 
 
 @contextmanager
-def passing_faults() -> Iterator[None]:
+def transient_errors() -> Iterator[None]:
     """A full disk or a lock held too long is worth another try; a damaged file is not."""
     try:
         yield

@@ -9,18 +9,16 @@ import re
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from kafka import errors
 
 from classifier.errors import InputError, SectorwireError
 from stream.background import in_background
+from stream.settings import Settings
 from stream.tls import client_context
 from stream.topics.interface import TopicsError
 from stream.topics.kafka.patches import FirstConnections, close_at_once
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
 
 T = TypeVar("T")
 
@@ -49,7 +47,6 @@ def guarded(call: Callable[[], T], seconds: float = CALL_SECONDS) -> T:
 
 def drop(client: Any) -> None:
     """Close a client in any state, without waiting long."""
-
     if client is not None:
         with suppress(SectorwireError):
             guarded(lambda: close_at_once(client), _CLOSE_SECONDS)
@@ -58,7 +55,7 @@ def drop(client: Any) -> None:
 class Connector:
     """Opens clients with the settings' address and credentials."""
 
-    def __init__(self, settings: "Settings") -> None:
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._servers = _servers(settings.kafka or "")
         self._options = {
@@ -120,7 +117,7 @@ def _servers(text: str) -> list[str]:
     return servers
 
 
-def _security(settings: "Settings") -> dict[str, object]:
+def _security(settings: Settings) -> dict[str, object]:
     protocol = settings.kafka_security_protocol
     options: dict[str, object] = {"security_protocol": protocol}
     if "SASL" in protocol:
@@ -138,7 +135,7 @@ def _security(settings: "Settings") -> dict[str, object]:
     return options
 
 
-def _tls(settings: "Settings") -> ssl.SSLContext:
+def _tls(settings: Settings) -> ssl.SSLContext:
     names = "kafka_ca_file"
     try:
         context = client_context(settings.kafka_ca_file)

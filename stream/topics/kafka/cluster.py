@@ -4,21 +4,19 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from kafka import KafkaAdminClient, TopicPartition, errors
 from kafka.admin import ConfigResource, MemberToRemove, OffsetSpec
 
 from classifier.errors import InputError, SectorwireError
-from stream.kept_settings import keep_cluster, knows_cluster
 from stream.records.names import TopicNames
+from stream.settings import Settings
 from stream.topics.interface import TopicsError
 from stream.topics.kafka.clients import CALL_SECONDS, Connector, drop, guarded
 from stream.topics.kafka.creation import create_topics
 from stream.topics.limits import usual_max_bytes
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
+from stream.topics.place import keep_cluster, knows_cluster
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -29,7 +27,7 @@ _KAFKA_DEFAULT_MAX_BYTES = 2**20
 
 
 class Cluster:
-    def __init__(self, settings: "Settings", *, visiting: bool = False) -> None:
+    def __init__(self, settings: Settings, *, visiting: bool = False) -> None:
         self.settings = settings
         self.names = TopicNames(settings.topic_prefix)
         self.group = f"{self.names.prefix}.tag"

@@ -12,11 +12,11 @@ from kafka import OffsetAndMetadata, TopicPartition
 from kafka.structs import MemberState
 
 from classifier.errors import SectorwireError
-from stream.topics.embedded.tables import passing_faults
-from stream.topics.interface import Consumer, Message, Published, Record, TopicsError
+from stream.topics.embedded.tables import transient_errors
+from stream.topics.interface import Consumer, Message, Published, Record, TopicsError, batches
 from stream.topics.kafka.clients import CALL_SECONDS, drop, guarded
 from stream.topics.kafka.cluster import Cluster
-from stream.topics.kafka.fetching import fetch, leading, open_consumer
+from stream.topics.kafka.fetching import fetch, open_consumer
 from stream.topics.kafka.published import PublishedIndex, memory_messages
 from stream.topics.kafka.transactions import Transactor
 from stream.topics.worker_id import WorkerId
@@ -67,14 +67,14 @@ class GroupConsumer(Consumer):
             return records
 
     def recall(self, ids: Collection[str]) -> dict[str, Published]:
-        with passing_faults():
+        with transient_errors():
             return self._index.table.recall(ids)
 
     def commit(
         self, done: Sequence[Record], outputs: Sequence[Message], published: Mapping[str, Published] = {}
     ) -> None:
         memory = memory_messages(self._cluster.names.published, published)
-        with self._ending_session_on_failure(), passing_faults():
+        with self._ending_session_on_failure(), transient_errors():
             if not self._session:
                 raise TopicsError("the connection to Kafka was lost after the batch was read")
             self._session.commit(done, [*outputs, *memory])
@@ -140,7 +140,7 @@ class _Session:
         if not self._waiting and self._fetched != self._committed:
             # Pass markers and aborted records, which would count as lag for ever.
             self.commit([], [])
-        return leading(self._waiting, limit)
+        return next(batches(self._waiting, limit), [])
 
     def commit(self, done: Sequence[Record], outputs: Sequence[Message]) -> None:
         for record in done:

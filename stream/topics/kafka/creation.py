@@ -2,17 +2,15 @@
 
 import logging
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kafka import errors
 
 from classifier.errors import InputError
 from stream.records.names import TopicNames
+from stream.settings import Settings
 from stream.topics.kafka.clients import CALL_SECONDS
 from stream.topics.limits import retention
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +26,7 @@ _GIVEN_UP = (
 _REFUSALS = errors.PolicyViolationError, errors.InvalidConfigurationError, errors.InvalidRequestError
 
 
-def create_topics(admin: Any, settings: "Settings", topics: list[str]) -> dict[str, int]:
+def create_topics(admin: Any, settings: Settings, topics: list[str]) -> dict[str, int]:
     """Gives the `max.message.bytes` of those that were created with it."""
     if not settings.kafka_create_topics:
         raise InputError(f"kafka_create_topics is off, and Kafka lacks {', '.join(topics)}")
@@ -55,7 +53,7 @@ def create_topics(admin: Any, settings: "Settings", topics: list[str]) -> dict[s
     return sizes
 
 
-def _shape(settings: "Settings", topic: str, replicas: int) -> dict[str, Any]:
+def _shape(settings: Settings, topic: str, replicas: int) -> dict[str, Any]:
     names = TopicNames(settings.topic_prefix)
     kept = retention(names, topic, settings.topic_retention)
     configs = {
@@ -69,7 +67,7 @@ def _shape(settings: "Settings", topic: str, replicas: int) -> dict[str, Any]:
         "min.insync.replicas": 2 if replicas >= 3 else 1,
     }
     # These carry little, and there may be a thousand watches.
-    is_small = topic in (names.published, names.watches) or topic.startswith(names.watch(""))
+    is_small = topic in (names.published, names.watches) or names.is_watch(topic)
     return {
         "num_partitions": 1 if is_small else settings.kafka_partitions,
         "replication_factor": replicas,

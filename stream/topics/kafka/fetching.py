@@ -1,6 +1,5 @@
 """Fetching committed records, for workers and readers alike."""
 
-from collections import deque
 from typing import Any
 
 from kafka import KafkaConsumer
@@ -40,14 +39,3 @@ def fetch(consumer: Any, wait: float) -> list[Record]:
         for records in consumer.poll(int(wait * 1000), _EVERYTHING).values()
         for r in records
     ]
-
-
-def leading(records: deque[Record], limit: int) -> list[Record]:
-    batch: list[Record] = []
-    size = 0
-    for record in records:
-        if len(batch) >= limit or size >= BATCH_BYTES:
-            break
-        batch.append(record)
-        size += len(record.value or b"")
-    return batch

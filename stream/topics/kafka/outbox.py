@@ -1,19 +1,22 @@
 """Moving articles from the embedded log to Kafka, each once."""
 
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
 
 from kafka import OffsetAndMetadata, TopicPartition
 
 from stream.database import transaction
+from stream.settings import Settings
 from stream.topics.embedded.log import EmbeddedLog
-from stream.topics.embedded.tables import WORKERS, delete_through, passing_faults, position_of, select_records
+from stream.topics.embedded.tables import (
+    WORKERS,
+    delete_through,
+    position_of,
+    select_records,
+    transient_errors,
+)
 from stream.topics.interface import Closing, Message, Record
 from stream.topics.kafka.topics import KafkaTopics
 from stream.topics.kafka.transactions import Transactor
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
 
 _BATCH = 1000
 
@@ -21,12 +24,12 @@ _BATCH = 1000
 class Outbox(Closing):
     """Commits its position with the articles, then deletes them. After a failure, open a new one."""
 
-    def __init__(self, log: EmbeddedLog, settings: "Settings") -> None:
+    def __init__(self, log: EmbeddedLog, settings: Settings) -> None:
         self._log = log
         self._topic = log.names.articles
         self._name = f"{log.names.prefix}.relay.{log.id}"
         self._mark = TopicPartition(self._topic, 0)
-        with ExitStack() as exits, passing_faults():
+        with ExitStack() as exits, transient_errors():
             self._kafka = exits.enter_context(KafkaTopics(settings))
             self._kafka.ensure([self._topic, log.names.dead])
             self._transactor = Transactor(self._kafka.cluster, self._name)
@@ -37,7 +40,7 @@ class Outbox(Closing):
 
     def forward(self) -> list[Message]:
         """Send the oldest articles, and give what was sent."""
-        with passing_faults():
+        with transient_errors():
             if not (records := select_records(self._log.db, self._topic, 0, _BATCH)):
                 return []
             messages = [self._fitted(record) for record in records]

@@ -10,7 +10,7 @@ import msgspec
 
 from stream.database import open_database, transaction
 from stream.records.message import Message
-from stream.topics.embedded.tables import passing_faults
+from stream.topics.embedded.tables import transient_errors
 from stream.topics.interface import Closing, Position, Published
 from stream.topics.kafka.cluster import Cluster
 from stream.topics.kafka.reader import KafkaReader
@@ -38,7 +38,7 @@ class PublishedIndex(Closing):
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        with passing_faults():
+        with transient_errors():
             self._db = open_database(cluster.settings.home / "published.db", "published", _MIGRATIONS)
         # What a power cut takes is read again, since the position goes with it.
         self._db.execute("PRAGMA synchronous = NORMAL")
@@ -46,7 +46,7 @@ class PublishedIndex(Closing):
 
     def catch_up(self) -> None:
         """Afterwards it holds every entry that had been committed before."""
-        with passing_faults(), KafkaReader(self._cluster, [self._cluster.names.published]) as reader:
+        with transient_errors(), KafkaReader(self._cluster, [self._cluster.names.published]) as reader:
             end = reader.end()
             position = json.loads(self._db.execute("SELECT position FROM followed").fetchone()[0])
             if position and position.keys().isdisjoint(end):

@@ -9,10 +9,10 @@ from kafka import TopicPartition
 
 from classifier.errors import SectorwireError
 from stream.records.message import Record
-from stream.topics.interface import Batch, Position, Reader, TopicsError
+from stream.topics.interface import Batch, Position, Reader, TopicsError, batches
 from stream.topics.kafka.clients import CALL_SECONDS, drop, guarded
 from stream.topics.kafka.cluster import Cluster
-from stream.topics.kafka.fetching import fetch, leading, open_consumer
+from stream.topics.kafka.fetching import fetch, open_consumer
 
 
 class KafkaReader(Reader):
@@ -36,7 +36,7 @@ class KafkaReader(Reader):
         except SectorwireError:
             self.close()
             raise
-        records = leading(self._waiting, limit)
+        records = next(batches(self._waiting, limit), [])
         for record in records:
             self._waiting.popleft()
             self._at[self._key_of(record)] = record.offset + 1

@@ -2,11 +2,10 @@
 
 import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
-from stream.kept_settings import keep_settings
+from stream.settings import Settings
 from stream.topics.embedded.log import EmbeddedLog
 from stream.topics.interface import Backlog, Message, Position, Published, Topics, TopicsError
 from stream.topics.kafka.cluster import Cluster
@@ -14,9 +13,7 @@ from stream.topics.kafka.consumer import GroupConsumer, untagged
 from stream.topics.kafka.published import PublishedIndex, memory_messages
 from stream.topics.kafka.reader import KafkaReader
 from stream.topics.kafka.transactions import Transactor
-
-if TYPE_CHECKING:
-    from stream.settings import Settings
+from stream.topics.place import keep_settings
 
 #: Kafka forgets a producer that is idle for long, and would refuse its next transaction.
 _IDLE_SECONDS = 300
@@ -25,7 +22,7 @@ _IDLE_SECONDS = 300
 class KafkaTopics(Topics):
     backend = "kafka"
 
-    def __init__(self, settings: "Settings", *, visiting: bool = False) -> None:
+    def __init__(self, settings: Settings, *, visiting: bool = False) -> None:
         if not visiting:
             keep_settings(settings)
         self.cluster = Cluster(settings, visiting=visiting)
@@ -69,8 +66,12 @@ class KafkaTopics(Topics):
             index.catch_up()
             yield from index.table.everything()
 
-    def remember(self, published: Mapping[str, Published]) -> None:
-        self.publish(memory_messages(self.names.published, published))
+    def remember(self, memory: Iterable[Mapping[str, Published]]) -> None:
+        # The events of an earlier release are noted only while the memory's topic is empty.
+        with PublishedIndex(self.cluster) as index:
+            index.catch_up()
+        for part in memory:
+            self.publish(memory_messages(self.names.published, part))
 
     def reader(self, topics: Sequence[str], holder: str | None = None) -> KafkaReader:
         return KafkaReader(self.cluster, topics)

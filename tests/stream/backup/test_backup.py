@@ -17,11 +17,12 @@ from stream.backup.manifest import MANIFEST
 from stream.backup.restoring import check_backup, restore_backup
 from stream.backup.taking import back_up
 from stream.database import open_database
-from stream.kept_settings import change_settings
 from stream.models.store import ModelStore
 from stream.rebuild.evidence import Evidence
 from stream.settings import load_settings
+from stream.settings.kept import change_settings
 from stream.topics import open_topics
+from tests.support.command import sectorwire
 from tests.support.events import event, publish
 
 
@@ -188,6 +189,10 @@ def test_a_restored_home_is_run_as_the_old_one_was(settings, fresh, tmp_path):
     change_settings(settings.home, {"archive_retention": "900d"})
     restore_backup(fresh, back_up(settings, tmp_path)[0])
     assert load_settings(home=fresh.home).archive_retention.days == 900
+
+
+def test_a_small_backup_is_shown_in_its_own_unit(settings, tmp_path):
+    assert " KiB)" in sectorwire("backup", tmp_path, "--home", settings.home).stdout
 
 
 def test_a_backup_that_a_browser_has_unzipped_restores(file, fresh):

@@ -16,8 +16,8 @@ from stream.feeds.parsing.entries import Document, Entry
 from stream.feeds.schedule import DAY, HOUR
 from stream.feeds.subscriptions import Subscriptions, new_feed
 from stream.home.clock import HomeClock
-from stream.kept_settings import change_settings
 from stream.settings import load_settings
+from stream.settings.kept import change_settings
 from tests.support.farm import Farm
 from tests.support.polling import Home, story
 from tests.support.web import Reply, redirect, rss

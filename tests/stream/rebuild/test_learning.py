@@ -13,7 +13,6 @@ from classifier.starter.sources import starter_briefs
 from stream.archive import correct, open_archive
 from stream.archive.removal import purge
 from stream.home.clock import HomeClock
-from stream.home.memory import changing_memory
 from stream.models.pipelines import fetch_pipeline
 from stream.rebuild import collecting, job, promotion
 from stream.rebuild.batches import decide
@@ -24,6 +23,7 @@ from stream.records.event import FeedRef
 from stream.records.fiction import DEMO_PATH
 from stream.records.label import withdrawal_message
 from stream.settings import load_settings
+from stream.settings.kept import changing_kept
 from stream.topics import open_topics
 from tests.support import corpora
 from tests.support.learning import FIVE, NAME_ONLY, THREE, Home, about, scrambled
@@ -218,7 +218,7 @@ def test_a_rebuild_by_hand_keeps_the_operators_table(home, tmp_path):
     home.settings = load_settings(home=home.settings.home, rebuild_spacy="none")
     assert (home.rebuild().result, home.sectors_by_name("Quillon")) == ("unchanged", {"media"})
 
-    with changing_memory(home.settings.home) as memory:  # As the first release left it.
+    with changing_kept(home.settings.home) as memory:  # As the first release left it.
         del memory.settings["companies_file"]
     home.settings = load_settings(home=home.settings.home)
     with pytest.raises(InputError, match="Give companies_file once"):

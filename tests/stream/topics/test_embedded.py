@@ -166,11 +166,11 @@ def on_day(tmp_path, monkeypatch):
 
     def on_day(day):
         clock = functools.partial(HomeClock, machine=lambda: start + day * 86_400)
-        for module in "topics.embedded.log", "topics.published", "kept_settings":
+        for module in "topics.embedded.log", "topics.published", "topics.place":
             monkeypatch.setattr(f"stream.{module}.HomeClock", clock)
         with open_log(tmp_path) as log:
             log.publish([Message("news.tagged", b"%d" % day, b"")])
-            log.remember({str(day): Published()})
+            log.remember([{str(day): Published()}])
             log.space.trim()
             return kept(log, "news.tagged"), sorted(int(id) for part in log.memory() for id in part)
 

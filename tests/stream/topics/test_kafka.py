@@ -18,7 +18,8 @@ from kafka.admin import ConfigResource
 from classifier.errors import InputError
 from stream.daemon import Daemon
 from stream.topics import Message, TopicNames, TopicsError, open_topics
-from stream.topics.embedded.log import EmbeddedLog, log_path
+from stream.topics.embedded.log import EmbeddedLog
+from stream.topics.place import log_path
 from stream.topics.relay import drain_outbox, relaying
 from stream.worker.dead import replay, waiting_letters
 from stream.worker.loop import drain

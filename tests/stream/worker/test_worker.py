@@ -96,6 +96,16 @@ def test_a_repeat_is_dropped_and_a_better_copy_is_a_revision(backend):
     ]
 
 
+def test_an_event_too_large_for_its_topic_is_one_dead_letter_however_often_it_comes(tmp_path, monkeypatch):
+    with open_topics(settings := own_settings(tmp_path)) as topics, Worker(Daemon("tag", settings)) as worker:
+        monkeypatch.setattr(worker.topics, "max_bytes", lambda topic: 500 if "tagged" in topic else 2**20)
+        for _ in range(2):
+            topics.publish([article_message(topics.names, 1)])
+            assert worker.drain() == 1
+        (letter,) = read(topics, topics.names.tagged, topics.names.dead)
+    assert decode_dead_letter(letter.value).cause == "too_large"
+
+
 def test_a_worker_that_falls_back_from_a_damaged_model_says_so(tmp_path):
     settings = own_settings(tmp_path)
     store = ModelStore(settings.model_store_url)

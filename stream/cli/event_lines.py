@@ -1,15 +1,28 @@
-"""An event as one line in a terminal."""
+"""Printing each event as one line, for `run` and `tail`."""
 
+from typing import TYPE_CHECKING
+
+import msgspec
 import typer
 
 from stream.records.event import Event
 from stream.records.statement import statement
-from stream.terminal import printable
+from stream.terminal import print_json, printable
+
+if TYPE_CHECKING:
+    from stream.topics.following import Show
 
 _SHOWN_SALIENCE = 0.3
 
 
-def print_event_line(event: Event) -> None:
+def event_printer(json: bool) -> "Show":
+    if json:
+        # As it was published, with any fields that a later release has added.
+        return lambda _, record: print_json(msgspec.Raw(record.replace(b"\n", b" ")))
+    return lambda event, _: _print_for_people(event)
+
+
+def _print_for_people(event: Event) -> None:
     """Time, headline, sectors, and who did what, or else the companies."""
     ids = [sector.id for sector in event.sectors]
     finest = [id for id in ids if not any(other.startswith(f"{id}.") for other in ids)]

@@ -1,9 +1,6 @@
-"""Every setting. The command line outranks variables, then come the TOML file and what the home keeps."""
+"""Every setting, with its default, its limits and its spelling."""
 
-import difflib
-import os
 import re
-import tomllib
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
@@ -14,21 +11,6 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ByteSize, Field
 
 from classifier.errors import InputError
 from stream.durations import parse_duration, spell_duration
-from stream.home.memory import Memory, read_memory, upgrade_home
-
-#: A home keeps these, because a command that went by another value would lose or mix up what it stores.
-KEPT = (
-    "kafka",
-    "topic_prefix",
-    "topic_retention",
-    "log_max_size",
-    "model_store",
-    "models_kept",
-    "promote",
-    "companies_file",
-    "evidence_half_life",
-    "archive_retention",
-)
 
 
 def _not_zero(time: timedelta) -> timedelta:
@@ -141,22 +123,6 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         return self.model_store or str(self.home / "models")
 
 
-def load_settings(config: Path | None = None, **overrides: object) -> Settings:
-    """Merge the command line's values, the environment and the file. The home fills in what they omit."""
-    values = _read_file(config) if config else {}
-    values |= _read_variables()
-    values |= {name: value for name, value in overrides.items() if value is not None}
-    upgrade_home(home := checked(values).home)
-    own = own_settings(read_memory(home))
-    return Settings.model_construct(set(values), **dict(checked(given_values(own) | values)))
-
-
-def own_settings(memory: Memory) -> Settings:
-    """What a home keeps, and the defaults."""
-    kept = memory.assumed | memory.settings
-    return checked({name: kept[name] for name in KEPT if kept.get(name) is not None})
-
-
 def setting_name(typed: str) -> str:
     return re.sub("^sectorwire_", "", typed.lower().replace("-", "_"))
 
@@ -183,33 +149,3 @@ def checked(values: Mapping[str, Any]) -> Settings:
         # Pydantic's own text repeats the value, which may be a password.
         causes = (f"setting {e['loc'][0]}: {e['msg'].removeprefix('Value error, ')}" for e in error.errors())
         raise InputError("; ".join(causes)) from None
-
-
-def _read_variables() -> dict[str, str]:
-    values = {}
-    for variable, value in os.environ.items():
-        before, _, name = variable.lower().partition("sectorwire_")
-        if before:
-            continue
-        if name in Settings.model_fields:
-            values[name] = value
-        # Only near misses, since Kubernetes and scripts set variables of their own with this prefix.
-        elif near := difflib.get_close_matches(name, Settings.model_fields, 1, 0.8):
-            raise InputError(f"there is no setting {variable}; did you mean SECTORWIRE_{near[0].upper()}?")
-    return {name: value for name, value in values.items() if value}
-
-
-def _read_file(path: Path) -> dict[str, Any]:
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
-    values = {setting_name(key): v for key, v in table.items()}
-    for name in values.keys() - Settings.model_fields.keys():
-        near = difflib.get_close_matches(name, Settings.model_fields, 1)
-        raise InputError(
-            f"{path}: there is no setting {name}" + (f"; did you mean {near[0]}?" if near else "")
-        )
-    for name in (name for name, value in values.items() if isinstance(value, str) and "\0" in value):
-        raise InputError(f"{path}: {name} has a NUL character")
-    return values

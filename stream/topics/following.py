@@ -12,8 +12,7 @@ from classifier.errors import InputError
 from stream.home.files import make_home, read_json, write_json
 from stream.records.decoding import decode_json
 from stream.records.event import Event
-from stream.topics import Position, Topics, TopicsError
-from stream.topics.interface import Closing
+from stream.topics.interface import Closing, Position, Topics, TopicsError
 
 log = logging.getLogger(__name__)
 

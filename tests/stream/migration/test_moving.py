@@ -6,10 +6,10 @@ import pytest
 from filelock import FileLock
 
 from classifier.errors import InputError
-from stream import moving
 from stream.archive import catch_up, open_archive
 from stream.archive.removal import purge
-from stream.moving import move_home
+from stream.migration import moving
+from stream.migration.moving import move_home
 from stream.records.article import Article, encode_article
 from stream.records.label import Label, label_message, withdrawal_message
 from stream.settings import load_settings
@@ -24,8 +24,7 @@ from tests.support.web import Site
 
 
 def keys(topics, topic):
-    with topics.reader([topic]) as reader:
-        return Counter(record.key.decode() for record in reader.until_end() if record.value)
+    return Counter(record.key.decode() for record in topics.read_all(topic) if record.value)
 
 
 def work(home, tagged, untagged):
@@ -52,6 +51,7 @@ def test_a_move_carries_everything_once_each_way_even_if_it_was_cut_short(kafka,
         drain(start)
         catch_up(archive, topics)
         purge(archive, topics, "unwanted.example")
+        topics.publish([Message(topics.names.watch("mine"), key, b"{}") for key in (b"purged", b"article-0")])
     work(home, [0, 1], [2])
 
     with monkeypatch.context() as crash, pytest.raises(ZeroDivisionError):
@@ -69,6 +69,7 @@ def test_a_move_carries_everything_once_each_way_even_if_it_was_cut_short(kafka,
     with open_topics(load_settings(home=home)) as topics:
         assert keys(topics, topics.names.tagged) == {f"article-{n}": 1 for n in range(4)}
         assert keys(topics, topics.names.labels) == {"article-1": 1, "article-3": 1}
+        assert keys(topics, topics.names.watch("mine")) == {"article-0": 1}
         topics.publish([withdrawal_message(topics.names, "article-1")])
 
     move_home(load_settings(home=home), None, "back")
@@ -93,6 +94,17 @@ def test_the_first_run_with_kafka_moves_the_home_and_no_later_command_needs_tell
     with open_topics(load_settings()) as topics:
         assert topics.backend == "kafka"
         assert keys(topics, "first-run.tagged").total() == 3
+
+
+def test_events_of_the_first_release_stay_remembered_when_the_log_brings_others(kafka, tmp_path):
+    start = own_settings(tmp_path / "home")
+    with open_topics(start) as log:
+        log.publish([article_message(log.names, 1)])
+        drain(start)
+    with open_topics(start.model_copy(update={"kafka": kafka}), visiting=True) as topics:
+        topics.publish([Message(topics.names.tagged, b"earlier", b"{}")])
+        move_home(start, kafka, start.topic_prefix)
+        assert {id for part in topics.memory() for id in part} == {"earlier", "article-1"}
 
 
 def test_a_home_in_use_does_not_move(tmp_path):

@@ -1,20 +1,12 @@
-import json
-import shutil
-import sqlite3
-from contextlib import closing
-from pathlib import Path
-
 import pytest
 
 from classifier.errors import InputError
 from deploy.dev_kafka import free_port
-from stream.home.memory import changing_memory
 from stream.settings import load_settings
+from stream.settings.kept import changing_kept
 from stream.topics import TopicsError, open_topics
 from tests.support.command import json_lines, sectorwire
 from tests.support.faults_pages import article_message
-
-RELEASED = Path(__file__).parents[1] / "formats" / "samples" / "0.1.0" / "home"
 
 
 def use(**given):
@@ -55,8 +47,8 @@ def test_a_command_that_contradicts_the_home_is_refused_and_changes_nothing(othe
 
 
 def test_a_first_retention_is_refused_only_if_it_would_remove_articles():
-    with changing_memory(use().home) as memory:
-        memory.since -= 100 * 86_400
+    with changing_kept(use().home) as kept:
+        kept.since -= 100 * 86_400
     with pytest.raises(InputError, match="archive_retention 365d, not 30d"):
         use(archive_retention="30d")
     assert use(archive_retention="180d").archive_retention.days == 180
@@ -82,35 +74,7 @@ def test_a_mistyped_broker_can_be_put_right_and_a_cluster_has_many_addresses(kaf
     assert use().kafka == kafka
     home = use(kafka=f"{kafka},{kafka}").home
 
-    with changing_memory(home) as memory:
-        memory.cluster = "another"
+    with changing_kept(home) as kept:
+        kept.cluster = "another"
     with pytest.raises(InputError, match="on another Kafka cluster"):
         use(kafka=kafka)
-
-
-@pytest.fixture
-def released(tmp_path):
-    """Gives a home of release 0.1 whose archive has this state."""
-
-    def released(**state):
-        home = shutil.copytree(RELEASED, tmp_path / "default-home")
-        with closing(sqlite3.connect(home / "archive.db")) as db, db:
-            db.execute("DELETE FROM state WHERE name GLOB '*_days'")
-            db.executemany("REPLACE INTO state VALUES (?, ?)", state.items())
-
-    return released
-
-
-def test_a_released_home_keeps_its_log_and_its_retention_until_one_is_given(released):
-    released(archive_retention_days=900)
-    with pytest.raises(InputError, match="in the embedded log"):
-        use(kafka=f"127.0.0.1:{free_port()}")
-    assert use().archive_retention.days == 900
-    assert use(archive_retention="900d 6h").archive_retention.seconds == 6 * 3600
-
-
-def test_a_released_home_on_kafka_asks_for_its_servers_once(released, kafka):
-    released(position=json.dumps({"old.prefix.tagged/8JcZ/0": 5}))
-    assert "Give --kafka once" in sectorwire("export", "-", check=False).stderr
-    use(kafka=kafka)
-    assert (use().kafka, use().topic_prefix) == (kafka, "old.prefix")

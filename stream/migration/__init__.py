@@ -1,0 +1,1 @@
+"""Taking a home from an earlier release, or to other topics."""
