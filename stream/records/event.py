@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from classifier.results import ActivityTag, CompanyTag, Probability, SectorTag
+from stream.records.decoding import decode_json, put_in_utc
 
 Status = Literal["tagged", "no_sector", "other_language", "no_text"]
 TextSource = Literal["page", "feed", "summary"]
@@ -49,3 +50,10 @@ class Event(Struct, frozen=True, kw_only=True):
     uncertainty: Probability = 0.0
     #: The categories that its feed filed it under.
     categories: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        put_in_utc(self, "published", "first_seen", "tagged")
+
+
+def decode_event(value: bytes) -> Event:
+    return decode_json(value, Event, "an event")

@@ -10,8 +10,7 @@ from filelock import FileLock, Timeout
 
 from classifier.errors import InputError
 from stream.home.files import make_home, read_json, write_json
-from stream.records.decoding import decode_json
-from stream.records.event import Event
+from stream.records.event import Event, decode_event
 from stream.topics.interface import Closing, Position, Topics, TopicsError
 
 log = logging.getLogger(__name__)
@@ -58,7 +57,7 @@ class EventFollower(Closing):
             log.warning("some events had expired before they could be printed")
         for record in batch.records:
             try:
-                event = decode_json(value := record.value or b"", Event, "an event")
+                event = decode_event(value := record.value or b"")
             except InputError as error:
                 log.warning("skipped a record that is %s", error)
                 continue

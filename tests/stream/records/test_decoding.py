@@ -1,12 +1,15 @@
 import json
 from datetime import UTC, datetime
 
+import msgspec
 import pytest
 
 from classifier.errors import InputError
 from stream.records.article import decode_article
 from stream.records.dead import decode_dead_letter
+from stream.records.event import decode_event
 from stream.records.label import decode_label
+from tests.support.events import event
 
 LETTER = {"schema": 1, "article": None, "cause": "crash", "detail": "", "topic": "t", "original": ""}
 LETTER |= {"partition": 0, "offset": 0, "size": 0}
@@ -19,11 +22,12 @@ LETTER |= {"partition": 0, "offset": 0, "size": 0}
         (decode_label, "time"),
         (decode_label, "published"),
         (decode_dead_letter, "failed"),
+        *((decode_event, field) for field in ("published", "first_seen", "tagged")),
     ]
 )
 def read_time(request):
     decode, field = request.param
-    fields = LETTER | {"id": "a", "sectors": []}
+    fields = msgspec.to_builtins(event("a")) | LETTER | {"sectors": []}
     return lambda text: getattr(decode(json.dumps(fields | {field: text}).encode()), field)
 
 
