@@ -15,7 +15,7 @@ import msgspec
 from classifier import Tagger
 from classifier.errors import InputError, SectorwireError
 from stream.daemon.logs import configure_logging
-from stream.models.store import ModelFollower
+from stream.models.follower import ModelFollower
 from stream.records.article import Article, NewerSchemaError, OversizedError, decode_article
 from stream.records.event import Event
 from stream.settings import Settings
