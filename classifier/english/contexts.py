@@ -28,6 +28,12 @@ LEADING_LEGAL_FORMS = frozenset({"PT", "PJSC", "OJSC", "JSC", "PAO", "OAO", "OOO
 #: They are legal forms only before another: "Private Limited", "(Pty) Ltd".
 BEFORE_LEGAL_FORMS = frozenset({"private", "public", "p", "pty", "pvt", "m"})
 
+#: Units of measure that have a capital, and so look like names.
+UNITS = frozenset(
+    [prefix + unit for prefix in "kKMGT" for unit in ("W", "Wh", "Wp", "We", "Hz", "Pa", "bps", "VA", "V", "J")]
+    + "mAh Ah Wh dB mL GB TB MB MMBtu Btu Bcf Tcf Mcf Mt Gt Mtpa MTPA TEU TEUs CO2 CO2e NOx".split()  # noqa: SIM905
+)
+
 #: Domains that are ordinary words unless they are in capitals.
 ACRONYM_DOMAINS = frozenset({"it", "ev", "ai", "pr", "hr", "vc"})
 #: Types that may name their goods after "of".
