@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from classifier.companies.finder import prominence
+from classifier.companies.origins import place_at
 from classifier.english import cues
 from classifier.english import place_words as english
 from classifier.english.words import POSSESSIVES
@@ -75,7 +76,7 @@ def _named(places: Gazetteer, reading: Reading) -> dict[str, float]:
     found: list[tuple[Place, int, int]] = []
     end = 0
     for start in words.where(PLACE_START, _TOKENS):
-        if start >= end and (place := _place(places, words, start)):
+        if start >= end and (place := place_at(places, words, start)):
             end = start + 1 + len(place.rest)
             if place.country or place.kind in _REGION_KINDS:
                 found.append((place, start, end))
@@ -106,25 +107,6 @@ def _owned(reading: Reading, limit: int) -> dict[int, float]:
     return {position: worth for start, end, worth in spans for position in range(start, end)}
 
 
-def _place(places: Gazetteer, words: Words, start: int) -> Place | None:
-    token = words.tokens[start]
-    if token in ("Us", "US") and not _is_the_country(words, start):
-        return None
-    is_capital = words.classes[start] & CAPITAL
-    for place in places.get(words.folded[start].replace(".", ""), ()):
-        if is_capital or (place.kind == "signs" and len(token) > 2 and token not in english.CAPITAL_SIGNS):
-            rest: list[str] = place.rest
-            if not rest or _goes_on_with(words, start + 1, rest):
-                return place
-    return None
-
-
-def _goes_on_with(words: Words, start: int, rest: list[str]) -> bool:
-    end = start + len(rest)
-    following = [word.replace(".", "") for word in words.folded[start:end]]
-    return following == rest and words.classes[end - 1] & CAPITAL != 0
-
-
 def _settle(places: Gazetteer, words: Words, place: Place, start: int, others: list[Place]) -> str:
     """A name such as Jordan or Georgia needs a preposition, or a sure place of the same country."""
     key = place_key(words.tokens[start])
@@ -147,13 +129,6 @@ def _currency_sign(text: str) -> str:
         return ""
     first = min(places)
     return next((prefix for prefix in _SIGN_PREFIXES if text.endswith(prefix, 0, first)), "") + text[first]
-
-
-def _is_the_country(words: Words, position: int) -> bool:
-    """Not the pronoun of "About Us" or "CONTACT US", nor the currency of "US $5m"."""
-    tokens = words.tokens
-    is_sign = tokens[position + 1].startswith("$")
-    return tokens[position] == "US" and tokens[position - 1] not in english.BEFORE_PRONOUN and not is_sign
 
 
 def _is_bought(words: Words, start: int) -> bool:

@@ -111,6 +111,11 @@ class Knowledge(Struct, frozen=True, dict=True):
     def with_name(self, name: str) -> list[Company]:
         return [self.companies[number] for number in dict.fromkeys(s.company for s in self.names.like(name))]
 
+    def with_longer_name(self, key: str) -> list[Company]:
+        """Those whose own name starts with the words of this key."""
+        keys = self._keys_from(f"{key} ")
+        return [c for c in self._owners(keys, len(keys)) if name_key(c.name).startswith(key)]
+
     def with_identifier(self, value: str) -> list[Company]:
         """By ISIN, LEI or the operator's own id. A CIK is a bare number, so it is written `cik=320193`."""
         return self._by_identifier.get(value.upper(), [])

@@ -6,9 +6,9 @@ from typing import Final
 from msgspec import Struct
 
 from classifier.english.place_words import ORDINARY_ENDINGS
+from classifier.english.words import STOP_WORDS
 from classifier.formats.bundled import items, rows
 from classifier.text.tokens import fold, tokenise
-from classifier.text.words import STOP_WORDS
 
 #: The word class of words that open a place's name.
 PLACE_START: Final = 1 << 29

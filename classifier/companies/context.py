@@ -73,11 +73,20 @@ class Surroundings:
             return True
         if before == "(" and tokens[end] == ")":
             return True
+        if tokens[start] in contexts.PLATFORMS and self._is_posted_on(start, end):
+            return True
         if before == contexts.ON:
-            return tokens[start] in contexts.PLATFORMS or tokens[start - 2] in contexts.POSTING
+            return tokens[start - 2] in contexts.POSTING
         for position in range(start - 1, start - 7, -1):
             if classes[position] & SENTENCE_END:
                 break
             if tokens[position] in contexts.CITING and classes[position - 1] & _SOURCE:
                 return True
         return False
+
+    def _is_posted_on(self, start: int, end: int) -> bool:
+        folded = self._folded
+        if folded[start - 1] == contexts.ON or folded[end] in contexts.POSTS:
+            return True
+        places = range(max(start - _LONGEST_GAP - 1, 0), start - 1)
+        return any(folded[n] == contexts.ON and folded[n + 1] in contexts.PERSONAL for n in places)

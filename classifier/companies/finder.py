@@ -13,10 +13,11 @@ from classifier.companies.linking import Linker, text_key
 from classifier.companies.linking import NamedCompany as NamedCompany
 from classifier.companies.mentions import Mention, has_title_case, start_of
 from classifier.companies.naming import PLAUSIBLE, find_mentions
+from classifier.companies.origins import stated_country
 from classifier.companies.recogniser import Recogniser
 from classifier.english import cues
 from classifier.knowledge import Knowledge
-from classifier.places import place_words
+from classifier.places import Gazetteer, gazetteer, place_words
 from classifier.text.tickers import market_words
 from classifier.text.tokens import fold, tokenise
 from classifier.text.words import WordClass, Words
@@ -51,8 +52,8 @@ def cue_classes(knowledge: Knowledge) -> list[WordClass]:
 
 @final
 class CompanyFinder:
-    def __init__(self, knowledge: Knowledge, recogniser: Recogniser) -> None:
-        self._knowledge, self._recogniser = knowledge, recogniser
+    def __init__(self, knowledge: Knowledge, recogniser: Recogniser, places: Gazetteer | None = None) -> None:
+        self._knowledge, self._recogniser, self._places = knowledge, recogniser, places or gazetteer()
         self._descriptors = DescriptorFinder(knowledge.lexicon)
         self._topics = {sector: frozenset(stems) for sector, stems in knowledge.lexicon.topics.items()}
 
@@ -80,8 +81,12 @@ class CompanyFinder:
     ) -> tuple[list[NamedCompany], list[Descriptor]]:
         surroundings, named = Surroundings(words, descriptors), set[int]()
         for mention in mentions:
-            if PLAUSIBLE <= mention.score < 1 and (own := surroundings.descriptor_of(mention)) and own.keys:
-                mention.score = 1.0
+            if mention.score >= PLAUSIBLE:
+                descriptor = surroundings.descriptor_of(mention)
+                if descriptor and descriptor.keys:
+                    mention.score = 1.0
+                if mention.spelling:
+                    mention.country = stated_country(self._places, words, mention, descriptor)
         keys = {text_key([fold(token) for token in tokenise(name)]) for name in proposed}
         companies = Linker(self._knowledge, self._topics, words).link(mentions, keys)
         for company in companies:

@@ -151,7 +151,7 @@ class Linker:
                     self._short_forms.setdefault(text_key(words.folded[best.start : end]), company)
 
     def _known(self, group: _Group) -> Company | None:
-        """A stated ticker wins over the spelling."""
+        """A stated ticker wins over the spelling, and so does a namesake in a stated country."""
         spelling = group.best.spelling
         company = self._knowledge.companies[spelling.company] if spelling else None
         stated = [ticker for mention in group.mentions for ticker in mention.tickers]
@@ -159,6 +159,14 @@ class Linker:
             return listed
         if not (spelling and company):
             return None
+        country = next((mention.country for mention in group.mentions if mention.country), "")
+        if country and company.country not in (None, country) and not spelling.brand:
+            longer = self._knowledge.with_longer_name(group.key)
+            namesakes = [other for other in longer if other.prominent and other.country == country]
+            if len(namesakes) == 1:
+                return namesakes[0]
+            if namesakes and spelling.ambiguous:
+                return None
         is_one_word = " " not in spelling.text
         if stated and company.tickers and any(ticker.mic not in (None, "OTCM") for ticker in stated):
             # It may have a listing that we lack, but a name that others share is more likely another firm's.

@@ -40,6 +40,8 @@ class Mention:
         self.spelling = spelling
         #: The listings that the article states beside it.
         self.tickers: tuple[Ticker, ...] = ()
+        #: The country that the article gives its company, if the spelling is known.
+        self.country = ""
         self.context = NO_CONTEXT
 
 

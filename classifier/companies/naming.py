@@ -6,6 +6,7 @@ from typing import Final
 from classifier.companies.descriptors import Descriptor
 from classifier.companies.known import AMBIGUOUS, BRAND, CLEAR, OBSCURE, KnownName
 from classifier.companies.mentions import Mention, legal_end, name_end_of, start_of
+from classifier.companies.runs import is_personal
 from classifier.companies.spans import Span
 from classifier.companies.stated_tickers import Stated, stated_tickers
 from classifier.english import contexts, cues, figures
@@ -95,17 +96,13 @@ def _mention(words: Words, known: dict[int, KnownName], start: int, end: int, sc
             score = 1.0
     elif name and not _is_part_of(words, name, name_end):
         name = None
-    if not name and name_end == start + 2 and _is_personal(words.classes[start], words.classes[start + 1]):
+    if not name and name_end > start + 1 and is_personal(words, start, name_end):
         score /= 2
     if (with_form := legal_end(words, name_end)) > name_end and score >= PLAUSIBLE:
         score = 1.0
     elif not name and name_end == start + 1 and words.classes[start] & (cues.PLACE | cues.ENDING):
         score /= 2  # "California" or "Group" alone
     return Mention(start, name_end, max(end, with_form), score, name.spelling if name else None)
-
-
-def _is_personal(first: int, last: int) -> bool:
-    return bool(first & cues.GIVEN_NAME and not last & (cues.ENDING | cues.TRADE))
 
 
 def _ends_another_name(words: Words, start: int) -> bool:

@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from classifier.english import cues
-from classifier.english.contexts import UNITS
+from classifier.english.contexts import HONORIFICS, UNITS
 from classifier.text.words import CAPITAL, SENTENCE_END, SHAPES, STOP, Words
 
 # Echoes: how else the article writes a word. People go on by their last word, and firms by their first.
@@ -13,9 +13,10 @@ _ENDS_A_RUN: Final = 8
 
 _HEAD_WITHIN: Final = 8
 #: The recogniser lists its words by frequency. So many of them are everyday ones.
-_EVERYDAY_ROWS: Final = 10_000
+_EVERYDAY_ROWS: Final = 5_000
 _LINKING: Final = cues.LINK | CAPITAL
 _NO_NAME_ALONE: Final = STOP | cues.PLACE
+_NEVER_ALONE: Final = UNITS | HONORIFICS
 _ENDS_A_FIRM: Final = cues.ENDING | cues.TRADE | cues.LEGAL
 
 
@@ -95,11 +96,21 @@ def worth_scoring(words: Words, runs: list[Run], echoes: dict[str, int]) -> list
     return [run for run in runs if run.is_known or not _is_no_company(words, run, echoes, title)]
 
 
+def is_personal(words: Words, start: int, end: int) -> bool:
+    """Whether several words read as a person's name: "Jane Smith" or "Sir John Henry Smith"."""
+    has_given_name = end == start + 2 and words.classes[start] & cues.GIVEN_NAME != 0
+    return (has_given_name or words.tokens[start] in HONORIFICS) and not words.classes[end - 1] & _ENDS_A_FIRM
+
+
 def _is_no_company(words: Words, run: Run, echoes: dict[str, int], title: set[str]) -> bool:
     classes, first, last = words.classes, run.first, run.last
-    if first == last and words.tokens[first] in UNITS:
+    if first == last and words.tokens[first] in _NEVER_ALONE:
         return True
-    if run.is_linked or classes[first - 1] & cues.HEAD or (classes[last + 1] | classes[last + 2]) & cues.LEGAL:
+    if (
+        run.is_linked
+        or classes[first - 1] & cues.HEAD
+        or (classes[last + 1] | classes[last + 2]) & cues.LEGAL
+    ):
         return False
     if first == last and classes[first] & _NO_NAME_ALONE:
         return True  # "I" or "Spain"
@@ -107,9 +118,8 @@ def _is_no_company(words: Words, run: Run, echoes: dict[str, int], title: set[st
     if word in title:
         return False
     if first < last:
-        opens = classes[first]
-        is_person = opens & cues.PERSON_TITLE or (opens & cues.GIVEN_NAME and last == first + 1)
-        return run.head < 0 and bool(is_person or classes[last] & cues.PUBLIC) and not classes[last] & _ENDS_A_FIRM
+        is_public = classes[last] & cues.PUBLIC and not classes[last] & _ENDS_A_FIRM
+        return run.head < 0 and (bool(is_public) or is_personal(words, first, last + 1))
     echo = echoes.get(word, 0)
     if echo & (_BEGINS_A_RUN | _ENDS_A_RUN):
         return not echo & _BEGINS_A_RUN  # A surname.

@@ -16,7 +16,13 @@ PARTICIPLE_ENDINGS = ("ed", "ing")
 CITING = frozenset({"at", "from", "of", "with", "for", "by"})
 TOLD = frozenset({"told", "according"})
 ON = "on"
-PLATFORMS = frozenset({"X", "Twitter", "Facebook", "Instagram", "TikTok", "YouTube", "LinkedIn", "Reddit"})
+#: The first words of places where people post.
+PLATFORMS = frozenset(
+    "X Twitter Facebook Instagram TikTok YouTube LinkedIn Reddit Truth Telegram Bluesky Weibo".split()  # noqa: SIM905
+)
+POSTS = frozenset({"post", "posts", "message", "account"})
+#: As in "on his social network, Truth Social".
+PERSONAL = frozenset({"his", "her"})
 POSTING = frozenset({"posted", "post", "wrote", "said", "us", "him", "her", "video", "shared"})
 
 #: Legal forms as they are written when they are other words, and when they are states after a comma.
@@ -28,9 +34,15 @@ LEADING_LEGAL_FORMS = frozenset({"PT", "PJSC", "OJSC", "JSC", "PAO", "OAO", "OOO
 #: They are legal forms only before another: "Private Limited", "(Pty) Ltd".
 BEFORE_LEGAL_FORMS = frozenset({"private", "public", "p", "pty", "pvt", "m"})
 
+#: Whatever follows these is a person, unless it ends as firms' names do.
+HONORIFICS = frozenset("Mr Mrs Ms Dr Sir Dame Lord Prof Professor Senator Sen Gov".split())  # noqa: SIM905
 #: Units of measure that have a capital, and so look like names.
 UNITS = frozenset(
-    [prefix + unit for prefix in "kKMGT" for unit in ("W", "Wh", "Wp", "We", "Hz", "Pa", "bps", "VA", "V", "J")]
+    [
+        prefix + unit
+        for prefix in "kKMGT"
+        for unit in ("W", "Wh", "Wp", "We", "Hz", "Pa", "bps", "VA", "V", "J")
+    ]
     + "mAh Ah Wh dB mL GB TB MB MMBtu Btu Bcf Tcf Mcf Mt Gt Mtpa MTPA TEU TEUs CO2 CO2e NOx".split()  # noqa: SIM905
 )
 

@@ -149,3 +149,15 @@ def test_a_tender_that_is_won_is_a_contract(tagger):
 )
 def test_the_sum_may_stand_outside_the_report(tagger, title, text):
     assert activities(tagger, title, text)["acquisition"].amount == Amount(1_200_000_000, "EUR")
+
+
+@pytest.mark.parametrize(
+    ("title", "status"),
+    [
+        ("Entain says MGM offer undervalues it", "abandoned"),
+        ("Currys knocks back Aviva's improved takeover offer", "abandoned"),
+        ("Aviva raises bid for Direct Line after rejection", "announced"),
+    ],
+)
+def test_a_rejected_bid_is_abandoned_until_it_is_renewed(tagger, title, status):
+    assert [(a.type, a.status) for a in tagger.tag(title).activities] == [("acquisition", status)]

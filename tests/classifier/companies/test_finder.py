@@ -55,8 +55,17 @@ def test_a_headline_full_of_names_is_not_title_case(tagger):
     assert "Sprocket Energy" in companies(tagger, "", "Chevron to buy Sprocket Energy Inc.")
 
 
-def test_the_platform_that_was_posted_on_is_merely_cited(tagger):
-    assert companies(tagger, "I posted my roast chicken on Instagram.")["Meta"].salience < 0.15
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I posted my roast chicken on Instagram.",
+        "The president named her in a Truth Social post.",
+        "The president named her on his social network, Truth Social.",
+    ],
+)
+def test_the_platform_that_was_posted_on_is_merely_cited(tagger, text):
+    (platform,) = companies(tagger, text).values()
+    assert platform.salience < 0.15
 
 
 def test_a_hyphen_makes_no_second_company(tagger):
@@ -168,3 +177,20 @@ def test_spellings_that_give_one_id_are_one_company(tagger):
 def test_a_descriptor_takes_in_only_the_nearest_adjectives(tagger):
     (company,) = tagger.tag("", "big " * 500 + "carmaker Volvo Cars").companies
     assert company.descriptors == ("big " * 8 + "carmaker",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Coal costs more to run. A new solar farm supplies a kWh for less, and each kWh earns a subsidy.",
+        "Kaira Velmora leads the group. Velmora announced a new plan. Velmora said that profits rose.",
+        "The shops were sold by Sir Quentin Velmora, whose empire collapsed. Sir Quentin Velmora declined.",
+        "The shop is shut. I’m selling online, and I’ve reported higher sales.",
+    ],
+)
+def test_units_surnames_and_pronouns_are_not_companies(tagger, text):
+    assert not {"kWh", "Velmora", "Sir Quentin Velmora", "I’m", "I’ve"} & set(companies(tagger, text))
+
+
+def test_a_place_after_a_descriptor_may_be_a_company(tagger):
+    assert "Dakota" in companies(tagger, "", "Stablecoin firm Dakota applies for a banking charter")

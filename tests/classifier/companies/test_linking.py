@@ -58,6 +58,22 @@ def test_a_name_is_linked_to_the_right_company(tagger, text, expected):
     assert ids(tagger, "", text) == expected.split()
 
 
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("Germany's Merck raises its forecast", "merck-kgaa"),
+        ("Merck, the German science and technology group, raises its forecast", "merck-kgaa"),
+        ("US drugmaker Merck raises its forecast", "merck"),
+        ("South African retailer Woolworths says food sales rose", "woolworths-holdings"),
+        ("US insurer Prudential posts higher profit", "prudential-financial"),
+        ("India's Apollo to build a plant", "apollo"),
+        ("Japan's Apple stores reopen", "apple"),
+    ],
+)
+def test_a_stated_country_chooses_among_namesakes(tagger, title, expected):
+    assert ids(tagger, title) == [expected]
+
+
 def test_a_programmes_name_gives_no_other_company(tagger):
     assert "news-corp" not in ids(tagger, "", "The minister told Channel 4 News that she would stay.")
 
