@@ -5,6 +5,8 @@ from typing import NamedTuple
 from classifier.results import ActivityTag
 from stream.records.event import Event
 
+#: Companies with less salience are merely cited.
+SALIENT = 0.3
 #: An article is about the companies with this much salience.
 SUBJECT_SALIENCE = 0.5
 

@@ -12,11 +12,10 @@ from classifier.english.words import STOP_WORDS, stemmer
 from classifier.places import Place, gazetteer
 from classifier.results import ActivityTag
 from classifier.text.tokens import fold
+from stream.archive.facets import SALIENT
 from stream.archive.words import plain
 from stream.records.event import Event
 
-#: Companies with less salience are merely cited.
-SALIENT: Final = 0.3
 #: So much of the headline and the text is kept whole. Of what follows, only words with a capital are.
 OPENING_CHARACTERS: Final = 400
 #: Terms of this weight or more are topics: they tell an event from another of its kind.

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from stream.archive.companies import with_companies
-from stream.archive.facets import ALL
+from stream.archive.facets import ALL, SALIENT
 from stream.archive.filter import Filter
 from stream.archive.interface import Archive
 from stream.archive.keys import DAY, seconds
 from stream.archive.results import Total
-from stream.archive.sketch import SALIENT
 
 if TYPE_CHECKING:
     from classifier.knowledge import Knowledge

@@ -14,8 +14,8 @@ from aiohttp import web
 
 from classifier.places import country_names
 from classifier.results import CompanyTag, SectorTag
+from stream.archive.facets import SALIENT
 from stream.archive.keys import time_of
-from stream.archive.sketch import SALIENT
 from stream.records.event import Event
 from stream.records.statement import statement
 
