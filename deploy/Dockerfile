@@ -3,8 +3,11 @@ FROM python:3.13-slim AS base
 ENV PATH=/opt/sectorwire/bin:$PATH XDG_CACHE_HOME=/opt/sectorwire/cache
 
 FROM base AS build
+# The install compiles the modules that tagging spends its time in.
+RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev
 WORKDIR /source
 COPY pyproject.toml README.md LICENSE ./
+COPY deploy/build_hook.py deploy/compile.py deploy/
 COPY classifier classifier
 COPY stream stream
 RUN python -m venv /opt/sectorwire && /opt/sectorwire/bin/pip install --no-cache-dir ".[s3,parquet]"

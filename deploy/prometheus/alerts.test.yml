@@ -362,7 +362,7 @@ tests:
   - name: SectorwireArchiveGap, healthy
     interval: 1m
     input_series:
-      - {series: 'sectorwire_archive_missed_records', values: 7x20}
+      - {series: 'sectorwire_archive_missed_records', values: 7x9 NaN 7x10}
     alert_rule_test:
       - {alertname: SectorwireArchiveGap, eval_time: 20m}
   - name: SectorwireArchiveGap, faulty
@@ -425,7 +425,7 @@ tests:
   - name: SectorwireWatchMessagesDropped, faulty
     interval: 1m
     input_series:
-      - {series: 'sectorwire_watch_deliveries_dropped', values: 3x10 4x10}
+      - {series: 'sectorwire_watch_deliveries_dropped', values: 9x5 3x5 4x10}
     alert_rule_test:
       - alertname: SectorwireWatchMessagesDropped
         eval_time: 20m
@@ -453,3 +453,41 @@ tests:
             exp_annotations:
               summary: "Matches are not reaching their watch's topic."
               runbook: docs/runbook.md#sectorwirewatchtopicsstuck
+
+  - name: SectorwireWatchesBehind, healthy
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_watch_caught_up_timestamp_seconds', values: 0+60x30}
+    alert_rule_test:
+      - {alertname: SectorwireWatchesBehind, eval_time: 30m}
+  - name: SectorwireWatchesBehind, faulty
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_watch_caught_up_timestamp_seconds', values: 0x30}
+    alert_rule_test:
+      - alertname: SectorwireWatchesBehind
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: "New articles are not being tested against the watches."
+              runbook: docs/runbook.md#sectorwirewatchesbehind
+
+  - name: SectorwireArchiveSkipping, healthy
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_archive_skipped_records', values: NaN 2x20}
+    alert_rule_test:
+      - {alertname: SectorwireArchiveSkipping, eval_time: 20m}
+  - name: SectorwireArchiveSkipping, faulty
+    interval: 1m
+    input_series:
+      - {series: 'sectorwire_archive_skipped_records', values: 2x10 3x10}
+    alert_rule_test:
+      - alertname: SectorwireArchiveSkipping
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: "The archive has skipped records that it could not read."
+              runbook: docs/runbook.md#sectorwirearchiveskipping

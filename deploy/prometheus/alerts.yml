@@ -170,8 +170,9 @@ groups:
           summary: "A watch's target does not take its messages."
           runbook: docs/runbook.md#sectorwirewatchtargetfailing
 
+      # The total falls when a watch is removed, which must not hide a later rise.
       - alert: SectorwireWatchMessagesDropped
-        expr: sum(delta(sectorwire_watch_deliveries_dropped[1h])) > 0
+        expr: max(sectorwire_watch_deliveries_dropped - min_over_time(sectorwire_watch_deliveries_dropped[1h])) > 0
         labels: {severity: critical}
         annotations:
           summary: "Messages for a watch's target were given up."
@@ -184,3 +185,18 @@ groups:
         annotations:
           summary: "Matches are not reaching their watch's topic."
           runbook: docs/runbook.md#sectorwirewatchtopicsstuck
+
+      - alert: SectorwireWatchesBehind
+        expr: time() - sectorwire_watch_caught_up_timestamp_seconds > 600
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "New articles are not being tested against the watches."
+          runbook: docs/runbook.md#sectorwirewatchesbehind
+
+      - alert: SectorwireArchiveSkipping
+        expr: max(sectorwire_archive_skipped_records - min_over_time(sectorwire_archive_skipped_records[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The archive has skipped records that it could not read."
+          runbook: docs/runbook.md#sectorwirearchiveskipping

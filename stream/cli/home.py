@@ -22,9 +22,11 @@ Name = Annotated[str, typer.Argument(help="A setting that `home show` lists.")]
 @with_settings
 def show(settings: "Settings", json: Json = False) -> None:
     """Show the values that a command gets when it leaves these settings out."""
-    from stream.settings.kept import shown_values
+    from stream.settings.kept import read_kept, shown_values
 
     note_new_home(settings)
+    if read_kept(settings.home).lacks_servers:
+        typer.echo("sectorwire: this home is on Kafka, and has yet to be given --kafka", err=True)
     values = shown_values(settings.home)
     if json:
         print_json(values)

@@ -15,9 +15,10 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from tests.support.command import sectorwire
 from tests.support.faults_pages import small_page
 from tests.support.faults_process import get
-from tests.support.kafka import eventually, own_settings
+from tests.support.kafka import environment, eventually, own_settings
 from tests.support.supervised import Supervised, program
 from tests.support.web import Site, rss
 
@@ -38,6 +39,7 @@ def watched(tmp_path_factory, kafka):
     prometheus = program("prometheus")
     with ExitStack() as exits:
         site = exits.enter_context(Site())
+        sectorwire("watch", "add", "banks", "--sector", "banking", env=environment(settings))
         run = exits.enter_context(Supervised(settings, folder, site.serve("/feed", rss([])), "--json"))
         run.until_ready()
         ports = {record["daemon"]: record["port"] for record in run.logged("serving metrics")}
@@ -122,10 +124,22 @@ def test_the_metrics_follow_the_naming_rules(watched):
         assert done.returncode == 0, done.stderr
 
 
-def test_the_manual_lists_exactly_the_metrics_that_are_exported(watched):
-    exported = {
-        name for page in watched.pages for name in re.findall(r"^# TYPE sectorwire_(\w+)", page, re.M)
-    }
+@pytest.fixture
+def exported(watched):
+    return {name for page in watched.pages for name in re.findall(r"^# TYPE sectorwire_(\w+)", page, re.M)}
+
+
+def test_every_metric_is_on_the_dashboard(exported):
+    charted = {name for e in CHARTED for name in re.findall(r"sectorwire_(\w+?)(?:_bucket)?\b", e)}
+    # A daemon that is not live is not ready either. Of a process, memory and CPU are enough.
+    assert {name for name in exported - charted if not name.startswith("tagger_process_")} == {"live"}
+
+
+def test_the_watches_matches_are_counted(watched):
+    eventually(lambda: watched.query("sectorwire_watch_matches > 0"))
+
+
+def test_the_manual_lists_exactly_the_metrics_that_are_exported(exported):
     table = (ROOT / "docs/operations.md").read_text().partition("| `sectorwire_…` |")[2].partition("\n\n")[0]
     listed = {name for cell in re.findall(r"^\| (.*?) \|", table, re.M) for name in cell.split("`")[1::2]}
     assert {re.sub("(?<=^tagger_process_).*", "…", name) for name in exported} == listed

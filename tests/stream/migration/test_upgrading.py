@@ -49,5 +49,6 @@ def test_a_released_home_keeps_its_log_and_its_retention_until_one_is_given(rele
 def test_a_released_home_on_kafka_asks_for_its_servers_once(released, kafka):
     released(position=json.dumps({"old.prefix.tagged/8JcZ/0": 5}))
     assert "Give --kafka once" in sectorwire("export", "-", check=False).stderr
+    assert "is on Kafka" in sectorwire("home", "show").stderr
     use(kafka=kafka)
     assert (use().kafka, use().topic_prefix) == (kafka, "old.prefix")

@@ -41,7 +41,8 @@ def test_a_bad_setting_is_named(tmp_path, text, cause):
 
 
 def test_a_misspelt_variable_is_refused_and_a_strangers_is_not(monkeypatch):
-    for name in "SERVICE_HOST", "SERVICE_PORT", "PORT", "PORT_8080_TCP", "SHARD", "CONFIG", "HOST_DELAY":
+    strangers = "SERVICE_HOST", "SERVICE_PORT", "PORT", "PORT_8080_TCP"
+    for name in *strangers, "SHARD", "CONFIG", "COMPILED", "HOST_DELAY":
         monkeypatch.setenv(f"SECTORWIRE_{name}", "0")
     assert load_settings().host_delay == timedelta()
     monkeypatch.setenv("SECTORWIRE_KAFAK", "localhost:9092")
