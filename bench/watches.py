@@ -64,7 +64,7 @@ def added_cost(folder: Path, tagger: Tagger, events: list[Event], themes: int) -
     settings = own_settings(folder)
     with Watches(folder) as watches, open_topics(settings) as topics:
         for number, wanted in enumerate(filters):
-            watches.save(Watch(name=f"w{number}", filter=wanted), None, 0, time.time())
+            watches.save(Watch(name=f"w{number}", filter=wanted), (), 0, time.time())
         publish(topics, *events)
     archiving = cpu_seconds(keep_up, settings)
     watching = cpu_seconds(run_once, settings)

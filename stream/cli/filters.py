@@ -34,6 +34,7 @@ def with_filter(command: Callable[..., None]) -> Callable[..., None]:
             given = arguments.pop(option)
             values = ["1"] if given is True else given or []
             filters += [(name, value) for value in values]
+        _note_repeats(filters)
         command(*settings, filters=filters, **arguments)
 
     parameters = [own for own in inspect.signature(command).parameters.values() if own.name != "filters"]
@@ -49,17 +50,14 @@ def with_filter(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def chosen_filter(settings: "Settings", archive: "Archive", filters: Pairs) -> "Filter":
-    from stream.archive.parsing import read_filter
+    from stream.watches.filters import read_home_filter
 
-    def watched(name: str) -> "Filter":
-        from stream.watches.store import Watches
+    model = functools.cache(lambda: chosen_model(settings, None))
+    return read_home_filter(settings.home, archive, filters, model)
 
-        with Watches(settings.home) as watches:
-            return watches.get(name).filter
 
-    filter = read_filter(archive, filters, functools.cache(lambda: chosen_model(settings, None)), watched)
+def _note_repeats(filters: Pairs) -> None:
     for name in LISTS:
         if len(values := [value for own, value in filters if own == name]) > 1:
             advice = f"for any of them, write --{name} {shlex.quote(','.join(values))}"
             typer.echo(printable(f"sectorwire: an article must have every --{name}; {advice}"), err=True)
-    return filter

@@ -24,7 +24,7 @@ _GAP = timedelta(seconds=6)
 _EARLIER_GAP = timedelta(minutes=2)
 
 
-class Story(msgspec.Struct, frozen=True):
+class DemoArticle(msgspec.Struct, frozen=True):
     paper: str
     title: str
     text: str
@@ -40,9 +40,9 @@ class Story(msgspec.Struct, frozen=True):
         return [" ".join(paragraph.split()) for paragraph in self.text.strip().split("\n\n")]
 
 
-def stories() -> list[Story]:
+def stories() -> list[DemoArticle]:
     table = tomllib.loads((files("stream.demo") / "stories.toml").read_text(encoding="utf-8"))
-    return msgspec.convert(table["story"], list[Story])
+    return msgspec.convert(table["story"], list[DemoArticle])
 
 
 class Newsroom(Closing):
@@ -50,10 +50,11 @@ class Newsroom(Closing):
         self._now = now
         self._templates = jinja2.Environment(loader=jinja2.PackageLoader("stream.demo", ""), autoescape=True)
         self._templates.filters["rfc822"] = format_datetime
-        told, opened = stories(), now()
-        last = len(told) - 1 if all_at_once else AT_FIRST - 1
+        articles, opened = stories(), now()
+        last = len(articles) - 1 if all_at_once else AT_FIRST - 1
         self._times = {
-            story: opened + (n - last) * (_GAP if n > last else _EARLIER_GAP) for n, story in enumerate(told)
+            story: opened + (n - last) * (_GAP if n > last else _EARLIER_GAP)
+            for n, story in enumerate(articles)
         }
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self._answer))
         # New addresses make new articles, even on a port that an earlier demo had. Anything but a plain
@@ -61,7 +62,7 @@ class Newsroom(Closing):
         self._root = f"{DEMO_PATH}{secrets.randbelow(10**5)}/"
         self._base = f"http://127.0.0.1:{self._server.server_port}{self._root}"
         self.feeds = [f"{self._base}{paper}/feed.xml" for paper in PAPERS]
-        self.links = [self._base + story.path for story in told]
+        self.links = [self._base + story.path for story in articles]
         threading.Thread(target=self._server.serve_forever, args=(0.1,), daemon=True).start()
 
     def close(self) -> None:

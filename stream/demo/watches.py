@@ -17,7 +17,7 @@ _FILTERS = {
 def add_watches(home: Path) -> None:
     with Watches(home) as watches:
         for name, wanted in _FILTERS.items():
-            watches.save(Watch(name=name, filter=wanted, backfill=True), None, 0, time.time())
+            watches.save(Watch(name=name, filter=wanted, backfill=True), (), 0, time.time())
 
 
 def remove_watches(home: Path) -> None:

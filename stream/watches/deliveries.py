@@ -3,16 +3,18 @@
 import json
 import logging
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from threading import Event
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from classifier.errors import SectorwireError
 from stream.database import transaction
 from stream.records.watch import WatchRecord
-from stream.watches.digest import BriefingRecord, alert
-from stream.watches.targets import DeliveryError, is_webhook, notify, post
+from stream.watches.digest import BriefingRecord, alert, without_articles
+from stream.watches.targets import DeliveryError, is_webhook, notify, send
 
 log = logging.getLogger(__name__)
 
@@ -20,13 +22,25 @@ MOST_WAITING = 10_000
 MOST_REFUSALS = 20
 FIRST_RETRY_SECONDS, LONGEST_WAIT_SECONDS = 5, 3600
 #: A new message has a failing target tried again before its time, but no more often than this.
-_REST_SECONDS = 30
+_PAUSE_SECONDS = 30
 #: People get this many messages in this time. More than that become one summary.
 FLOOD_MESSAGES, FLOOD_SECONDS = 10, 600
 _SUMMARISED = 30
+_LISTED = "(SELECT value FROM json_each(?))"
 
 
-class _Delivery(NamedTuple):
+class _Target(NamedTuple):
+    id: int
+    url: str
+    name: str
+    error: str | None
+    recent: str
+    due: float
+    watch: str
+    secret: str
+
+
+class _Message(NamedTuple):
     seq: int
     id: str
     is_briefing: bool
@@ -34,137 +48,170 @@ class _Delivery(NamedTuple):
 
 
 def enqueue(
-    db: sqlite3.Connection, watch: int, id: str, body: bytes, now: float, briefing: bool = False
+    db: sqlite3.Connection, watch: int, id: str, record: WatchRecord | BriefingRecord, now: float
 ) -> None:
+    """For each of the watch's targets."""
+    article = record.event.id if isinstance(record, WatchRecord) else None
     db.execute(
-        """INSERT INTO deliveries (target, id, is_briefing, body)
-           SELECT id, ?, ?, ? FROM targets WHERE watch = ?""",
-        (id, briefing, body, watch),
+        "INSERT INTO deliveries (target, id, article, body) SELECT id, ?, ?, ? FROM targets WHERE watch = ?",
+        (id, article, msgspec.json.encode(record), watch),
     )
     db.execute("UPDATE targets SET due = ? WHERE watch = ?", (now, watch))
 
 
-def due_targets(db: sqlite3.Connection, now: float) -> list[int]:
+def withdraw(db: sqlite3.Connection, articles: Collection[str]) -> None:
+    """Take these articles' alerts out of the queues, and their stories out of the briefings there."""
+    db.execute(f"DELETE FROM deliveries WHERE article IN {_LISTED}", (json.dumps([*articles]),))
+    for (seq,) in db.execute("SELECT seq FROM deliveries WHERE article IS NULL").fetchall():
+        (body,) = db.execute("SELECT body FROM deliveries WHERE seq = ?", (seq,)).fetchone()
+        record = msgspec.json.decode(body, type=BriefingRecord)
+        if (rest := without_articles(record.briefing, articles)) != record.briefing:
+            body = msgspec.json.encode(replace(record, briefing=rest))
+            db.execute("UPDATE deliveries SET body = ? WHERE seq = ?", (body, seq))
+
+
+def waiting_targets(db: sqlite3.Connection, due_at: float | None = None) -> dict[int, str]:
+    """The addresses by id, with those that are failing last."""
+    rows = db.execute(
+        "SELECT id, url, max(due, not_before) FROM targets WHERE due NOT NULL ORDER BY failures"
+    )
+    return {id: url for id, url, due in rows if due_at is None or _has_come(due, due_at)}
+
+
+def deliver(db: sqlite3.Connection, target: int, clock: Callable[[], float], stop: Event | None) -> None:
+    """One round. A daemon gives `stop`, and keeps to the target's times. A run that ends tries now."""
+    row = db.execute(
+        """SELECT targets.id, url, targets.name, error, recent, max(due, not_before), watches.name, secret
+           FROM targets JOIN watches ON watches.id = watch WHERE targets.id = ? AND due NOT NULL""",
+        (target,),
+    ).fetchone()
+    if row and (not stop or _has_come(_Target(*row).due, clock())):
+        _Round(db, _Target(*row), clock, stop).run()
+
+
+def _has_come(due: float, now: float) -> bool:
     """A time too far ahead was set by a clock that has since been put back."""
-    sql = "SELECT id FROM targets WHERE due NOT NULL AND max(due, rests_until) NOT BETWEEN ? AND ?"
-    return [id for (id,) in db.execute(sql, (now + 0.001, now + LONGEST_WAIT_SECONDS))]
+    return not now < due <= now + LONGEST_WAIT_SECONDS
 
 
-def send(url: str, secret: str, id: str, body: bytes, is_briefing: bool = False) -> None:
-    if is_webhook(url):
-        post(url, secret, id, body)
-    elif is_briefing:
-        notify(url, msgspec.json.decode(body, type=BriefingRecord).briefing)
-    else:
-        notify(url, alert([msgspec.json.decode(body, type=WatchRecord)], 1))
-
-
-class Round:
-    """Sends what waits for one target, oldest first.
+class _Round:
+    """Sends what waits, oldest first.
 
     After a failure one other message is tried, to tell a dead target from a message that it refuses.
     """
 
     def __init__(
-        self, db: sqlite3.Connection, target: int, clock: Callable[[], float], hurried: bool
+        self, db: sqlite3.Connection, target: _Target, clock: Callable[[], float], stop: Event | None
     ) -> None:
-        self._db, self._target, self._clock = db, target, clock
-        #: The process is about to end, so a flood is not left to gather.
-        self._hurried = hurried
+        self._db, self._target, self._clock, self._stop = db, target, clock, stop
+        self._recent: list[float] = json.loads(target.recent)
+        self._failed: list[int] = []
 
-    def run(self, go_on: Callable[[], bool]) -> None:
-        row = self._db.execute(
-            """SELECT url, secret, name, shown, error, recent FROM targets JOIN watches ON watches.id = watch
-               WHERE targets.id = ?""",
-            (self._target,),
-        ).fetchone()
-        if not row:
-            return
-        self._url, self._secret, watch, shown, old_error, recent = row
-        self._recent: list[float] = json.loads(recent)
+    def run(self) -> None:
         self._drop_oldest()
-        failed: list[int] = []
-        error, in_a_row, sent, rest = None, 0, 0, 0.0
-        while in_a_row < 2 and not rest and go_on() and (delivery := self._next(failed, bool(in_a_row))):
+        error, failures_in_a_row, has_sent, pause = None, 0, False, 0.0
+        while failures_in_a_row < 2 and not pause and not (self._stop and self._stop.is_set()):
+            if not (message := self._next(least_tried=failures_in_a_row > 0)):
+                break
+            if pause := self._flood_pause(message):
+                break
             try:
-                rest = self._send(delivery)
-                in_a_row, sent = 0, sent + (not rest)
+                self._send(message)
+                failures_in_a_row, has_sent = 0, True
             except SectorwireError as failure:
-                failed.append(delivery.seq)
-                error, in_a_row = str(failure), in_a_row + 1
-                rest = failure.retry_after if isinstance(failure, DeliveryError) else 0
-        if error and (error != old_error or self._hurried):
-            log.warning("watch %s cannot deliver to its %s, and will try again: %s", watch, shown, error)
-        self._finish(failed, error, others_arrived=bool(sent and not in_a_row), rest=rest)
+                self._failed.append(message.seq)
+                error, failures_in_a_row = str(failure), failures_in_a_row + 1
+                pause = failure.retry_after if isinstance(failure, DeliveryError) else 0
+        if error and (error != self._target.error or not self._stop):
+            watch, name = self._target.watch, self._target.name
+            log.warning("watch %s cannot deliver to its %s, and will try again: %s", watch, name, error)
+        with transaction(self._db):
+            self._schedule(error, pause, is_alive=has_sent and not failures_in_a_row)
 
-    def _next(self, failed: list[int], least_tried: bool) -> _Delivery | None:
+    def _next(self, least_tried: bool = False) -> _Message | None:
+        """Of those that have not failed in this round."""
         row = self._db.execute(
-            f"""SELECT seq, id, is_briefing, body FROM deliveries WHERE seq = (
-                    SELECT seq FROM deliveries WHERE target = ?
-                    AND seq NOT IN (SELECT value FROM json_each(?))
-                    ORDER BY {"attempts, " * least_tried} seq LIMIT 1)""",
-            (self._target, json.dumps(failed)),
+            f"""SELECT seq, id, article IS NULL, body FROM deliveries WHERE seq = (
+                    SELECT seq FROM deliveries WHERE target = ? AND seq NOT IN {_LISTED}
+                    ORDER BY {"attempts, seq" if least_tried else "seq"} LIMIT 1)""",
+            (self._target.id, json.dumps(self._failed)),
         ).fetchone()
-        return _Delivery(*row) if row else None
+        return _Message(*row) if row else None
 
-    def _send(self, delivery: _Delivery) -> float:
-        """The seconds to wait, if nothing may be sent yet."""
-        now, seqs = self._clock(), [delivery.seq]
-        if not (delivery.is_briefing or is_webhook(self._url)):
-            self._recent = [time for time in self._recent if now - FLOOD_SECONDS < time <= now]
-            room = FLOOD_MESSAGES - len(self._recent)
-            if room <= 0 and not self._hurried:
-                return self._recent[0] + FLOOD_SECONDS - now
-            sql = "SELECT seq FROM deliveries WHERE target = ? AND NOT is_briefing ORDER BY seq"
-            if len(waiting := [seq for (seq,) in self._db.execute(sql, (self._target,))]) > max(room, 1):
-                seqs = waiting
-        if len(seqs) > 1:
-            sql = "SELECT body FROM deliveries WHERE seq IN (SELECT value FROM json_each(?))"
-            bodies = self._db.execute(sql, (json.dumps(seqs[:_SUMMARISED]),)).fetchall()
-            notify(self._url, alert([msgspec.json.decode(b, type=WatchRecord) for (b,) in bodies], len(seqs)))
+    def _room(self, message: _Message) -> int | None:
+        """How many more alerts a person may get just now. None if there is no limit."""
+        if message.is_briefing or is_webhook(self._target.url):
+            return None
+        now = self._clock()
+        self._recent = [time for time in self._recent if now - FLOOD_SECONDS < time <= now]
+        return FLOOD_MESSAGES - len(self._recent)
+
+    def _flood_pause(self, message: _Message) -> float:
+        """A daemon lets a flood gather into one summary. A run that is about to end cannot."""
+        if self._stop and self._room(message) == 0:
+            return self._recent[0] + FLOOD_SECONDS - self._clock()
+        return 0
+
+    def _send(self, message: _Message) -> None:
+        target, alerts = self._target, []
+        if (room := self._room(message)) is not None:
+            sql = "SELECT seq FROM deliveries WHERE target = ? AND article NOT NULL ORDER BY seq"
+            alerts = [seq for (seq,) in self._db.execute(sql, (target.id,))]
+        if len(alerts) > max(room or 0, 1):
+            sql = f"SELECT body FROM deliveries WHERE seq IN {_LISTED}"
+            rows = self._db.execute(sql, (json.dumps(alerts[:_SUMMARISED]),)).fetchall()
+            records = [msgspec.json.decode(body, type=WatchRecord) for (body,) in rows]
+            notify(target.url, alert(records, len(alerts)))
+            self._note_delivered(alerts, counts_as=FLOOD_MESSAGES)
         else:
-            send(self._url, self._secret, delivery.id, delivery.body, delivery.is_briefing)
-        self._recent = [*self._recent, *[now] * (FLOOD_MESSAGES if seqs[1:] else 1)][-FLOOD_MESSAGES:]
+            send(target.url, target.secret, message.id, message.body, message.is_briefing)
+            self._note_delivered([message.seq], counts_as=1)
+
+    def _note_delivered(self, seqs: list[int], counts_as: int) -> None:
+        now = self._clock()
+        self._recent = (self._recent + [now] * counts_as)[-FLOOD_MESSAGES:]
         with transaction(self._db) as db:
-            db.executemany("DELETE FROM deliveries WHERE seq = ?", [(seq,) for seq in seqs])
+            db.execute(f"DELETE FROM deliveries WHERE seq IN {_LISTED}", (json.dumps(seqs),))
             db.execute(
                 """UPDATE targets SET delivered = delivered + ?, last_success = ?, recent = ?, failures = 0,
                    error = NULL WHERE id = ?""",
-                (len(seqs), now, json.dumps(self._recent), self._target),
+                (len(seqs), now, json.dumps(self._recent), self._target.id),
             )
-        return 0
 
-    def _drop_oldest(self) -> None:
-        beyond = "SELECT seq FROM deliveries WHERE target = ?1 ORDER BY seq DESC LIMIT 1 OFFSET ?2"
-        if self._db.execute(beyond, (self._target, MOST_WAITING)).fetchone():
-            self._drop(f"seq <= ({beyond}) AND (SELECT failures FROM targets WHERE id = ?1)", MOST_WAITING)
-
-    def _drop(self, condition: str, limit: int) -> None:
-        with transaction(self._db) as db:
-            sql = f"DELETE FROM deliveries WHERE target = ?1 AND {condition}"
-            if count := db.execute(sql, (self._target, limit)).rowcount:
-                db.execute("UPDATE targets SET dropped = dropped + ? WHERE id = ?", (count, self._target))
-                log.error("gave up on %d of a watch's messages; its topic has them", count)
-
-    def _finish(self, failed: list[int], error: str | None, others_arrived: bool, rest: float) -> None:
-        now = self._clock()
-        with transaction(self._db) as db:
+    def _schedule(self, error: str | None, pause: float, is_alive: bool) -> None:
+        """Count the failures, and set when the target is tried next."""
+        db, id, wait = self._db, self._target.id, 0
+        if error:
             db.executemany(
                 "UPDATE deliveries SET attempts = attempts + 1, refusals = refusals + ? WHERE seq = ?",
-                [(others_arrived, seq) for seq in failed],
+                [(is_alive, seq) for seq in self._failed],
             )
-            due: float | None = now
-            if error:
-                self._drop("refusals >= ?2", MOST_REFUSALS)
-                sql = "UPDATE targets SET failures = failures + 1, error = ? WHERE id = ? RETURNING failures"
-                for (failures,) in db.execute(sql, (error, self._target)).fetchall():
-                    wait = min(FIRST_RETRY_SECONDS * 2 ** min(failures - 1, 20), LONGEST_WAIT_SECONDS)
-                    due, rest = now + wait, max(rest, 0 if others_arrived else min(wait, _REST_SECONDS))
-            if not self._next([], False):
-                due = None
-            elif len(failed) == 1 and self._next(failed, False):
-                due = now  # Another has come meanwhile, or the target asked for a pause.
-            db.execute(
-                "UPDATE targets SET due = ?, rests_until = ? WHERE id = ?",
-                (due, now + min(rest, LONGEST_WAIT_SECONDS), self._target),
-            )
+            self._drop("refusals >= ?", MOST_REFUSALS)
+            sql = "UPDATE targets SET failures = failures + 1, error = ? WHERE id = ? RETURNING failures"
+            for (failures,) in db.execute(sql, (error, id)).fetchall():
+                wait = min(FIRST_RETRY_SECONDS * 2 ** min(failures - 1, 20), LONGEST_WAIT_SECONDS)
+            if not is_alive:
+                pause = max(pause, min(wait, _PAUSE_SECONDS))
+        if len(self._failed) == 1 and self._next():
+            wait = 0  # Another has come meanwhile, or the target asked for a pause.
+        now = self._clock()
+        db.execute(
+            """UPDATE targets
+               SET not_before = ?1, due = iif(EXISTS (SELECT 1 FROM deliveries WHERE target = ?3), ?2, NULL)
+               WHERE id = ?3""",
+            (now + min(pause, LONGEST_WAIT_SECONDS), now + wait, id),
+        )
+
+    def _drop_oldest(self) -> None:
+        sql = "SELECT seq FROM deliveries WHERE target = ? ORDER BY seq DESC LIMIT 1 OFFSET ?"
+        if self._target.error and (row := self._db.execute(sql, (self._target.id, MOST_WAITING)).fetchone()):
+            self._drop("seq <= ?", row[0])
+
+    def _drop(self, condition: str, value: int) -> None:
+        with transaction(self._db) as db:
+            sql = f"DELETE FROM deliveries WHERE target = ? AND {condition}"
+            if count := db.execute(sql, (self._target.id, value)).rowcount:
+                db.execute("UPDATE targets SET dropped = dropped + ? WHERE id = ?", (count, self._target.id))
+                log.error(
+                    "gave up on %d of watch %s's messages; its topic has them", count, self._target.watch
+                )

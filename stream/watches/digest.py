@@ -1,12 +1,15 @@
 """News for people to read: an alert, the summary of a flood, or a briefing."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Literal
 from urllib.parse import quote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from stream.archive.keys import first_key, time_of
 from stream.records.event import Event
 from stream.records.statement import statement
 from stream.records.watch import WatchRecord
@@ -70,12 +73,13 @@ def item_of(story: str, reports: Sequence[Event]) -> DigestItem:
     lead = next(iter(latest.values()), reports[0])
     sources: dict[str, Source] = {}
     for event in lead, *reports:
-        publisher = _publisher(event)
-        sources.setdefault(publisher, Source(event.id, publisher or "source", _link(event.url)))
+        # With nothing in it that markup or a chat service would act on.
+        link = web_link(quote(event.url or "", safe="%/:?=&#+,;", errors="replace"))
+        sources.setdefault(name := source_name(event), Source(event.id, name, link))
     return DigestItem(
         story,
         (lead.title or lead.text or "Untitled")[:_LONGEST_HEADLINE],
-        lead.published or lead.first_seen,
+        time_of(first_key(lead)),
         tuple(dict.fromkeys(statements))[:_MOST_STATEMENTS],
         tuple(sources.values())[:MOST_SOURCES],
         len(reports),
@@ -97,14 +101,19 @@ def alert(records: Sequence[WatchRecord], total: int) -> Digest:
     return Digest(f"{records[0].watch}: {subject}", "", sections_of(items), total - len(records))
 
 
-def _publisher(event: Event) -> str:
-    """A bare IP address tells a reader less than the feed's name."""
-    host = event.publisher or ""
-    return host if host.strip("0123456789.") or not event.feed else event.feed.name
+def without_articles(digest: Digest, ids: Collection[str]) -> Digest:
+    """A story that has one of them as a source is only counted."""
+    items = [(section.heading, item) for section in digest.sections for item in section.items]
+    kept = [(heading, item) for heading, item in items if all(s.id not in ids for s in item.sources)]
+    return replace(digest, sections=sections_of(kept), left_out=digest.left_out + len(items) - len(kept))
 
 
-def _link(url: str | None) -> str | None:
-    """Only a web address, with nothing in it that markup or a chat service would act on."""
-    if not url or not url.lower().startswith(("http://", "https://")):
-        return None
-    return quote(url, safe="%/:?=&#+,;", errors="replace")
+def source_name(event: Event) -> str:
+    """The publisher, unless it is a bare address that says less than the feed's name."""
+    named = event.publisher and not re.fullmatch(r"[\d.]+|.*:.*|localhost", event.publisher)
+    return (event.feed.name if event.feed and not named else event.publisher) or "Unknown source"
+
+
+def web_link(url: str | None) -> str | None:
+    """A publisher's address, if it is safe to link to."""
+    return url if url and url.lower().startswith(("http://", "https://")) else None

@@ -1,162 +1,165 @@
-"""What the command line, the console and the API do with watches."""
+"""Previewing, adding and removing a watch. The command line, the console and the API all come here."""
 
-import secrets
 import time
-from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import msgspec
-from msgspec import Struct
+from filelock import FileLock
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from classifier.errors import InputError, SectorwireError
-from classifier.knowledge import Knowledge
-from classifier.learning.company_table.matching import match_rows
+from classifier.errors import InputError
 from stream.archive import Archive
 from stream.archive.companies import with_companies
 from stream.archive.filter import Filter
-from stream.archive.matching import Matcher, Searchable
-from stream.background import in_background
+from stream.archive.results import Count
 from stream.models.store import load_model
 from stream.rebuild.promotion import set_watched_companies
-from stream.records.event import Event
-from stream.records.watch import WatchRecord
-from stream.topics import Topics
-from stream.watches.deliveries import send
-from stream.watches.feeds import with_feed_ids
-from stream.watches.matching import matched_names
-from stream.watches.portfolio import Portfolio
-from stream.watches.store import Watches
-from stream.watches.targets import described
-from stream.watches.watch import Watch, checked_name
+from stream.topics import open_topics
+from stream.watches.filters import read_home_filter
+from stream.watches.portfolio import Portfolio, Row, read_portfolio
+from stream.watches.store import Watches, WatchState
+from stream.watches.targets import is_webhook, read_targets
+from stream.watches.watch import Watch, checked_name, read_daily
 
 if TYPE_CHECKING:
+    from classifier.model.file import Model
     from stream.settings import Settings
 
-
-class Trial(Struct, frozen=True):
-    target: str
-    error: str | None
-
-
-def watch_filter(
-    options: Filter, portfolio: Portfolio | None, knowledge: Knowledge, mentions: bool
-) -> Filter:
-    """Unless `mentions` are wanted, the article must be about its companies and words."""
-    if portfolio:
-        if not portfolio.companies:
-            raise InputError(f"no row of the portfolio can be followed: {portfolio.summary}")
-        if options.values("company"):
-            raise InputError("give either a portfolio or companies; add those companies to the portfolio")
-        options = with_companies(options, portfolio.companies, knowledge)
-    return (
-        replace(options, about=True)
-        if not mentions and (options.words or options.values("company"))
-        else options
-    )
+MOST_WATCHES = 5000
+PREVIEWED = 20
+_PREVIEW_SECONDS = 1
+_Rows = Annotated[tuple[Row, ...], Meta(description="How each row of the portfolio matched.")]
 
 
-def add_watch(
+class Selection(Struct, kw_only=True, forbid_unknown_fields=True):
+    """What a watch should match, as a user gives it."""
+
+    filter: Annotated[dict[str, str | list[str]], Meta(description="The parameters of /api/articles.")] = {}
+    portfolio: Annotated[str, Meta(description="A CSV of names, tickers, ISINs or your own ids.")] = ""
+    mentions: Annotated[bool, Meta(description="Also match articles that only mention them.")] = False
+
+
+class NewWatch(Selection, kw_only=True):
+    name: str
+    to: Annotated[list[str], Meta(description="Webhooks, or addresses that Apprise knows.")] = []
+    every_article: Annotated[bool, Meta(description="Otherwise a story is carried once.")] = False
+    backfill: Annotated[bool, Meta(description="Also a new feed's old entries, and imports.")] = False
+    alerts: Annotated[bool, Meta(description="If false, the targets get only the briefing.")] = True
+    briefing: Annotated[str, Meta(description="When to send a daily briefing, such as 07:30.")] = ""
+    zone: Annotated[str, Meta(description="Its time zone, such as Europe/London.")] = ""
+    replace: Annotated[bool, Meta(description="Replace a watch of this name.")] = False
+
+
+class Draft(Struct, frozen=True):
+    """A `Selection` that has been understood."""
+
+    filter: Filter
+    portfolio: Portfolio
+
+
+class Headline(Struct, frozen=True):
+    id: str
+    time: datetime
+    title: str
+
+
+class Preview(Struct, frozen=True):
+    rows: _Rows
+    count: Count
+    articles: Annotated[list[Headline], Meta(description="The latest that it would have matched.")]
+
+
+class Added(Struct, frozen=True):
+    watch: WatchState
+    rows: _Rows
+    secret: Annotated[str | None, Meta(description="What its webhooks are signed with, if it has any.")]
+
+
+def draft_watch(
     settings: "Settings",
     archive: Archive,
-    topics: Topics,
-    watch: Watch,
-    portfolio: Portfolio | None = None,
-    targets: Sequence[str] = (),
-    overwrite: bool = False,
-) -> None:
-    """It matches what arrives from now on. Overwritten with no targets, a watch keeps those that it had."""
-    typed = checked_name(watch.name)
-    with Watches(settings.home) as watches:
-        same = [name for name in watches.names() if name.lower() == typed.lower()]
-        if same and not overwrite:
-            raise InputError(f"there is a watch {same[0]} already; replace it, or choose another name")
-        wanted = with_feed_ids(watch.filter, settings.home, archive)
-        watch = replace(watch, name=same[0] if same else typed, filter=wanted)
-        targets = [url.strip() for url in targets]
-        if watch.briefing and not (targets or (same and watches.addresses(watch.name))):
+    model: "Model",
+    selection: Selection,
+    source: str = "the portfolio",
+) -> Draft:
+    """`source` names the portfolio in an error."""
+    listed = {name: [value] if isinstance(value, str) else value for name, value in selection.filter.items()}
+    pairs = [(name, value) for name, values in listed.items() for value in values]
+    filter, portfolio = read_home_filter(settings.home, archive, pairs, lambda: model), Portfolio()
+    if selection.portfolio:
+        if filter.values("company"):
+            raise InputError("give either a portfolio or companies; add those companies to the portfolio")
+        portfolio = read_portfolio(selection.portfolio, source, model.knowledge)
+        filter = with_companies(filter, portfolio.companies, model.knowledge)
+    if not selection.mentions and (filter.words or filter.values("company")):
+        filter = replace(filter, about=True)
+    return Draft(filter, portfolio)
+
+
+def preview_watch(archive: Archive, draft: Draft) -> Preview:
+    latest = archive.search(draft.filter, limit=PREVIEWED, seconds=_PREVIEW_SECONDS).found
+    headlines = [Headline(found.event.id, found.time, found.event.title) for found in latest]
+    return Preview(draft.portfolio.rows, archive.matches(draft.filter, _PREVIEW_SECONDS), headlines)
+
+
+def add_watch(settings: "Settings", archive: Archive, new: NewWatch, draft: Draft) -> Added:
+    """It matches what arrives from now on. All is checked before the model or the topics are changed."""
+    watch, targets, private = _checked_watch(new, draft.filter), read_targets(new.to), draft.portfolio.private
+    with Watches(settings.home) as watches, _editing(settings):
+        names = watches.names()
+        if same := next((name for name in names if name.lower() == new.name.lower()), None):
+            if not new.replace:
+                raise InputError(f"there is a watch {same} already; replace it, or choose another name")
+            watch, targets = replace(watch, name=same), targets or watches.targets(same)
+        elif len(names) >= MOST_WATCHES:
+            raise InputError(f"a home has up to {MOST_WATCHES:,} watches")
+        if watch.briefing and not targets:
             raise InputError("a daily briefing needs a target to be sent to")
-        for url in targets:
-            described(url)
-        topics.ensure([topics.names.watch(watch.name)])
-        set_watched_companies(settings, watch.name, portfolio.private if portfolio else ())
-        if portfolio and portfolio.private:
-            watch = replace(watch, filter=_with_final_ids(watch.filter, portfolio, settings))
-        watches.save(watch, targets or None, archive.last_change(), time.time())
+        with open_topics(settings) as topics:
+            topics.ensure([topics.names.watch(watch.name)])
+        set_watched_companies(settings, watch.name, private)
+        if private:
+            ids = draft.portfolio.private_ids(load_model(settings.model_store_url).knowledge)
+            watch = replace(watch, filter=_with_more_companies(watch.filter, ids))
+        watches.save(watch, targets, archive.last_change(), time.time())
+        secret = watches.secret(watch.name) if any(is_webhook(target.url) for target in targets) else None
+        return Added(watches.state(watch.name), draft.portfolio.rows, secret)
 
 
 def remove_watch(settings: "Settings", name: str) -> None:
     """Its topic is left, for subscribers that are behind."""
-    with Watches(settings.home) as watches:
+    with Watches(settings.home) as watches, _editing(settings):
         set_watched_companies(settings, watches.get(name).name, ())
         watches.remove(name)
 
 
-def try_targets(settings: "Settings", archive: Archive, name: str) -> list[Trial]:
-    """Send each target a sample: the watch's latest article, or an invented one."""
-    with Watches(settings.home) as watches:
-        state, secret, urls = watches.state(name), watches.secret(name), watches.addresses(name)
-    watch, shown = state.watch, [target.shown for target in state.targets]
-    if not urls:
-        raise InputError(f"the watch {watch.name} has no targets")
-    id, body = f"test_{secrets.token_hex(12)}", msgspec.json.encode(_sample(archive, watch))
-
-    def attempt(url: str, target: str) -> Trial:
-        try:
-            send(url, secret, id, body)
-        except SectorwireError as error:
-            return Trial(target, str(error))
-        return Trial(target, None)
-
-    return [
-        trial.result()
-        for trial in [in_background(partial(attempt, *pair)) for pair in zip(urls, shown, strict=True)]
-    ]
+def _checked_watch(new: NewWatch, filter: Filter) -> Watch:
+    if not new.briefing and (new.zone or not new.alerts):
+        option = "a time zone" if new.alerts else "sending no alerts"
+        raise InputError(f"{option} goes with a daily briefing; give its time")
+    if filter.until and filter.until < datetime.now(UTC):
+        raise InputError("the filter's period is over, so nothing new could match it")
+    return Watch(
+        name=checked_name(new.name),
+        filter=filter,
+        every_article=new.every_article,
+        backfill=new.backfill,
+        alerts=new.alerts,
+        briefing=read_daily(new.briefing, new.zone) if new.briefing else None,
+    )
 
 
-def _with_final_ids(wanted: Filter, portfolio: Portfolio, settings: "Settings") -> Filter:
-    """A firm that is new in the operator's table too has just been given that table's id."""
-    matches = match_rows(portfolio.private, load_model(settings.model_store_url).knowledge)
-    ids = [match.id for match in matches if match.id]
-    choices = (
+def _editing(settings: "Settings") -> FileLock:
+    """The database's own lock would hold up alerts while the model is changed."""
+    return FileLock(settings.home / "watches.lock")
+
+
+def _with_more_companies(filter: Filter, ids: list[str]) -> Filter:
+    choices = [
         replace(choice, values=tuple(dict.fromkeys((*choice.values, *ids))))
         if choice.kind == "company"
         else choice
-        for choice in wanted.choices
-    )
-    return replace(wanted, choices=tuple(choices))
-
-
-def _sample(archive: Archive, watch: Watch) -> WatchRecord:
-    for found in archive.search(watch.filter, limit=1).found:
-        if match := Matcher(watch.filter).match(Searchable(found.event, found.relation)):
-            event = replace(found.event, title=f"Test: {found.event.title}")
-            matched = matched_names(event, match)
-            return WatchRecord(watch=watch.name, story=found.story or event.id, matched=matched, event=event)
-    now = datetime.now(UTC)
-    event = Event(
-        schema=1,
-        id="0" * 32,
-        revision=0,
-        status="no_sector",
-        url="https://example.com/",
-        publisher="example.com",
-        feed=None,
-        title="Test: this watch reaches you",
-        text="Nothing has matched it yet.",
-        text_source="page",
-        language="en",
-        published=now,
-        first_seen=now,
-        tagged=now,
-        backfill=False,
-        sectors=(),
-        companies=(),
-        activities=(),
-        countries=(),
-        fingerprint="0" * 16,
-        model="0" * 12,
-    )
-    return WatchRecord(watch=watch.name, story=event.id, matched=(), event=event)
+        for choice in filter.choices
+    ]
+    return replace(filter, choices=tuple(choices))

@@ -24,9 +24,9 @@ class Row(Struct, frozen=True):
 
 
 class Portfolio(Struct, frozen=True):
-    rows: tuple[Row, ...]
+    rows: tuple[Row, ...] = ()
     #: Rows that the model must be given: it does not know their firms, or might forget them.
-    private: tuple[CompanyRow, ...]
+    private: tuple[CompanyRow, ...] = ()
 
     @property
     def companies(self) -> list[str]:
@@ -36,6 +36,10 @@ class Portfolio(Struct, frozen=True):
     def summary(self) -> str:
         counts = Counter(row.outcome for row in self.rows)
         return ", ".join(f"{count:,} {outcome}" for outcome, count in counts.most_common())
+
+    def private_ids(self, knowledge: Knowledge) -> list[str]:
+        """Once the model has them. A firm that is in the operator's table too has that table's id."""
+        return [match.id for match in match_rows(self.private, knowledge) if match.id]
 
 
 def read_portfolio(text: str, source: str, knowledge: Knowledge) -> Portfolio:
@@ -52,4 +56,8 @@ def read_portfolio(text: str, source: str, knowledge: Knowledge) -> Portfolio:
         if match.outcome == "new" or (match.id and match.candidates[0].source in ("operator", "learned")):
             private.append(listing)
         rows.append(Row(match.line, match.typed, match.outcome, match.id, explanation))
-    return Portfolio(tuple(rows), tuple(private))
+    portfolio = Portfolio(tuple(rows), tuple(private))
+    if not portfolio.companies:
+        first = f"Line {rows[0].line}, {rows[0].typed}, is {rows[0].explanation}"
+        raise InputError(f"no row of {source} can be followed: {portfolio.summary}. {first}")
+    return portfolio

@@ -4,12 +4,17 @@ A batch and the list of its ids are published together. That list is read back b
 neither a crash nor a restore repeats a match.
 """
 
+import json
 import sqlite3
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import msgspec
 
 from stream.database import transaction
+from stream.records.event import Event
+from stream.records.watch import WatchRecord
 from stream.topics import Message, Position, Topics, open_topics
 from stream.topics.interface import BATCH_BYTES, Closing
 from stream.watches.tables import forget_oldest
@@ -18,6 +23,27 @@ if TYPE_CHECKING:
     from stream.settings import Settings
 
 _BATCH = 2000
+
+
+class Waiting(NamedTuple):
+    """One watch's match of an article in the outbox."""
+
+    id: str
+    watch: str
+    matched: tuple[str, ...]
+
+
+def enqueue(db: sqlite3.Connection, event: Event, story: str, matches: Sequence[Waiting]) -> None:
+    db.execute(
+        "INSERT INTO outbox (article, story, matches, event) VALUES (?, ?, ?, ?)",
+        (event.id, story, msgspec.json.encode(matches), msgspec.json.encode(event)),
+    )
+
+
+def withdraw(db: sqlite3.Connection, articles: Collection[str]) -> None:
+    db.execute(
+        "DELETE FROM outbox WHERE article IN (SELECT value FROM json_each(?))", (json.dumps([*articles]),)
+    )
 
 
 class Publisher(Closing):
@@ -36,47 +62,49 @@ class Publisher(Closing):
         topics = self._topics = self._topics or open_topics(self._settings)
         topics.ensure([topics.names.watches])
         with topics.exclusive("watches"):
-            self._read_back(topics)
-            if batch := self._waiting(topics):
+            self._read_published_ids(topics)
+            batch, last_finished = self._next_batch(topics)
+            if batch:
                 messages = [*batch.values(), Message(topics.names.watches, None, " ".join(batch).encode())]
                 topics.ensure(list({message.topic for message in messages}))
                 topics.publish(messages)
-                self._note_published(list(batch))
+            self._finish(batch, last_finished)
         return True
 
-    def _read_back(self, topics: Topics) -> None:
-        position = msgspec.json.decode(
-            self._db.execute("SELECT position FROM state").fetchone()[0], type=Position
-        )
+    def _read_published_ids(self, topics: Topics) -> None:
+        (stored,) = self._db.execute("SELECT position FROM state").fetchone()
+        position = msgspec.json.decode(stored, type=Position)
         with topics.reader([topics.names.watches]) as reader:
             while (batch := reader.read(position)).records:
                 position = batch.position
-                lists = ((record.value or b"").decode(errors="replace") for record in batch.records)
+                ids = b" ".join(record.value or b"" for record in batch.records).decode(errors="replace")
                 with transaction(self._db) as db:
-                    self._note_published(" ".join(lists).split())
+                    self._note_published(ids.split())
                     db.execute("UPDATE state SET position = ?", (msgspec.json.encode(position),))
 
-    def _note_published(self, ids: list[str]) -> None:
-        with transaction(self._db) as db:
-            db.executemany("INSERT OR IGNORE INTO published (id) VALUES (?)", [(id,) for id in ids])
-            db.executemany("DELETE FROM outbox WHERE id = ?", [(id,) for id in ids])
-            forget_oldest(db, "published")
+    def _next_batch(self, topics: Topics) -> tuple[dict[str, Message], int]:
+        """Unpublished matches by their ids, and the last row of the outbox that has no more of them."""
+        batch, size, last_finished = dict[str, Message](), 0, 0
+        sql = "SELECT seq, article, story, matches, event FROM outbox ORDER BY seq LIMIT ?"
+        with closing(self._db.execute(sql, (_BATCH,))) as rows:
+            for seq, article, story, matches, event in rows:
+                as_stored = cast(Event, msgspec.Raw(event))
+                for id, watch, matched in msgspec.json.decode(matches, type=list[Waiting]):
+                    if len(batch) == _BATCH or size > BATCH_BYTES:
+                        return batch, last_finished
+                    if not self._db.execute("SELECT 1 FROM published WHERE id = ?", (id,)).fetchone():
+                        record = WatchRecord(watch=watch, story=story, matched=matched, event=as_stored)
+                        body = msgspec.json.encode(record)
+                        batch[id] = Message(topics.names.watch(watch), article.encode(), body)
+                        size += len(body)
+                last_finished = seq
+        return batch, last_finished
 
-    def _waiting(self, topics: Topics) -> dict[str, Message]:
-        batch, repeats, size = {}, [], 0
-        rows = self._db.execute(
-            """SELECT id, watch, article, body, id IN (SELECT id FROM published)
-               FROM outbox ORDER BY seq LIMIT ?""",
-            (_BATCH,),
-        )
-        for id, watch, article, body, is_repeat in rows:
-            if is_repeat:
-                repeats.append(id)
-            else:
-                batch[id] = Message(topics.names.watch(watch), article.encode(), body)
-            if (size := size + len(body)) > BATCH_BYTES:
-                break
-        rows.close()
-        if repeats:
-            self._note_published(repeats)
-        return batch
+    def _finish(self, ids: Collection[str], last_finished: int) -> None:
+        with transaction(self._db) as db:
+            self._note_published(ids)
+            db.execute("DELETE FROM outbox WHERE seq <= ?", (last_finished,))
+
+    def _note_published(self, ids: Collection[str]) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO published (id) VALUES (?)", [(id,) for id in ids])
+        forget_oldest(self._db, "published")

@@ -2,22 +2,21 @@
 
 import difflib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from classifier.errors import InputError
 from stream.database import transaction
 from stream.topics.interface import Closing
-from stream.watches.tables import open_tables
-from stream.watches.targets import described, new_secret
-from stream.watches.watch import Watch
-
-MOST_WATCHES = 5000
-MOST_TARGETS = 20
+from stream.watches.tables import open_tables, target_lock_path
+from stream.watches.targets import Target, new_secret
+from stream.watches.watch import Watch, by_name
 
 
 class UnknownWatchError(InputError):
@@ -25,126 +24,132 @@ class UnknownWatchError(InputError):
 
 
 class TargetState(Struct, frozen=True):
-    #: Never its address.
-    shown: str
+    name: Annotated[str, Meta(description="Such as Slack. Never its address.")]
     delivered: int
     waiting: int
-    #: Given up on.
-    dropped: int
-    #: Why the last try failed, if it did.
-    error: str | None
+    dropped: Annotated[int, Meta(description="Messages that were given up on.")]
+    error: Annotated[str | None, Meta(description="Why the last try failed, if it did.")]
     last_success: datetime | None
     next_try: datetime | None
 
 
-class WatchState(Struct, frozen=True):
-    watch: Watch
-    matches: int
-    targets: tuple[TargetState, ...]
+class WatchState(Struct, frozen=True, kw_only=True):
+    """A watch as it is shown."""
+
+    name: str
+    filter: Annotated[dict[str, list[str]], Meta(description="As the parameters of /api/articles.")]
+    every_article: bool
+    backfill: bool
+    alerts: bool
+    briefing: str | None
+    matches: int = 0
+    targets: tuple[TargetState, ...] = ()
 
 
 class Watches(Closing):
     def __init__(self, home: Path) -> None:
-        self.db = open_tables(home)
+        self._home, self._db = home, open_tables(home)
 
     def close(self) -> None:
-        self.db.close()
+        self._db.close()
 
     def names(self) -> list[str]:
-        return [name for (name,) in self.db.execute("SELECT name FROM watches ORDER BY name")]
+        return [name for (name,) in self._db.execute("SELECT name FROM watches ORDER BY name")]
 
     def get(self, name: str) -> Watch:
-        return self.state(name).watch
+        sql = "SELECT definition FROM definitions WHERE watch = ?"
+        return msgspec.json.decode(self._db.execute(sql, (self._id(name),)).fetchone()[0], type=Watch)
 
     def state(self, name: str) -> WatchState:
-        id = self._id(name)
-        definition, matches = self.db.execute(
-            "SELECT definition, matches FROM watches WHERE id = ?", (id,)
-        ).fetchone()
-        rows = self.db.execute(
-            """SELECT shown, delivered, (SELECT count(*) FROM deliveries WHERE target = targets.id),
-                      dropped, error, last_success, max(due, rests_until)
+        id, watch = self._id(name), self.get(name)
+        rows = self._db.execute(
+            """SELECT name, delivered, (SELECT count(*) FROM deliveries WHERE target = targets.id),
+                      dropped, error, last_success, max(due, not_before)
                FROM targets WHERE watch = ? ORDER BY id""",
             (id,),
         )
-        targets = tuple(
-            TargetState(shown, delivered, waiting, dropped, error, _moment(success), _moment(due))
-            for shown, delivered, waiting, dropped, error, success, due in rows
+        return WatchState(
+            name=watch.name,
+            filter=by_name(watch.filter.pairs()),
+            every_article=watch.every_article,
+            backfill=watch.backfill,
+            alerts=watch.alerts,
+            briefing=str(watch.briefing) if watch.briefing else None,
+            matches=self._db.execute("SELECT matches FROM watches WHERE id = ?", (id,)).fetchone()[0],
+            targets=tuple(
+                TargetState(target, delivered, waiting, dropped, error, _moment(success), _moment(due))
+                for target, delivered, waiting, dropped, error, success, due in rows
+            ),
         )
-        return WatchState(msgspec.json.decode(definition, type=Watch), matches, targets)
-
-    def states(self) -> list[WatchState]:
-        return [self.state(name) for name in self.names()]
 
     def failing(self) -> list[str]:
         """Those with a target whose last try failed."""
-        sql = "SELECT DISTINCT name FROM targets JOIN watches ON watches.id = watch WHERE error NOT NULL"
-        return sorted(name for (name,) in self.db.execute(sql))
+        sql = "SELECT name FROM watches WHERE id IN (SELECT watch FROM targets WHERE error NOT NULL)"
+        return sorted(name for (name,) in self._db.execute(sql))
 
     def secret(self, name: str) -> str:
         """What its webhooks are signed with."""
-        return str(
-            self.db.execute("SELECT secret FROM watches WHERE id = ?", (self._id(name),)).fetchone()[0]
-        )
+        sql = "SELECT secret FROM watches WHERE id = ?"
+        return str(self._db.execute(sql, (self._id(name),)).fetchone()[0])
 
-    def addresses(self, name: str) -> list[str]:
-        rows = self.db.execute("SELECT url FROM targets WHERE watch = ? ORDER BY id", (self._id(name),))
-        return [url for (url,) in rows]
+    def targets(self, name: str) -> list[Target]:
+        sql = "SELECT url, name FROM targets WHERE watch = ? ORDER BY id"
+        return [Target(*row) for row in self._db.execute(sql, (self._id(name),))]
 
-    def save(self, watch: Watch, targets: Sequence[str] | None, cursor: int, now: float) -> None:
-        """A watch of the same name keeps its secret, its memory of stories and, with None, its targets."""
-        shown = _told_apart({url: described(url) for url in targets or ()})
-        if len(shown) > MOST_TARGETS:
-            raise InputError(f"a watch has up to {MOST_TARGETS} targets")
-        with transaction(self.db) as db:
-            if not (names := self.names()):
-                db.execute("UPDATE state SET cursor = ?", (cursor,))
-            if len(names) >= MOST_WATCHES and watch.name not in names:
-                raise InputError(f"a home has up to {MOST_WATCHES:,} watches")
-            [(id,)] = db.execute(
-                """INSERT INTO watches (name, definition, secret, start, is_briefed, briefed)
-                   VALUES (?, ?, ?, ?, ?, ?)
-                   ON CONFLICT DO UPDATE SET definition = excluded.definition,
-                       is_briefed = excluded.is_briefed,
-                       briefed = iif(is_briefed, briefed, excluded.briefed)
-                   RETURNING id""",
-                (watch.name, msgspec.json.encode(watch), new_secret(), cursor, bool(watch.briefing), now),
-            ).fetchall()
-            if targets is not None:
-                db.execute(
-                    "DELETE FROM targets WHERE watch = ? AND url NOT IN (SELECT value FROM json_each(?))",
-                    (id, json.dumps(targets)),
-                )
-                db.executemany(
-                    """INSERT INTO targets (watch, url, shown) VALUES (?, ?, ?)
-                       ON CONFLICT DO UPDATE SET shown = excluded.shown""",
-                    [(id, *pair) for pair in shown.items()],
-                )
-            db.execute("UPDATE state SET changes = changes + 1")
+    def save(self, watch: Watch, targets: Sequence[Target], cursor: int, now: float) -> None:
+        """A watch of the same name keeps its secret, its memory of stories, and these targets' queues."""
+        with self._editing():
+            self._db.execute(
+                "UPDATE state SET cursor = ? WHERE NOT EXISTS (SELECT 1 FROM watches)", (cursor,)
+            )
+            self._db.execute(
+                "INSERT OR IGNORE INTO watches (name, secret, start) VALUES (?, ?, ?)",
+                (watch.name, new_secret(), cursor),
+            )
+            id = self._id(watch.name)
+            self._db.execute("REPLACE INTO definitions VALUES (?, ?)", (id, msgspec.json.encode(watch)))
+            self._schedule_briefing(id, watch, now)
+            self._set_targets(id, targets)
 
     def remove(self, name: str) -> None:
-        with transaction(self.db) as db:
-            db.execute("DELETE FROM told WHERE watch = ?", (id := self._id(name),))
-            db.execute("DELETE FROM watches WHERE id = ?", (id,))
-            db.execute("UPDATE state SET changes = changes + 1")
+        with self._editing():
+            id = self._id(name)
+            self._set_targets(id, ())
+            self._db.execute("DELETE FROM carried WHERE watch = ?", (id,))
+            self._db.execute("DELETE FROM watches WHERE id = ?", (id,))
+
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        with transaction(self._db):
+            yield
+            self._db.execute("UPDATE state SET edits = edits + 1")
+
+    def _schedule_briefing(self, id: int, watch: Watch, now: float) -> None:
+        """From the last one, so that changing a watch loses no briefing that is due."""
+        last = self._db.execute("SELECT last_briefing FROM watches WHERE id = ?", (id,)).fetchone()[0] or now
+        times = (last, watch.briefing.next_after(last)) if watch.briefing else (None, None)
+        self._db.execute("UPDATE watches SET last_briefing = ?, next_briefing = ? WHERE id = ?", (*times, id))
+
+    def _set_targets(self, id: int, targets: Sequence[Target]) -> None:
+        removed = self._db.execute(
+            """DELETE FROM targets WHERE watch = ? AND url NOT IN (SELECT value FROM json_each(?))
+               RETURNING id""",
+            (id, json.dumps([target.url for target in targets])),
+        )
+        for (target,) in removed.fetchall():
+            target_lock_path(self._home, target).unlink(missing_ok=True)
+        self._db.executemany(
+            "INSERT INTO targets (watch, url, name) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET name = ?3",
+            [(id, *target) for target in targets],
+        )
 
     def _id(self, name: str) -> int:
-        if name.isascii() and (
-            row := self.db.execute("SELECT id FROM watches WHERE name = ?", (name.strip(),)).fetchone()
-        ):
+        sql = "SELECT id FROM watches WHERE name = ?"
+        if name.isascii() and (row := self._db.execute(sql, (name.strip(),)).fetchone()):
             return int(row[0])
         near = difflib.get_close_matches(name, self.names(), 1)
         hint = f"did you mean {near[0]}?" if near else "`sectorwire watch list` shows those there are"
         raise UnknownWatchError(f"there is no watch {name}; {hint}")
-
-
-def _told_apart(shown: dict[str, str]) -> dict[str, str]:
-    """Targets that look alike are numbered, in the order in which they were given."""
-    words = list(shown.values())
-    return {
-        url: f"{own} (no. {words[: at + 1].count(own)})" if words.count(own) > 1 else own
-        for at, (url, own) in enumerate(shown.items())
-    }
 
 
 def _moment(seconds: float | None) -> datetime | None:

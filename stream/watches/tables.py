@@ -8,45 +8,53 @@ from stream.database import open_database
 FILE = "watches.db"
 _MIGRATIONS = [
     """
-    CREATE TABLE state (changes INTEGER NOT NULL, cursor INTEGER NOT NULL, position BLOB NOT NULL);
+    CREATE TABLE state (
+        edits INTEGER NOT NULL,  -- rises whenever a watch is saved or removed
+        cursor INTEGER NOT NULL,  -- in the archive's changes
+        position BLOB NOT NULL  -- in the topic of published ids
+    );
     INSERT INTO state VALUES (0, 0, '{}');
 
     CREATE TABLE watches (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         name TEXT NOT NULL UNIQUE COLLATE NOCASE,
-        definition BLOB NOT NULL,
         secret TEXT NOT NULL,
         start INTEGER NOT NULL,  -- the archive's cursor when it was saved
-        is_briefed INTEGER NOT NULL,
-        briefed REAL NOT NULL,
-        matches INTEGER NOT NULL DEFAULT 0
+        matches INTEGER NOT NULL DEFAULT 0,
+        last_briefing REAL,  -- both are null with no daily briefing
+        next_briefing REAL
+    );
+    CREATE INDEX watches_to_brief ON watches (next_briefing) WHERE next_briefing NOT NULL;
+    -- Apart, or counting a match would write a whole portfolio again.
+    CREATE TABLE definitions (
+        watch INTEGER PRIMARY KEY REFERENCES watches ON DELETE CASCADE, definition BLOB NOT NULL
     );
     CREATE TABLE targets (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         watch INTEGER NOT NULL REFERENCES watches ON DELETE CASCADE,
         url TEXT NOT NULL,
-        shown TEXT NOT NULL,
+        name TEXT NOT NULL,
         delivered INTEGER NOT NULL DEFAULT 0,
         dropped INTEGER NOT NULL DEFAULT 0,
-        failures INTEGER NOT NULL DEFAULT 0,
+        failures INTEGER NOT NULL DEFAULT 0,  -- rounds in a row that ended with an error
         error TEXT,
         last_success REAL,
         due REAL,  -- null while nothing waits
-        rests_until REAL NOT NULL DEFAULT 0,
+        not_before REAL NOT NULL DEFAULT 0,  -- holds even when a new message makes it due
         recent TEXT NOT NULL DEFAULT '[]',  -- when its last few messages were sent
         UNIQUE (watch, url)
     );
     CREATE INDEX targets_due ON targets (due) WHERE due NOT NULL;
 
-    -- What each watch has said of a story.
-    CREATE TABLE told (
+    -- The stories that each watch has carried, with what they reported, such as `acquisition:possible`.
+    CREATE TABLE carried (
         seq INTEGER PRIMARY KEY, watch INTEGER NOT NULL, story TEXT NOT NULL, states TEXT NOT NULL,
         UNIQUE (watch, story)
     );
-    -- Matches on their way to a topic, and the ids of those that have arrived.
+    -- Articles on their way to the watches' topics, and the ids of the matches that have arrived.
     CREATE TABLE outbox (
-        seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, watch TEXT NOT NULL, article TEXT NOT NULL,
-        body BLOB NOT NULL
+        seq INTEGER PRIMARY KEY AUTOINCREMENT, article TEXT NOT NULL, story TEXT NOT NULL,
+        matches BLOB NOT NULL, event BLOB NOT NULL
     );
     CREATE TABLE published (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
 
@@ -54,15 +62,15 @@ _MIGRATIONS = [
         seq INTEGER PRIMARY KEY AUTOINCREMENT,
         target INTEGER NOT NULL REFERENCES targets ON DELETE CASCADE,
         id TEXT NOT NULL,
-        is_briefing INTEGER NOT NULL,
+        article TEXT,  -- null for a briefing
         attempts INTEGER NOT NULL DEFAULT 0,
         refusals INTEGER NOT NULL DEFAULT 0,  -- rounds in which it failed and another did not
         body BLOB NOT NULL
     );
-    CREATE INDEX deliveries_in_order ON deliveries (target, seq, is_briefing, attempts);
+    CREATE INDEX deliveries_in_order ON deliveries (target, seq, attempts, article);
     """
 ]
-#: Rows of `told` and of `published`. A count, unlike an age, does not depend on the clock.
+#: Rows of `carried` and of `published`. A count, unlike an age, does not depend on the clock.
 REMEMBERED = 500_000
 
 
@@ -72,3 +80,8 @@ def open_tables(home: Path) -> sqlite3.Connection:
 
 def forget_oldest(db: sqlite3.Connection, table: str) -> None:
     db.execute(f"DELETE FROM {table} WHERE seq <= (SELECT max(seq) FROM {table}) - ?", (REMEMBERED,))
+
+
+def target_lock_path(home: Path, target: int) -> Path:
+    """Whoever holds this lock may send to the target. Ids are never used again."""
+    return home / "targets" / f"{target}.lock"

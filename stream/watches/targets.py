@@ -10,18 +10,23 @@ import logging
 import re
 import secrets
 import time
+from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
 
+import msgspec
+
 from classifier.errors import InputError, SectorwireError
+from stream.records.watch import WatchRecord
 from stream.terminal import printable
 from stream.tls import client_context
-from stream.watches.digest import Digest
+from stream.watches.digest import BriefingRecord, Digest, alert
 
 if TYPE_CHECKING:
     from apprise import NotifyBase
 
+MOST_TARGETS = 20
 TIMEOUT_SECONDS = 15
 #: These take a chat message and refuse any other body, so their addresses are no webhooks of ours.
 _CHAT_HOSTS = re.compile(
@@ -39,13 +44,44 @@ class DeliveryError(SectorwireError):
         self.retry_after = retry_after
 
 
+class Target(NamedTuple):
+    url: str
+    #: What may be shown of it.
+    name: str
+
+
 def is_webhook(url: str) -> bool:
     parts = urlsplit(url)
     return parts.scheme in ("http", "https") and not _CHAT_HOSTS.fullmatch(parts.hostname or "")
 
 
-def described(url: str) -> str:
-    """What may be shown of a target. Raises for one that nothing could be sent to."""
+def read_targets(typed: Iterable[str]) -> list[Target]:
+    """Refuses one that nothing could be sent to. Those that look alike are numbered."""
+    urls = list(dict.fromkeys(url.strip() for url in typed))
+    if len(urls) > MOST_TARGETS:
+        raise InputError(f"a watch has up to {MOST_TARGETS} targets")
+    names = list(map(_name, urls))
+    return [
+        Target(url, f"{name} (no. {names[: at + 1].count(name)})" if names.count(name) > 1 else name)
+        for at, (url, name) in enumerate(zip(urls, names, strict=True))
+    ]
+
+
+def new_secret() -> str:
+    return _SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+def send(url: str, secret: str, id: str, body: bytes, is_briefing: bool = False) -> None:
+    """A webhook gets the record as it is, and people get it in words."""
+    if is_webhook(url):
+        _post(url, secret, id, body)
+    elif is_briefing:
+        notify(url, msgspec.json.decode(body, type=BriefingRecord).briefing)
+    else:
+        notify(url, alert([msgspec.json.decode(body, type=WatchRecord)], 1))
+
+
+def _name(url: str) -> str:
     try:
         parts = urlsplit(url)
         if not is_webhook(url):
@@ -61,11 +97,7 @@ def described(url: str) -> str:
         raise InputError("a target's address is malformed") from None
 
 
-def new_secret() -> str:
-    return _SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
-
-
-def post(url: str, secret: str, id: str, body: bytes) -> None:
+def _post(url: str, secret: str, id: str, body: bytes) -> None:
     """Signed as in Standard Webhooks. Only a 2xx answer counts, and a redirect is not followed."""
     import aiohttp
 

@@ -1,6 +1,7 @@
 """What a watch is."""
 
 import re
+from collections.abc import Iterable
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -10,7 +11,7 @@ from classifier.errors import InputError
 from stream.archive.filter import Filter
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
-_TIME = re.compile(r"(\d\d?)(?:[:.h]?(\d\d))?(?::00)? ?(?:([ap])\.?m\.?)?", re.IGNORECASE)
+_TIME = re.compile(r"(?P<hour>\d\d?)(?:[:.h]?(?P<minute>[0-5]\d))?(?::00)? ?(?:(?P<half>[ap])\.?m\.?)?")
 
 
 class Daily(Struct, frozen=True):
@@ -19,10 +20,11 @@ class Daily(Struct, frozen=True):
     at: time
     zone: str
 
-    def latest(self, now: datetime) -> datetime:
-        """The last time that it was due."""
-        today = datetime.combine(now.astimezone(zone := ZoneInfo(self.zone)).date(), self.at, zone)
-        return today if today.timestamp() <= now.timestamp() else today - timedelta(days=1)
+    def next_after(self, moment: float) -> float:
+        """In Unix seconds."""
+        zone = ZoneInfo(self.zone)
+        due = datetime.combine(datetime.fromtimestamp(moment, zone).date(), self.at, zone)
+        return (due if due.timestamp() > moment else due + timedelta(days=1)).timestamp()
 
     def __str__(self) -> str:
         return f"{self.at:%H:%M} {self.zone}"
@@ -39,6 +41,14 @@ class Watch(Struct, frozen=True, kw_only=True):
     briefing: Daily | None = None
 
 
+def by_name(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """A filter's parameters, as JSON gives them."""
+    values: dict[str, list[str]] = {}
+    for name, value in pairs:
+        values.setdefault(name, []).append(value)
+    return values
+
+
 def checked_name(name: str) -> str:
     """It becomes part of a topic's name."""
     if not _NAME.fullmatch(name):
@@ -49,13 +59,13 @@ def checked_name(name: str) -> str:
 
 def read_daily(at: str, zone: str = "") -> Daily:
     """From `7:30` or `6pm`, and `Europe/London` or `london`. With no zone, this machine's."""
-    parts = _TIME.fullmatch(at.strip())
-    hour, minute, half = (
-        (int(parts[1]), int(parts[2] or 0), (parts[3] or "").lower()) if parts else (99, 0, "")
-    )
-    if hour > (12 if half else 23) or minute > 59:
+    parts = _TIME.fullmatch(at.strip().lower())
+    if not parts or int(parts["hour"]) > (12 if parts["half"] else 23):
         raise InputError(f"{at!r} is not a time of day; write it like 07:30")
-    return Daily(time(hour % 12 + 12 * (half == "p") if half else hour, minute), zone_called(zone))
+    hour = int(parts["hour"])
+    if parts["half"]:
+        hour = hour % 12 + (12 if parts["half"] == "p" else 0)
+    return Daily(time(hour, int(parts["minute"] or 0)), zone_called(zone))
 
 
 def zone_called(typed: str) -> str:

@@ -5,6 +5,7 @@ import ipaddress
 from base64 import b64decode
 from contextlib import suppress
 from hashlib import sha256
+from typing import NamedTuple
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -31,7 +32,12 @@ _SIGN_IN_BYTES = 2**16
 _COOKIE_SECONDS = 30 * 86_400
 
 
-def is_loopback(host: str) -> bool:
+class Upload(NamedTuple):
+    name: str
+    content: bytes
+
+
+def _is_loopback(host: str) -> bool:
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
     return host.lower().rstrip(".") == "localhost"
@@ -40,7 +46,7 @@ def is_loopback(host: str) -> bool:
 def token_of(settings: Settings) -> str:
     """The token, or nothing where that is safe."""
     token = settings.console_token.get_secret_value().strip() if settings.console_token else ""
-    if not token and not is_loopback(settings.console_host):
+    if not token and not _is_loopback(settings.console_host):
         raise InputError(
             f"the console will not listen on {settings.console_host or 'every address'} without an access "
             "token: set SECTORWIRE_CONSOLE_TOKEN, or keep it on 127.0.0.1"
@@ -48,7 +54,7 @@ def token_of(settings: Settings) -> str:
     return token
 
 
-def gate(token: str) -> Middleware:
+def access_check(token: str) -> Middleware:
     # The cookie does not give the token away, and stops working when the token changes.
     cookie = hmac.new(token.encode(), b"console cookie", sha256).hexdigest()
 
@@ -59,7 +65,7 @@ def gate(token: str) -> Middleware:
         except ValueError:
             raise web.HTTPBadRequest(text="The Host header is not a host.") from None
         # Another site's name that resolves to this machine has no cookie, so a token is defence enough.
-        if not token and not is_loopback(host):
+        if not token and not _is_loopback(host):
             raise web.HTTPForbidden(text="Without console_token, the console answers only as localhost.")
         if request.method not in ("GET", "HEAD") and _is_cross_site(request):
             raise web.HTTPForbidden(text="Changes are accepted only from the console's own pages.")
@@ -99,15 +105,15 @@ def gate(token: str) -> Middleware:
     return check
 
 
-async def read_form(request: web.Request) -> tuple[MultiDict[str], dict[str, tuple[str, bytes]]]:
-    """Its fields, and the name and content of each of its files."""
+async def read_form(request: web.Request) -> tuple[MultiDict[str], dict[str, Upload]]:
+    """Its fields, and its files."""
     try:
         fields = await request.post()
     except (ValueError, LookupError, HttpProcessingError, web.RequestPayloadError) as error:
         raise InputError(f"the form cannot be read: {error}") from None
     texts = MultiDict((name, value) for name, value in fields.items() if isinstance(value, str))
     uploads = {name: value for name, value in fields.items() if isinstance(value, web.FileField)}
-    return texts, {name: (upload.filename, upload.file.read()) for name, upload in uploads.items()}
+    return texts, {name: Upload(upload.filename, upload.file.read()) for name, upload in uploads.items()}
 
 
 def _referring_page(request: web.Request) -> str:

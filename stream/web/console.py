@@ -1,4 +1,4 @@
-"""What the pages share: connections to the archive, the live model, and a turn for corrections."""
+"""What the pages share: connections to the archive, the live model, and the topics."""
 
 import gc
 import threading
@@ -16,6 +16,8 @@ from stream.web.readings import Readings
 
 #: Each connection has a cache of its own, so those that a rush opened are not kept.
 _IDLE_CONNECTIONS = 2
+#: A person is waiting, and can try again.
+LOCK_WAIT_SECONDS = 5
 
 
 class Console(Closing):
@@ -44,7 +46,7 @@ class Console(Closing):
         """A connection that nobody else uses meanwhile."""
         with self._lending:
             idle = self._idle.pop() if self._idle else None
-        archive = idle or open_archive(self.settings.home)
+        archive = idle or open_archive(self.settings.home, wait_seconds=LOCK_WAIT_SECONDS)
         try:
             yield archive
         finally:
@@ -60,8 +62,8 @@ class Console(Closing):
             self._topics = self._topics or open_topics(self.settings)
             yield self._topics
 
-    def give_way(self) -> None:
-        """Wait for a correction under way. SQLite's own queue would let a backlog starve it."""
+    def wait_for_correction(self) -> None:
+        """Or a backlog would keep the archive's write lock from it: SQLite has no queue."""
         with self._correcting:
             pass
 

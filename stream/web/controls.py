@@ -15,7 +15,6 @@ from stream.archive.query import SYNTAX_HINT
 from stream.archive.values import CHOICES, FilterError
 from stream.feeds.subscriptions import Subscriptions, read_feed
 from stream.filter_parameters import PARAMETERS
-from stream.watches.store import Watches
 from stream.web.rendering import address, country, redirect, words
 from stream.web.visit import Pairs, Visit
 
@@ -92,7 +91,7 @@ class Controls:
     @cached_property
     def menus(self) -> dict[str, Pairs]:
         """The values on offer for each parameter that has a menu, with their names."""
-        sectors = self._visit.console.model.taxonomy.sectors
+        sectors = self._visit.model.taxonomy.sectors
         menus = {"sector": [(s.id, f"\u2003{s.name}" if s.parent else s.name) for s in sectors]}
         for kind in "country", "feed":
             totals = self._visit.archive.totals(kind, _MOST_CHOICES)
@@ -100,7 +99,7 @@ class Controls:
             menus[kind] = sorted(named, key=lambda choice: choice[1].casefold())
         menus |= {kind: [(value, words(value)) for value in values] for kind, values in CHOICES.items()}
         menus["activity"].sort()
-        with Watches(self._visit.console.settings.home) as watches:
+        with self._visit.watches() as watches:
             return menus | {"watch": [(name, name) for name in watches.names()]}
 
     def _chip(self, parameter: str, typed: str) -> Chip | None:
@@ -149,13 +148,13 @@ def _named(visit: Visit, choice: AnyOf) -> dict[str, str]:
 
 
 def _name(visit: Visit, kind: str, value: str) -> str:
-    model = visit.console.model
+    model = visit.model
     if kind == "sector" and value in model.taxonomy:
         return model.taxonomy[value].name
     if kind == "company" and (known := model.knowledge.by_id.get(value)):
         return known.name
     if kind == "feed" and not visit.archive.total(kind, value):
-        with Subscriptions(visit.console.settings.home) as subscriptions:
+        with Subscriptions(visit.settings.home) as subscriptions:
             return feed.name if (feed := read_feed(subscriptions.db, value)) else value
     if kind in ("sector", "company", "feed", "publisher"):
         return total.name if (total := visit.archive.total(kind, value)) else value

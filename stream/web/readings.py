@@ -21,7 +21,7 @@ _PATIENCE_SECONDS = 0.05
 _REST, _LONGEST_REST_SECONDS = 10, 30
 
 
-class Gauge(Generic[_T]):
+class Reading(Generic[_T]):
     """The last value that was read, or why none could be."""
 
     def __init__(self, read: Callable[[], _T]) -> None:
@@ -49,9 +49,9 @@ class Gauge(Generic[_T]):
 class Readings:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.dead_letters = Gauge(self._read_dead_letters)
-        self.backlog = Gauge(self._read_backlog)
-        self.models = Gauge(self._read_models)
+        self.dead_letters = Reading(self._read_dead_letters)
+        self.backlog = Reading(self._read_backlog)
+        self.models = Reading(self._read_models)
 
     def refresh(self) -> None:
         """Waits a moment for fresh values, and no longer."""

@@ -18,6 +18,7 @@ from stream.archive.facets import SALIENT
 from stream.archive.keys import time_of
 from stream.records.event import Event
 from stream.records.statement import statement
+from stream.watches.digest import source_name, web_link
 
 FOLDER = Path(__file__).parent
 _HUES = 10
@@ -60,11 +61,6 @@ def address(base: str, pairs: Iterable[tuple[str, object]] = (), **more: object)
     return f"{base}?{query}" if query else base
 
 
-def outside(url: str | None) -> str | None:
-    """A publisher's address, if it is safe to link to."""
-    return url if url and url.lower().startswith(("http://", "https://")) else None
-
-
 def headline(event: Event) -> str:
     text = event.title or event.url or event.id
     return text if len(text) <= _LONGEST_HEADLINE else f"{text[:_LONGEST_HEADLINE]}…"
@@ -80,12 +76,6 @@ def stage(name: str) -> tuple[str, str]:
     """Its name as shown, and what it goes by. A name may end in a number, as in `labels-5`."""
     kind = name.partition("-")[0]
     return "SVM" if kind == "svm" else words(kind), _STAGES.get(kind, "a stage of a model that you trained")
-
-
-def source(event: Event) -> str:
-    """The publisher, unless it is a bare address that says less than the feed's name."""
-    named = event.publisher and not re.fullmatch(r"[\d.]+|.*:.*|localhost", event.publisher)
-    return (event.feed.name if event.feed and not named else event.publisher) or "Unknown source"
 
 
 def ago(moment: datetime) -> str:
@@ -154,8 +144,8 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    used: list[Callable[..., object]] = [ago, bar_path, country, families, headline, hue, outside, plural]
-    used += [salient, sentence, soon, source, split_at, stage, time_of, words]
+    used: list[Callable[..., object]] = [ago, bar_path, country, families, headline, hue, web_link, plural]
+    used += [salient, sentence, soon, source_name, split_at, stage, time_of, words]
     environment.filters |= {function.__name__: function for function in used}
     environment.tests["day"] = re.compile(r"[1-9]\d{3}-\d\d-\d\d").fullmatch
     environment.filters["number"] = "{:,}".format

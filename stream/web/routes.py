@@ -22,7 +22,7 @@ from stream.web.api.calls import CALLS
 from stream.web.console import Console
 from stream.web.pages import companies, correcting, document, news, sectors, status, watches
 from stream.web.rendering import FOLDER, render, templates
-from stream.web.visit import Visit, frame
+from stream.web.visit import Visit, page_frame
 
 _T = TypeVar("_T")
 Page = Callable[[Visit], web.Response]
@@ -75,7 +75,9 @@ def build_app(console: Console, token: str, registry: CollectorRegistry) -> web.
             response.headers["Cache-Control"] = "no-store"
 
     templates()
-    app = web.Application(middlewares=[_failures(console), access.gate(token)], client_max_size=_MOST_BYTES)
+    app = web.Application(
+        middlewares=[_failures(console), access.access_check(token)], client_max_size=_MOST_BYTES
+    )
     app.add_routes(route(*page) for page in _PAGES)
     app.add_routes(route(call.method, call.path, partial(_json, call)) for call in CALLS)
     app.router.add_get("/articles.csv", download, allow_head=False)
@@ -115,7 +117,7 @@ def _failures(console: Console) -> Middleware:
             }
         except InputError as error:
             code, cause = _CODES.get(type(error), 400), str(error)
-        except (SectorwireError, sqlite3.OperationalError) as error:
+        except (SectorwireError, OSError, sqlite3.OperationalError) as error:
             if request.writer.output_size:
                 # The server then drops the connection, so that half a download does not pass for a whole one.
                 raise
@@ -124,7 +126,7 @@ def _failures(console: Console) -> Middleware:
         if request.path.startswith("/api/"):
             response = web.json_response({"error": cause or title}, status=code)
         else:
-            response = render("error.html", code, title=title, cause=cause, **frame(console))
+            response = render("error.html", code, title=title, cause=cause, **page_frame(console))
         response.headers.update(kept)
         return response
 

@@ -62,7 +62,7 @@ def _keep_up(daemon: Daemon, console: Console) -> None:
 
     def go_on() -> bool:
         daemon.beat()
-        console.give_way()
+        console.wait_for_correction()
         return not daemon.stopping
 
     articles = gauge("articles", "Articles in the archive.")

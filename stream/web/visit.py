@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from aiohttp import web
 from multidict import MultiDict
 from yarl import URL
 
 from classifier.errors import InputError
+from classifier.model.file import Model
 from stream.archive import Archive
 from stream.archive.filter import Filter
 from stream.archive.keys import END
-from stream.archive.parsing import read_filter
 from stream.archive.results import Found, Results
 from stream.records.fiction import DEMO_MARK
+from stream.settings import Settings
+from stream.watches.filters import read_home_filter
 from stream.watches.store import Watches
-from stream.web.access import token_of
+from stream.web.access import Upload, token_of
 from stream.web.console import Console
 from stream.web.rendering import render
 
@@ -34,9 +37,20 @@ class Visit:
     #: The variable part of the path.
     id: str = ""
     form: MultiDict[str] = field(default_factory=MultiDict)
-    #: The name and the content of each uploaded file.
-    files: Mapping[str, tuple[str, bytes]] = field(default_factory=dict)
+    files: Mapping[str, Upload] = field(default_factory=dict)
     body: bytes = b""
+
+    @property
+    def settings(self) -> Settings:
+        return self.console.settings
+
+    @cached_property
+    def model(self) -> Model:
+        """The same all through the request, even if another goes live meanwhile."""
+        return self.console.model
+
+    def watches(self) -> Watches:
+        return Watches(self.settings.home)
 
     def text(self, name: str) -> str:
         return self.url.query.get(name, "").strip()
@@ -49,11 +63,7 @@ class Visit:
         return [(name, value) for name, value in self.url.query.items() if value and name not in others]
 
     def filter(self, pairs: Iterable[tuple[str, str]]) -> Filter:
-        def watch(name: str) -> Filter:
-            with Watches(self.console.settings.home) as watches:
-                return watches.get(name).filter
-
-        return read_filter(self.archive, pairs, lambda: self.console.model, watch)
+        return read_home_filter(self.settings.home, self.archive, pairs, lambda: self.model)
 
     def page_of(self, filter: Filter, limit: int = PAGE) -> Results:
         return self.archive.search(
@@ -68,10 +78,10 @@ class Visit:
         return found
 
     def render(self, template: str, status: int = 200, /, **values: object) -> web.Response:
-        return render(template, status, **frame(self.console), **values)
+        return render(template, status, **page_frame(self.console), **values)
 
 
-def frame(console: Console) -> dict[str, object]:
+def page_frame(console: Console) -> dict[str, object]:
     """What surrounds every page."""
     settings = console.settings
     return {"is_demo": (settings.home / DEMO_MARK).exists(), "signs_in": bool(token_of(settings))}

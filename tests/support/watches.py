@@ -14,23 +14,23 @@ from aiosmtpd.controller import Controller
 from stream.archive import open_archive
 from stream.archive.filter import Filter
 from stream.topics import open_topics
-from stream.watches.managing import add_watch
+from stream.watches.managing import Draft, NewWatch, add_watch
+from stream.watches.portfolio import Portfolio
 from stream.watches.running import run_once
 from stream.watches.store import Watches
-from stream.watches.watch import Watch
+
+NO_PORTFOLIO = Portfolio()
 
 
 class Home:
     def __init__(self, settings):
         self.settings = settings
 
-    def watch(self, name, *targets, companies=(), words="", overwrite=False, **options):
+    def watch(self, name, *targets, companies=(), words="", portfolio=NO_PORTFOLIO, **options):
         wanted = Filter(words=words, about=True)
-        watch = Watch(
-            name=name, filter=wanted.narrowed("company", *companies) if companies else wanted, **options
-        )
-        with open_archive(self.settings.home) as archive, open_topics(self.settings) as topics:
-            add_watch(self.settings, archive, topics, watch, None, targets, overwrite)
+        draft = Draft(wanted.narrowed("company", *companies) if companies else wanted, portfolio)
+        with open_archive(self.settings.home) as archive:
+            return add_watch(self.settings, archive, NewWatch(name=name, to=list(targets), **options), draft)
 
     def arrive(self, *events, story=None):
         with open_archive(self.settings.home) as archive, archive.writing() as writer:

@@ -7,18 +7,18 @@ from msgspec import Meta, Struct
 
 from classifier.errors import InputError
 from classifier.results import Ticker
-from stream.archive import results
 from stream.archive.changes import changes_matching
 from stream.archive.companies import companies_called
-from stream.archive.results import Found
+from stream.archive.results import Count, Found, Story
 from stream.archive.rows import as_object
 from stream.records.event import Event
 from stream.records.story import Relation
-from stream.web.pages.news import REPORTS_LISTED, page_of_stories, whole_story
+from stream.web.lookups import REPORTS_LISTED, STORIES_LISTED, page_of_stories, whole_story
 from stream.web.rendering import address
 from stream.web.visit import PAGE, Visit
 
 MOST, MOST_STORIES = 500, 100
+_COUNT_SECONDS = 1
 
 
 class ArchivedEvent(Event, frozen=True, kw_only=True):
@@ -38,11 +38,6 @@ class Articles(Struct):
     next: Next
 
 
-class Count(Struct):
-    articles: int
-    exact: Annotated[bool, Meta(description="If false, time ran out and there are at least so many.")]
-
-
 class Change(Struct):
     kind: Literal["arrival", "revision", "removal"]
     id: str
@@ -57,14 +52,14 @@ class Changes(Struct):
     more: Annotated[bool, Meta(description="More changes are waiting already.")]
 
 
-class Story(Struct):
+class StoryReports(Struct):
     id: str
     size: int
     reports: Annotated[list[Fields], Meta(description="The earliest of its articles, oldest first.")]
 
 
 class Stories(Struct):
-    stories: list[Story]
+    stories: list[StoryReports]
     next: Next
 
 
@@ -82,20 +77,19 @@ class Companies(Struct):
 
 def search_articles(visit: Visit) -> Articles:
     """Find news articles, newest first. A page may be short, or empty, before the end."""
-    shown, filter = chosen_fields(visit), visit.filter(visit.pairs("before", "limit", "fields"))
+    shown, filter = _chosen_fields(visit), visit.filter(visit.pairs("before", "limit", "fields"))
     page = visit.page_of(filter, visit.number("limit", PAGE, MOST))
     return Articles(list(map(shown, page.found)), next_page(visit, page.next))
 
 
 def count_articles(visit: Visit) -> Count:
-    """Count the articles that pass a filter."""
-    count = visit.archive.matches(visit.filter(visit.pairs()), 1)
-    return Count(count.articles, count.exact)
+    """Count the articles that pass a filter. If `exact` is false, time ran out and there may be more."""
+    return visit.archive.matches(visit.filter(visit.pairs()), _COUNT_SECONDS)
 
 
 def get_article(visit: Visit) -> Fields:
     """One article, with its text, sectors, companies and activities."""
-    return chosen_fields(visit)(visit.article(visit.id))
+    return _chosen_fields(visit)(visit.article(visit.id))
 
 
 def list_changes(visit: Visit) -> Changes:
@@ -103,7 +97,7 @@ def list_changes(visit: Visit) -> Changes:
     version, limit = visit.archive.version(), visit.number("limit", PAGE, MOST)
     if not visit.text("cursor"):
         return Changes(version, [], visit.archive.last_change(), False)
-    shown, filter = chosen_fields(visit), visit.filter(visit.pairs("cursor", "limit", "fields"))
+    shown, filter = _chosen_fields(visit), visit.filter(visit.pairs("cursor", "limit", "fields"))
     changes, cursor, more = changes_matching(visit.archive, filter, visit.number("cursor", 0, least=0), limit)
     listed = [Change(c.kind, c.id, shown(c.found) if c.found else None, c.reason) for c in changes]
     return Changes(version, listed, cursor, more)
@@ -111,7 +105,7 @@ def list_changes(visit: Visit) -> Changes:
 
 def list_stories(visit: Visit) -> Stories:
     """Events that several articles report or, with a filter, every story whose first article passes it."""
-    shown, limit = chosen_fields(visit), visit.number("limit", 20, MOST_STORIES)
+    shown, limit = _chosen_fields(visit), visit.number("limit", STORIES_LISTED, MOST_STORIES)
     if pairs := visit.pairs("before", "limit", "fields"):
         page = visit.page_of(visit.filter([*pairs, ("first", "1")]), limit)
         stories = (visit.archive.story(first.story or "", REPORTS_LISTED) for first in page.found)
@@ -121,14 +115,14 @@ def list_stories(visit: Visit) -> Stories:
     return Stories([_story(story, shown) for story in found], next_page(visit, before))
 
 
-def get_story(visit: Visit) -> Story:
+def get_story(visit: Visit) -> StoryReports:
     """The reports of one event, by the `story` of any of its articles."""
-    return _story(whole_story(visit), chosen_fields(visit))
+    return _story(whole_story(visit), _chosen_fields(visit))
 
 
 def find_companies(visit: Visit) -> Companies:
     """Find a company's id by any of its names or tickers, or by the start of a name."""
-    knowledge, companies = visit.console.model.knowledge, []
+    knowledge, companies = visit.model.knowledge, []
     for found in companies_called(visit.archive, knowledge, visit.text("q"), visit.number("limit", 10, MOST)):
         companies.append(company := Company(found.value, found.name, found.articles))
         if known := knowledge.by_id.get(found.value):
@@ -140,16 +134,17 @@ def next_page(visit: Visit, before: int | None) -> str | None:
     return None if before is None else address(visit.url.path, visit.pairs("before"), before=before)
 
 
-def _story(story: results.Story, shown: Callable[[Found], Fields]) -> Story:
-    return Story(story.id, story.size, list(map(shown, story.reports)))
+def _story(story: Story, shown: Callable[[Found], Fields]) -> StoryReports:
+    return StoryReports(story.id, story.size, list(map(shown, story.reports)))
 
 
-def chosen_fields(visit: Visit) -> Callable[[Found], Fields]:
+def _chosen_fields(visit: Visit) -> Callable[[Found], Fields]:
     names = [
         name for value in visit.url.query.getall("fields", []) for name in value.replace(",", " ").split()
     ]
-    for name in (name for name in names if name not in ArchivedEvent.__struct_fields__):
-        raise InputError(f"there is no field {name}; there are {', '.join(ArchivedEvent.__struct_fields__)}")
+    known = ArchivedEvent.__struct_fields__
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(f"there is no field {unknown[0]}; there are {', '.join(known)}")
 
     def shown(found: Found) -> Fields:
         whole = as_object(found)

@@ -51,7 +51,7 @@ async def _serve(console: Console) -> None:
     ) -> types.CallToolResult:
         try:
             text, failed = await asyncio.to_thread(_answer, console, asked.name, asked.arguments or {}), False
-        except (SectorwireError, sqlite3.OperationalError, web.HTTPNotFound) as error:
+        except (SectorwireError, OSError, sqlite3.OperationalError, web.HTTPNotFound) as error:
             text, failed = getattr(error, "text", str(error)), True
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
@@ -90,8 +90,10 @@ def _arguments(call: Call) -> dict[str, dict[str, Any]]:
 def _answer(console: Console, name: str, arguments: dict[str, Any]) -> str:
     if not (call := _TOOLS.get(name)):
         raise InputError(f"there is no tool {name}")
-    for unknown in arguments.keys() - _arguments(call).keys():
-        raise InputError(f"{name} takes no {unknown}; it takes {', '.join(_arguments(call)) or 'nothing'}")
+    if unknown := arguments.keys() - _arguments(call).keys():
+        raise InputError(
+            f"{name} takes no {min(unknown)}; it takes {', '.join(_arguments(call)) or 'nothing'}"
+        )
     query = {
         name: ",".join(map(str, value)) if isinstance(value, list) else str(value)
         for name, value in (_DEFAULTS[call.name] | arguments).items()

@@ -51,8 +51,8 @@ class Call:
         return {name: kind for name, kind in self.function.__annotations__.items() if name != "visit"}
 
     def answer(self, visit: Visit) -> bytes:
-        for name in (visit.url.query.keys() & PARAMETERS.keys()) - {own.name for own in self.parameters}:
-            raise InputError(f"{self.path} cannot be filtered by {name}")
+        if unused := (visit.url.query.keys() & PARAMETERS.keys()) - {own.name for own in self.parameters}:
+            raise InputError(f"{self.path} cannot be filtered by {min(unused)}")
         if "body" not in self.types:
             return msgspec.json.encode(self.function(visit))
         try:

@@ -42,7 +42,7 @@ CALLS = (
     Call("GET", "/api/labels", labels.list_labels, (_LIMIT, _BEFORE)),
     Call("GET", "/api/watches", watches.list_watches),
     Call("POST", "/api/watches", watches.add_watch),
-    Call("POST", "/api/watch-preview", watches.preview_watch, (_FIELDS,)),
+    Call("POST", "/api/watch-preview", watches.preview_watch),
     Call("GET", "/api/watches/{id}", watches.get_watch),
     Call("DELETE", "/api/watches/{id}", watches.remove_watch),
     Call("POST", "/api/watches/{id}/test", watches.try_watch),

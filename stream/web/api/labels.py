@@ -6,9 +6,9 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from stream.archive.corrections import correct, revert, undo
-from stream.archive.keys import END
 from stream.records.label import Source
 from stream.web.api.articles import MOST, Fields, Next, get_article, next_page
+from stream.web.lookups import page_of_labels
 from stream.web.visit import PAGE, Visit, whole_number
 
 SEEN = "The article's revision as you last saw it. If it has changed since, the answer is 409."
@@ -37,7 +37,7 @@ def correct_sectors(visit: Visit, body: Correction) -> Fields:
     """Say what all of an article's sectors are. The next rebuild learns from it."""
     visit.article(visit.id)
     with visit.console.correcting() as topics:
-        correct(visit.archive, topics, visit.console.model.taxonomy, visit.id, body.sectors, body.revision)
+        correct(visit.archive, topics, visit.model.taxonomy, visit.id, body.sectors, body.revision)
     return get_article(visit)
 
 
@@ -45,7 +45,7 @@ def revert_sectors(visit: Visit) -> Fields:
     """Withdraw an article's label, and go back to the model's answer."""
     visit.article(visit.id)
     with visit.console.correcting() as topics:
-        revert(visit.archive, topics, visit.console.model, visit.id, _seen(visit))
+        revert(visit.archive, topics, visit.model, visit.id, _seen(visit))
     return get_article(visit)
 
 
@@ -59,14 +59,13 @@ def undo_correction(visit: Visit) -> Fields:
 
 def list_labels(visit: Visit) -> Labels:
     """The labelled articles, the latest label first."""
-    limit = visit.number("limit", PAGE, MOST)
-    stored = visit.archive.labelled(limit + 1, visit.number("before", END))
+    stored, before = page_of_labels(visit, visit.number("limit", PAGE, MOST))
     labels = [
         Label(row.id, label.title, label.sectors, label.source, label.batch, label.time)
-        for row in stored[:limit]
+        for row in stored
         if (label := row.label)
     ]
-    return Labels(labels, next_page(visit, stored[limit - 1].seq if len(stored) > limit else None))
+    return Labels(labels, next_page(visit, before))
 
 
 def _seen(visit: Visit) -> int | None:

@@ -30,10 +30,10 @@ def document() -> dict[str, Any]:
     kinds = [ArchivedEvent, Failure, *(kind for call in CALLS for kind in call.types.values())]
     schemas, components = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
     components["ArchivedEvent"]["required"] = ["id"]
-    (_, failure, *rest), paths = schemas, dict[str, dict[str, Any]]()
-    in_order = iter(rest)
+    failure = schemas[kinds.index(Failure)]
+    paths: dict[str, dict[str, Any]] = {}
     for call in CALLS:
-        own = {name: next(in_order) for name in call.types}
+        own = {name: schemas[kinds.index(kind)] for name, kind in call.types.items()}
         paths.setdefault(call.path, {})[call.method.lower()] = _operation(call, own)
     return {
         "openapi": "3.1.0",

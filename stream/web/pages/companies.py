@@ -19,7 +19,7 @@ _TIMELINE, _TIMELINE_ARTICLES, _TIMELINE_SECONDS = 12, 60, 0.04
 
 
 def directory(visit: Visit) -> web.Response:
-    typed, model = visit.text("q"), visit.console.model
+    typed, model = visit.text("q"), visit.model
     found = companies_called(visit.archive, model.knowledge, typed, _LISTED)
     busy = [] if typed else surges(visit.archive, "company", datetime.now(UTC), _BUSY)
     return visit.render(
@@ -33,7 +33,7 @@ def directory(visit: Visit) -> web.Response:
 
 
 def company(visit: Visit) -> web.Response:
-    knowledge, taxonomy = visit.console.model.knowledge, visit.console.model.taxonomy
+    knowledge, taxonomy = visit.model.knowledge, visit.model.taxonomy
     filter = with_companies(Filter(), [visit.id], knowledge)
     facts = profile(visit, "company", visit.id, filter)
     tags = [tag for found in facts.latest for tag in found.event.companies if tag.id == visit.id]

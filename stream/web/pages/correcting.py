@@ -16,7 +16,7 @@ from stream.web.visit import Visit, whole_number
 
 
 def save(visit: Visit) -> web.Response:
-    form, taxonomy = visit.form, visit.console.model.taxonomy
+    form, taxonomy = visit.form, visit.model.taxonomy
     visit.article(visit.id)
     stay = URL(local(form.get("stay") or path("articles", visit.id)), encoded=True)
     revision = whole_number("revision", form.get("revision", ""))
@@ -45,7 +45,7 @@ def save(visit: Visit) -> web.Response:
 
 def _answer(visit: Visit) -> set[str] | None:
     """All the sectors that the person means, or None for a step back."""
-    form, taxonomy = visit.form, visit.console.model.taxonomy
+    form, taxonomy = visit.form, visit.model.taxonomy
     shown, verdict = set(form.getall("sector", [])), form.get("verdict")
     if "add" in form:
         return shown | taxonomy.with_parents([SectorSpellings(taxonomy).id_of(form["add"])])
@@ -59,7 +59,7 @@ def _answer(visit: Visit) -> set[str] | None:
 
 
 def _store(visit: Visit, sectors: set[str] | None, revision: int) -> Event:
-    archive, model = visit.archive, visit.console.model
+    archive, model = visit.archive, visit.model
     with visit.console.correcting() as topics:
         if sectors is not None:
             return correct(archive, topics, model.taxonomy, visit.id, sectors, revision)

@@ -3,10 +3,10 @@
 from aiohttp import web
 
 from classifier.taxonomy import Sector
-from stream.archive.keys import END
 from stream.archive.results import Found
 from stream.records.event import Event
 from stream.web.highlight import Highlighter
+from stream.web.lookups import page_of_labels
 from stream.web.rendering import address, path, salient
 from stream.web.visit import PAGE, Visit
 
@@ -41,14 +41,14 @@ def review(visit: Visit, status: int = 200, **notes: object) -> web.Response:
 
 
 def labelled(visit: Visit) -> web.Response:
-    stored = visit.archive.labelled(PAGE + 1, visit.number("before", END))
+    stored, before = page_of_labels(visit, PAGE)
     return visit.render(
         "labelled.html",
-        rows=[(row.label, visit.archive.get(row.id)) for row in stored[:PAGE]],
-        next=stored[PAGE - 1].seq if len(stored) > PAGE else None,
+        rows=[(row.label, visit.archive.get(row.id)) for row in stored],
+        next=before,
         paged="before" in visit.url.query,
         count=visit.archive.label_count(),
-        taxonomy=visit.console.model.taxonomy,
+        taxonomy=visit.model.taxonomy,
     )
 
 
@@ -59,7 +59,7 @@ def _just_saved(visit: Visit) -> Event | None:
 
 
 def _document(visit: Visit, found: Found, status: int, **values: object) -> web.Response:
-    event, highlighter, model = found.event, Highlighter(found.event), visit.console.model
+    event, highlighter, model = found.event, Highlighter(found.event), visit.model
     return visit.render(
         "document.html",
         status,
@@ -80,7 +80,7 @@ def _document(visit: Visit, found: Found, status: int, **values: object) -> web.
 
 def _suggestions(visit: Visit, event: Event) -> list[Sector]:
     """The usual sectors of its companies, then the level-II sectors of those that have none yet."""
-    model, held = visit.console.model, [sector.id for sector in event.sectors]
+    model, held = visit.model, [sector.id for sector in event.sectors]
     known = filter(None, (model.knowledge.by_id.get(company.id) for company in salient(event.companies)))
     ids = [
         id for company in known for id, share in company.sectors.items() if share >= _LEAST_SUGGESTED_SHARE

@@ -12,15 +12,14 @@ from stream.archive.export import csv_header, csv_rows
 from stream.archive.filter import Filter
 from stream.archive.keys import END
 from stream.archive.matching import Matcher
-from stream.archive.results import Story
 from stream.archive.rows import Rows
 from stream.feeds.subscriptions import Subscriptions
 from stream.web.controls import Controls
+from stream.web.lookups import STORIES_LISTED, page_of_stories, whole_story
 from stream.web.rendering import address, redirect, render
 from stream.web.visit import PAGE, Visit
 
 _COUNT_SECONDS = 0.04
-_STORIES, REPORTS_LISTED, _MOST_REPORTS = 20, 5, 200
 _ROWS_AT_ONCE = 500
 
 
@@ -38,7 +37,7 @@ def table(visit: Visit) -> web.Response:
         paged="before" in visit.url.query,
         archived=archived,
         needs_feed=not archived and not _has_feeds(visit),
-        taxonomy=visit.console.model.taxonomy,
+        taxonomy=visit.model.taxonomy,
         **found_by(visit, filter),
     )
 
@@ -95,7 +94,7 @@ async def csv(
 
 
 def stories(visit: Visit) -> web.Response:
-    found, next = page_of_stories(visit, _STORIES)
+    found, next = page_of_stories(visit, STORIES_LISTED)
     return visit.render("stories.html", stories=found, next=next, paged="before" in visit.url.query)
 
 
@@ -103,18 +102,6 @@ def one_story(visit: Visit) -> web.Response:
     return visit.render("story.html", story=whole_story(visit))
 
 
-def page_of_stories(visit: Visit, limit: int) -> tuple[list[Story], int | None]:
-    """The stories, and the `before` of the next page."""
-    found = visit.archive.latest_stories(limit + 1, REPORTS_LISTED, visit.number("before", END))
-    return found[:limit], found[limit - 1].latest if len(found) > limit else None
-
-
-def whole_story(visit: Visit) -> Story:
-    if not (found := visit.archive.story(visit.id, _MOST_REPORTS)):
-        raise web.HTTPNotFound(text="The archive has no such story.")
-    return found
-
-
 def _has_feeds(visit: Visit) -> bool:
-    with Subscriptions(visit.console.settings.home) as subscriptions:
+    with Subscriptions(visit.settings.home) as subscriptions:
         return bool(subscriptions.count())

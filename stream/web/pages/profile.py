@@ -37,7 +37,7 @@ def profile(visit: Visit, kind: str, id: str, filter: Filter) -> Profile:
         articles=archive.matches(filter).articles,
         latest=archive.search(filter, limit=_LATEST).found,
         volume=list(zip(map(start_of, days), volume, strict=True)),
-        alongside=alongside(archive, filter, _LISTED, visit.console.model.knowledge),
+        alongside=alongside(archive, filter, _LISTED, visit.model.knowledge),
     )
 
 

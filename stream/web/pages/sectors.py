@@ -14,7 +14,7 @@ _BUSY = 12
 
 
 def overview(visit: Visit) -> web.Response:
-    sectors = [sector for sector in visit.console.model.taxonomy.sectors if not sector.parent]
+    sectors = [sector for sector in visit.model.taxonomy.sectors if not sector.parent]
     busy = surges(visit.archive, "sector", datetime.now(UTC), _BUSY)
     series = sparklines(visit.archive, "sector", [s.id for s in sectors] + [s.value for s in busy])
     sectors.sort(key=lambda sector: -sum(series[sector.id]))
@@ -22,7 +22,7 @@ def overview(visit: Visit) -> web.Response:
 
 
 def sector(visit: Visit) -> web.Response:
-    taxonomy, archived = visit.console.model.taxonomy, visit.archive.total("sector", visit.id)
+    taxonomy, archived = visit.model.taxonomy, visit.archive.total("sector", visit.id)
     if visit.id in taxonomy:
         subject = taxonomy[visit.id]
     elif archived:

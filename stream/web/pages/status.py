@@ -13,7 +13,6 @@ from stream.models.store import ModelStore
 from stream.rebuild.outcome import history
 from stream.rebuild.promotion import LATEST, put_live, roll_back
 from stream.topics import open_topics
-from stream.watches.store import Watches
 from stream.web.health import daemon_states
 from stream.web.visit import PAGE, Visit
 from stream.worker.dead import replay
@@ -25,9 +24,9 @@ _Notes = dict[str, object]
 
 def status(visit: Visit, code: int = 200, **notes: object) -> web.Response:
     console, typed, page = visit.console, visit.text("q"), visit.number("page", 1)
-    home, readings = console.settings.home, console.readings
+    home, readings = visit.settings.home, console.readings
     readings.refresh()
-    with Subscriptions(home) as subscriptions, Watches(home) as watches:
+    with Subscriptions(home) as subscriptions, visit.watches() as watches:
         feeds, downloads, failing = subscriptions.listing(), count_pages(subscriptions.db), watches.failing()
     shown = [feed for feed in feeds if typed.casefold() in f"{feed.name} {feed.url}".casefold()]
     shown.sort(key=lambda feed: (feed.health not in _TROUBLE, feed.name.casefold()))
@@ -53,7 +52,7 @@ def status(visit: Visit, code: int = 200, **notes: object) -> web.Response:
         troubled=sum(feed.health in _TROUBLE for feed in feeds),
         rebuilds=listed,
         more_rebuilds=len(rebuilds) > len(listed),
-        model=console.model,
+        model=visit.model,
         is_stale=console.models.is_stale,
         **usual | notes,
     )
@@ -72,7 +71,7 @@ def _add_feed(visit: Visit, _: str) -> _Notes:
     """A feed that is already followed changes only after a second click."""
     form, update = visit.form, "update" in visit.form
     options = {name: value for name in ("name", "sector") if (value := form.get(name, "").strip())}
-    done = add_feed(visit.console.settings, form.get("address", "").strip(), options, update=update)
+    done = add_feed(visit.settings, form.get("address", "").strip(), options, update=update)
     feed = done.feeds[0]
     if done.added or update:
         return {"notice": " ".join([f"{'Added' if done.added else 'Changed'} {feed.name}.", *done.problems])}
@@ -82,17 +81,17 @@ def _add_feed(visit: Visit, _: str) -> _Notes:
 
 
 def _retry_feed(visit: Visit, id: str) -> _Notes:
-    with Subscriptions(visit.console.settings.home) as subscriptions:
+    with Subscriptions(visit.settings.home) as subscriptions:
         return {"notice": f"{subscriptions.retry(id).name} is next in line to be polled."}
 
 
 def _remove_feed(visit: Visit, id: str) -> _Notes:
-    with Subscriptions(visit.console.settings.home) as subscriptions:
+    with Subscriptions(visit.settings.home) as subscriptions:
         return {"notice": f"You no longer follow {subscriptions.remove(id).name}."}
 
 
 def _change_model(visit: Visit, id: str) -> _Notes:
-    console, settings = visit.console, visit.console.settings
+    console, settings = visit.console, visit.settings
     if visit.form["do"] == "roll-back":
         pointer = roll_back(settings)
     else:
@@ -104,7 +103,7 @@ def _change_model(visit: Visit, id: str) -> _Notes:
 
 
 def _replay(visit: Visit, id: str) -> _Notes:
-    with open_topics(visit.console.settings) as topics:
+    with open_topics(visit.settings) as topics:
         results = list(replay(topics, lambda letter: letter.id == id))
     visit.console.readings.dead_letters.read_now()
     if problem := results[0].problem if results else "it is no longer waiting":

@@ -11,9 +11,9 @@
   <entry>
     <id>urn:sectorwire:article:{{ event.id|urlencode }}</id>
     <title type="text">{{ event|headline }}</title>
-    <link rel="alternate" href="{{ event.url|outside or own }}"/>
+    <link rel="alternate" href="{{ event.url|web_link or own }}"/>
     <link rel="related" href="{{ own }}"/>
-    <author><name>{{ event|source }}</name></author>
+    <author><name>{{ event|source_name }}</name></author>
     <published>{{ row.time.isoformat() }}</published>
     <updated>{{ row.time.isoformat() }}</updated>
     {% for sector in event.sectors %}

@@ -1,20 +1,22 @@
 from datetime import UTC, datetime, time, timedelta
 
-import pytest
-from bs4 import BeautifulSoup
-from hypothesis import given
-from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from classifier.errors import InputError
 from classifier.results import ActivityTag
 from stream.archive import open_archive
+from stream.archive.filter import Filter
+from stream.watches import briefing as briefings
 from stream.watches.briefing import briefing
-from stream.watches.digest import Digest, item_of, sections_of
-from stream.watches.rendering import as_chat, as_html, as_markdown
-from stream.watches.watch import Daily, read_daily
+from stream.watches.store import Watches
+from stream.watches.targets import read_targets
+from stream.watches.watch import Daily, Watch
 from tests.support.events import NOW, event
+from tests.support.watches import Receiver, mail_server
+
+
+def last_day(home, *names):
+    with open_archive(home.settings.home) as archive, Watches(home.settings.home) as watches:
+        return briefing(archive, list(map(watches.get, names)), NOW - timedelta(days=1), NOW, UTC)
 
 
 def test_each_story_stands_once_under_its_company_or_theme(home):
@@ -28,11 +30,11 @@ def test_each_story_stands_once_under_its_company_or_theme(home):
         event("theme", title="Tariffs rise"),
         event("late", title="Tariffs fall", hours_ago=30, first_seen=NOW),
         event("old", title="Tariffs stay", hours_ago=30),
+        event("imported", title="Tariffs begin", hours_ago=30, first_seen=NOW, backfill=True),
+        event("misdated", title="Tariffs end", hours_ago=-500, first_seen=NOW - timedelta(hours=30)),
         event("other", title="Something else"),
     )
-    with open_archive(home.settings.home) as archive:
-        watches = [home.state(name).watch for name in ("theme", "held")]
-        digest = briefing(archive, watches, NOW - timedelta(days=1), NOW, UTC)
+    digest = last_day(home, "theme", "held")
     stories = {section.heading: [item.story for item in section.items] for section in digest.sections}
     assert list(stories.items()) == [("Norrvane", ["a"]), ("theme", ["theme", "late"])]
     [item] = digest.sections[0].items
@@ -40,51 +42,41 @@ def test_each_story_stands_once_under_its_company_or_theme(home):
     assert {source.publisher for source in item.sources} == {"example.com", "other.example"}
 
 
-@given(
-    st.lists(st.sampled_from([*"ab1.-+ *_`[]()<>#!&|~\\$:@\"'", "&amp;", "<b>", "http://x.y"]), min_size=1)
-)
-def test_a_headline_reads_the_same_in_every_form(pieces):
-    headline = "".join(pieces).strip() or "a"
-    item = item_of("a", [event("a", title=headline, url=f"https://example.com/{headline}")])
-    digest = Digest("Title", "", sections_of([("Heading", item)]))
-    for page in as_html(digest), MarkdownIt().render(as_markdown(digest)):
-        link, source = BeautifulSoup(page, "lxml").find_all("a")
-        assert link.get_text() == headline and not link.find_all()
-        assert link["href"] == source["href"] and link["href"].startswith("https://example.com/")
-    assert not set("@<>*[]`|") & set("".join(as_chat(digest, 1000)))
+def test_of_many_stories_the_widely_reported_and_the_eventful_are_chosen(home, monkeypatch):
+    home.arrive(
+        *(event(f"wide{n}", sectors=["retail"], hours_ago=20, publisher=f"{n}.example") for n in range(30)),
+        story="wide0",
+    )
+    home.arrive(event("eventful", sectors=["retail"], hours_ago=21, activities=["layoff"]))
+    home.arrive(*(event(str(n), sectors=["retail"], hours_ago=1 + n / 100) for n in range(200)))
+    digest = last_day(home)
+    reports = {item.story: item.reports for section in digest.sections for item in section.items}
+    assert reports == {"wide0": 30, "eventful": 1} | {str(n): 1 for n in range(78)}
+    assert digest.subtitle.startswith("202 stories") and digest.left_out == 122
+    monkeypatch.setattr(briefings, "MOST_ARTICLES", 100)
+    assert last_day(home).subtitle.startswith("At least 100 stories")
 
 
-def test_a_chat_message_holds_whole_stories_and_counts_the_rest():
-    items = [("", item_of(str(n), [event(str(n))])) for n in range(50)]
-    title, body = as_chat(Digest("Title", "", sections_of(items), 5), 300)
-    assert len(title + body) <= 300
-    assert body.endswith(f"And {55 - body.count('•')} more.")
+def test_a_daily_briefing_comes_once_at_its_local_time(home):
+    due = Daily(time(7, 30), "Asia/Kolkata").next_after(datetime.now(UTC).timestamp())
+    options = {"companies": ["norrvane"], "briefing": "7:30", "zone": "kolkata", "alerts": False}
+    with mail_server() as (address, mails), Receiver() as receiver:
+        home.watch("held", address, receiver.url, **options)
+        home.arrive(event("a", companies=["Norrvane"], hours_ago=0))
+        home.run(due - 1)
+        assert not mails
+        for second in 1, 2:
+            home.run(due + second)
+    [mail], [record] = mails, receiver.accepted
+    assert mail["Subject"] == "Briefing: held" and "Article a" in mail.get_body(["html"]).get_content()
+    assert "07:30 IST" in record["briefing"]["subtitle"]
 
 
-@pytest.mark.parametrize(
-    ("at", "zone", "daily"),
-    [
-        ("7:30", "london", "07:30 Europe/London"),
-        ("6 PM", "New York", "18:00 America/New_York"),
-        ("12.15am", "utc", "00:15 UTC"),
-        ("0730", "Asia/Kolkata", "07:30 Asia/Kolkata"),
-    ],
-)
-def test_a_time_is_read_as_people_type_it(at, zone, daily):
-    assert str(read_daily(at, zone)) == daily
-
-
-@pytest.mark.parametrize(("at", "zone"), [("25:00", "UTC"), ("13pm", "UTC"), ("soon", "UTC"), ("7", "IST")])
-def test_a_wrong_time_or_zone_is_refused(at, zone):
-    with pytest.raises(InputError):
-        read_daily(at, zone)
-
-
-@given(st.times(), st.sampled_from([datetime(2026, 3, 27, tzinfo=UTC), datetime(2026, 10, 23, tzinfo=UTC)]))
-def test_a_briefing_is_due_once_a_day_when_the_clocks_change(at, start):
-    daily = Daily(time(at.hour, at.minute), "Europe/London")
-    moments = [start + timedelta(minutes=20 * n) for n in range(4 * 72)]
-    due = [daily.latest(moment).timestamp() for moment in moments]
-    assert due == sorted(due) and all(d <= m.timestamp() for d, m in zip(due, moments, strict=True))
-    days = sorted({daily.latest(moment).date() for moment in moments})
-    assert len(set(due)) == len(days) == (days[-1] - days[0]).days + 1
+def test_a_briefing_that_is_due_outlasts_a_change_to_its_watch(home):
+    now = datetime.now(UTC).timestamp()
+    with Receiver() as receiver, Watches(home.settings.home) as watches:
+        daily = Watch(name="all", filter=Filter(), briefing=Daily(time(7, 30), "UTC"))
+        for moment in now - 86_400, now:
+            watches.save(daily, read_targets([receiver.url]), 0, moment)
+        home.run(now)
+    assert len(receiver.accepted) == 1

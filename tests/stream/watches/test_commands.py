@@ -37,15 +37,14 @@ def test_a_portfolio_leads_to_alerts_a_topic_and_a_briefing(backend, tmp_path):
 
 def test_mistakes_are_named_and_save_nothing():
     for arguments, cause in [
-        (["add", "My watch"], "my-watch"),
-        (["add", "cuts", "--activity", "layofs"], "layoff"),
         (["add", "one", "--company", "Tescco"], "Tesco"),
         (["add", "one", "--to", "me@example.com"], "mailtos://"),
-        (["add", "one", "--briefing", "7:30"], "needs a target"),
+        (["add", "one", "--until", "2020-01-01"], "period is over"),
+        (["add", "one", "--feed", "Moter News", "--dry-run"], "no feed Moter News"),
         (["remove", "one"], "there is no watch one"),
     ]:
         done = sectorwire("watch", *arguments, check=False)
         assert done.returncode == 1 and cause in done.stderr, done.stderr
     [previewed] = json_lines("watch", "add", "theme", "--search", "tariffs", "--dry-run")
-    assert previewed["watch"]["filter"]["about"]
+    assert previewed["count"] == {"articles": 0, "exact": True}
     assert json_lines("watch", "list") == []

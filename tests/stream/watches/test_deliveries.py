@@ -1,25 +1,22 @@
-import io
-import logging
 import threading
 import time
 from contextlib import closing
-from datetime import UTC, datetime
-from datetime import time as time_of_day
+from datetime import UTC, datetime, timedelta
 
-import pytest
 from standardwebhooks import Webhook
 
-from classifier.errors import InputError
 from stream.archive import open_archive
+from stream.archive.removal import purge
+from stream.background import in_background
 from stream.daemon import Daemon
-from stream.watches import deliveries
-from stream.watches.deliveries import FLOOD_SECONDS, Round, due_targets
+from stream.topics import open_topics
+from stream.watches import deliveries, senders
+from stream.watches.deliveries import FLOOD_SECONDS, deliver, waiting_targets
 from stream.watches.matching import Matching
+from stream.watches.publishing import Publisher
 from stream.watches.running import watching
 from stream.watches.store import Watches
 from stream.watches.tables import open_tables
-from stream.watches.targets import described
-from stream.watches.watch import Daily
 from tests.support.events import event
 from tests.support.kafka import eventually
 from tests.support.watches import Receiver, mail_server
@@ -34,8 +31,8 @@ def news(*ids, **fields):
 def as_the_daemon_would(home, now):
     with closing(open_tables(home.settings.home)) as db, open_archive(home.settings.home) as archive:
         Matching(db, archive).step(now)
-        for target in due_targets(db, now):
-            Round(db, target, lambda: now, hurried=False).run(lambda: True)
+        for target in waiting_targets(db, due_at=now):
+            deliver(db, target, lambda: now, threading.Event())
 
 
 def test_a_webhook_is_signed_and_tried_again_under_one_id(home, caplog):
@@ -152,68 +149,34 @@ def test_a_publishers_text_stays_text_in_mail_and_chat(home):
     assert "M&S" in message["text"] and not set("@<>*[]") & set(message["text"])
 
 
-def test_a_daily_briefing_comes_once_at_its_local_time(home):
-    now = datetime.now(UTC)
-    daily = Daily(time_of_day(7, 30), "Asia/Kolkata")
-    due = daily.latest(now).timestamp() + 86_400
-    with mail_server() as (address, mails), Receiver() as receiver:
-        home.watch("held", address, receiver.url, companies=["norrvane"], briefing=daily, alerts=False)
-        home.arrive(*news("a", hours_ago=0))
-        home.run(due - 1)
-        assert not mails
-        for second in 1, 2:
-            home.run(due + second)
-    [mail], [record] = mails, receiver.accepted
-    assert mail["Subject"] == "Briefing: held" and "Article a" in mail.get_body(["html"]).get_content()
-    assert "07:30 IST" in record["briefing"]["subtitle"]
-
-
-def test_targets_that_look_alike_are_numbered(home):
-    home.watch("held", "https://example.com/a", "mailtos://me:x@example.com", "https://example.com/b")
-    shown = [target.shown for target in home.state("held").targets]
-    assert shown == ["webhook at example.com (no. 1)", "E-Mail", "webhook at example.com (no. 2)"]
-
-
-def test_changing_a_watch_keeps_what_waits_and_what_it_has_told(home):
-    with Receiver(lambda body: 500) as receiver:
-        home.watch("held", receiver.url, companies=["norrvane"])
+def test_a_host_that_hangs_under_many_watches_leaves_threads_for_the_others(home, monkeypatch):
+    monkeypatch.setattr(senders, "MOST_THREADS", 3)
+    monkeypatch.setattr(senders, "MOST_FOR_A_HOST", 2)
+    release = threading.Event()
+    with Receiver(lambda body: release.wait(200) and 200) as slow, Receiver() as quick:
+        for number in range(5):
+            home.watch(f"slow{number}", slow.url, companies=["norrvane"])
+        home.watch("quick", quick.url, companies=["norrvane"])
         home.arrive(*news("a"))
-        home.run()
-        with pytest.raises(InputError, match="already"):
-            home.watch("HELD", companies=["norrvane"])
-        home.watch("HELD", companies=["norrvane", "kessaro"], overwrite=True)
-        home.arrive(*news("rewrite"), story="a")
-        home.arrive(event("b", companies=["Kessaro"]))
+        run = in_background(home.run)
+        eventually(lambda: quick.accepted and len(slow.requests) == 2)
+        release.set()
+        run.result()
+    assert len(slow.requests) == len(slow.accepted) == 5
+
+
+def test_nothing_that_waits_tells_of_a_purged_article(home, monkeypatch):
+    with Receiver(lambda body: 500) as receiver:
+        due = datetime.now(UTC) + timedelta(hours=2)
+        home.watch("held", receiver.url, companies=["norrvane"], briefing=f"{due:%H:%M}", zone="UTC")
+        home.arrive(*news("kept", hours_ago=0), *news("gone", hours_ago=0, publisher="gone.example"))
+        with monkeypatch.context() as patch:
+            patch.setattr(Publisher, "step", lambda _: False)
+            home.run(due.timestamp())
+        with open_archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+            purge(archive, topics, "gone.example")
         receiver.answer = lambda body: 200
         home.run()
-    assert receiver.articles() == ["a", "b"]
-
-
-@pytest.mark.parametrize(
-    ("url", "shown"),
-    [
-        ("https://SECRET.m.example.com/SECRET?k=SECRET", "webhook at ….m.example.com"),
-        ("http://user:SECRET@127.0.0.1:81/SECRET", "webhook at 127.0.0.1:81"),
-        ("https://hooks.slack.com/services/TSECRET/BSECRET/SECRETSECRET", "Slack"),
-        ("mailtos://me:SECRET@example.com", "E-Mail"),
-    ],
-)
-def test_a_target_is_shown_without_its_address(url, shown):
-    assert described(url) == shown
-
-
-@pytest.mark.parametrize(
-    "url",
-    [
-        "SECRET@example.com",
-        "nosuch://SECRET",
-        "https:///SECRET",
-        "http://h:SECRET/",
-        "slack://a/b/SECRET?template=x",
-    ],
-)
-def test_a_wrong_target_is_refused_without_repeating_it(url, monkeypatch):
-    monkeypatch.setattr(logging.root, "handlers", [logging.StreamHandler(logged := io.StringIO())])
-    with pytest.raises(InputError) as refusal:
-        described(url)
-    assert "SECRET" not in str(refusal.value) + logged.getvalue()
+    alert, briefing = receiver.accepted
+    assert [alert["event"]["id"]] == home.carried("held") == ["kept"]
+    assert "Article kept" in str(briefing) and "gone" not in str(briefing)

@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from classifier.results import ActivityTag
+from stream.watches import publishing
 from stream.watches.publishing import Publisher
 from tests.support.events import NOW, company, event
 from tests.support.watches import Home
@@ -71,13 +72,22 @@ def test_a_page_that_comes_late_matches_and_an_old_article_tagged_again_does_not
     assert home.carried("held") == ["twice", "late"]
 
 
+def test_an_article_with_more_matches_than_a_batch_reaches_every_topic(home, monkeypatch):
+    monkeypatch.setattr(publishing, "_BATCH", 2)
+    for name in "abc":
+        home.watch(name, companies=["norrvane"])
+    home.arrive(*(event(id, companies=["Norrvane"]) for id in "xyz"))
+    home.run()
+    assert [home.carried(name) for name in "abc"] == [["x", "y", "z"]] * 3
+
+
 def test_a_crash_after_publishing_or_a_restore_repeats_nothing(backend, monkeypatch, tmp_path):
     home = Home(backend)
     home.watch("held", companies=["norrvane"])
     shutil.copy(backend.home / "watches.db", tmp_path / "before.db")
     home.arrive(event("a", companies=["Norrvane"]))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(Publisher, "_note_published", lambda *_: 1 / 0)
+        patch.setattr(Publisher, "_finish", lambda *_: 1 / 0)
         home.run()
     home.arrive(event("b", companies=["Norrvane"]))
     home.run()

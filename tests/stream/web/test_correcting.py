@@ -9,7 +9,6 @@ from multidict import MultiDict
 from playwright.sync_api import expect
 from yarl import URL
 
-from stream import database
 from stream.archive import archive_path, open_archive
 from stream.models.store import ModelStore
 from stream.topics import open_topics
@@ -183,7 +182,7 @@ def test_corrections_are_undone_listed_and_taken_back(console, page):
 
 def test_a_correction_that_meets_a_locked_archive_is_not_stored(console, monkeypatch):
     console.publish(event("locked", sectors=["retail"]))
-    monkeypatch.setattr(database, "BUSY_SECONDS", 0.1)
+    monkeypatch.setattr("stream.web.console.LOCK_WAIT_SECONDS", 0.1)
     form, path = MultiDict(revision="0", verdict="none"), archive_path(console.settings.home)
     with (
         Console(console.settings) as own,

@@ -1,35 +1,21 @@
 """Watches and the briefing, in Chromium."""
 
-import json
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import pytest
 from playwright.sync_api import expect
 
-from stream.background import in_background
 from tests.support.events import event
 from tests.support.kafka import eventually
+from tests.support.watches import Receiver
 
 
 @pytest.fixture
-def webhook():
-    """Its address, and the records that it has been sent."""
-    received = []
-
-    class Receiver(BaseHTTPRequestHandler):
-        def do_POST(self):
-            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(500 if "broken" in self.path else 204)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
-        in_background(lambda: server.serve_forever(0.05))
-        yield f"http://127.0.0.1:{server.server_port}", received
-        server.shutdown()
+def receivers():
+    with Receiver() as working, Receiver(lambda body: 500) as broken:
+        yield working, broken
 
 
-def test_a_portfolio_goes_from_a_spreadsheet_to_an_alert_and_a_briefing(console, page, webhook):
-    address, received = webhook
+def test_a_portfolio_goes_from_a_spreadsheet_to_an_alert_and_a_briefing(console, page, receivers):
+    working, broken = receivers
     sheet = "Name;Ticker\nTesco;\n;NYSE:BA\n;ZZZZQ\n".encode("utf-16")
     page.goto(f"{console.url}/watches")
     page.get_by_role("link", name="New watch").click()
@@ -48,15 +34,17 @@ def test_a_portfolio_goes_from_a_spreadsheet_to_an_alert_and_a_briefing(console,
     assert console.json("/api/watches") == {"watches": []}
 
     page.get_by_label("Name", exact=True).fill("holdings")
-    page.get_by_label("Send to").fill(f"{address}/hush-hush\n{address}/broken")
+    page.get_by_label("Send to").fill(f"{working.url}\n{broken.url}")
     page.get_by_role("button", name="Save watch").click()
     expect(page.locator("h1")).to_have_text("holdings")
-    assert "whsec_" in page.content() and "hush-hush" not in page.content()
+    assert "whsec_" in page.content() and "TopSecretToken" not in page.content()
     page.get_by_role("button", name="Send a test").click()
     expect(page.locator(".banner[role=status]")).to_contain_text(["the test was delivered", "500"])
 
     console.publish(event("jet", title="Boeing wins an order", companies=["Boeing"], hours_ago=0))
-    eventually(lambda: "jet" in [record["event"]["id"] for record in received if "Test" not in str(record)])
+    eventually(
+        lambda: "jet" in [record["event"]["id"] for record in working.accepted if "Test" not in str(record)]
+    )
     assert console.ids("/?watch=holdings&since=1d") == ["jet", "bid"]
     for target in "/watches", "/watches/holdings":
         eventually(lambda target=target: console.soup(target).select(".state.failing"))
