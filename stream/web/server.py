@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import math
 import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -58,7 +59,10 @@ def _keep_up(daemon: Daemon, console: Console) -> None:
     """While the topics are away the daemon is not ready, though what is archived can still be read."""
 
     def gauge(name: str, text: str) -> Gauge:
-        return Gauge(f"sectorwire_archive_{name}", text, registry=daemon.registry)
+        """With no value until the first is known, since a rise from zero would raise an alarm."""
+        new = Gauge(f"sectorwire_archive_{name}", text, registry=daemon.registry)
+        new.set(math.nan)
+        return new
 
     def go_on() -> bool:
         daemon.beat()
@@ -69,6 +73,7 @@ def _keep_up(daemon: Daemon, console: Console) -> None:
     skipped = gauge("skipped_records", "Records that the archive could not read.")
     missed = gauge("missed_records", "Records that the topics dropped before the archive had read them.")
     current = gauge("caught_up_timestamp_seconds", "When the archive last had nothing left to read.")
+    current.set_to_current_time()
     with ExitStack() as exits:
         upkeep = None
         while not daemon.stopping:

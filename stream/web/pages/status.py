@@ -11,7 +11,7 @@ from stream.feeds.subscribe import add_feed
 from stream.feeds.subscriptions import Subscriptions, count_pages
 from stream.models.store import ModelStore
 from stream.rebuild.outcome import history
-from stream.rebuild.promotion import LATEST, put_live, roll_back
+from stream.rebuild.promotion import LATEST, PREVIOUS, put_live
 from stream.topics import open_topics
 from stream.web.health import daemon_states
 from stream.web.visit import PAGE, Visit
@@ -93,7 +93,7 @@ def _remove_feed(visit: Visit, id: str) -> _Notes:
 def _change_model(visit: Visit, id: str) -> _Notes:
     console, settings = visit.console, visit.settings
     if visit.form["do"] == "roll-back":
-        pointer = roll_back(settings)
+        pointer = put_live(settings, PREVIOUS)
     else:
         # Resolved first, since `put_live` would also take the path of a file.
         pointer = put_live(settings, id if id == LATEST else ModelStore(settings.model_store_url).resolve(id))
