@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import repeat
 from typing import final
 
+from classifier.companies.capitals import with_capitals
 from classifier.companies.descriptors import Descriptor
 from classifier.companies.finder import CompanyFinder, NamedCompany, word_classes
 from classifier.companies.foreign import without_elisions
@@ -38,9 +39,10 @@ class Reader:
     def __init__(
         self, knowledge: Knowledge, recogniser: Recogniser | None = None, places: Gazetteer | None = None
     ) -> None:
-        recogniser = recogniser or bundled_recogniser()
-        self._finder = CompanyFinder(knowledge, recogniser)
-        classes = [*word_classes(knowledge), (PLACE_START, places or gazetteer())]
+        recogniser, places = recogniser or bundled_recogniser(), places or gazetteer()
+        self._knowledge = knowledge
+        self._finder = CompanyFinder(knowledge, recogniser, places)
+        classes = [*word_classes(knowledge), (PLACE_START, places)]
         self._table = WordTable(classes, recogniser.rows)
 
     def read(self, title: str, text: str, proposed: Iterable[str] = ()) -> Reading:
@@ -50,7 +52,7 @@ class Reader:
         self, articles: Sequence[tuple[str, str]], proposals: Iterable[Iterable[str]] | None = None
     ) -> list[Reading]:
         """Faster than one by one, with the same answers."""
-        words = [self._table.read(title, text) for title, text in articles]
+        words = [self._table.read(self._cased(title), text) for title, text in articles]
         found = self._finder.find(words, repeat(()) if proposals is None else proposals)
         return [
             Reading(*article, own, *each) for article, own, each in zip(articles, words, found, strict=True)
@@ -60,3 +62,8 @@ class Reader:
         """An article that is not in English gives its companies, and no descriptors."""
         words = self._table.read(without_elisions(title), without_elisions(text))
         return Reading(title, text, words, self._finder.find_foreign(words), [])
+
+    def _cased(self, title: str) -> str:
+        if not title.islower():
+            return title
+        return with_capitals(self._knowledge, title, self._table.read(title, ""))

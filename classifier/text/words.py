@@ -96,7 +96,7 @@ def _capitalised_shape(token: str) -> int:
 
 
 def _hashed(items: Iterable[tuple[str, T]] = ()) -> dict[str | None, T]:
-    """A key that is no string makes CPython keep the hashes in the table, which spares slow reads of memory."""
+    """A key that is no string makes CPython keep hashes in the table, which spares slow reads of memory."""
     table: dict[Any, Any] = {None: None}
     table.update(items)
     return table
