@@ -35,8 +35,8 @@ def main() -> None:
         fitter = Fitter(replace(dataset, test=dataset.development), 0, 1, no_progress)
         trials = Trials(Recipe([data], methods), fitter)
         for method in methods:
-            outcome = trials.outcome(method)
-            values = measure(outcome.truth, outcome.predicted)
+            predictions = trials.predictions(method)
+            values = measure(predictions.truth, predictions.predicted)
             scores = "  ".join(f"{key} {values[key]:.3f}" for key in ("micro_f1", "macro_f1", "jaccard"))
             print(f"{data.name:14} {method.name:18} {scores}", flush=True)
 

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 from bench.guardian import FOLDER, half
 from classifier.corpus import Document, read_corpus
-from classifier.evaluation.systems import model_outcome
-from classifier.experiments.datasets import in_date_order
+from classifier.evaluation.scorecard import Scorecard, score
+from classifier.evaluation.systems import model_predictions
+from classifier.experiments.datasets import date_order
 from classifier.model.file import Model
 from classifier.training.own import train_model
-from classifier.training.scorecard import Scorecard, score
 
 CORPUS = FOLDER / "labelled.jsonl.gz"
 
 
 def show(name: str, model: Model, test: Sequence[Document]) -> Scorecard:
-    card = score(name, model_outcome(model, test, []))
+    card = score(name, model_predictions(model, test, []))
     figures = (
         "{} {:.3f} ({:.3f} to {:.3f})".format(key, card.measures[key], *card.intervals[key])
         for key in ("micro_f1", "macro_f1")
@@ -33,7 +33,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--share", type=float, default=0.7, help="of the articles to train on")
     share = parser.parse_args().share
-    documents = in_date_order(list(read_corpus(CORPUS)))
+    corpus = list(read_corpus(CORPUS))
+    documents = [corpus[row] for row in date_order(corpus)]
     cut = round(len(documents) * share)
     model = train_model(documents[:cut]).model
     show("later articles", model, documents[cut:])

@@ -10,30 +10,30 @@ from classifier.experiments.recipe import Recipe, read_recipe
 from classifier.experiments.trials import Trials
 from classifier.training.measures import measure
 from classifier.training.parallel import no_progress
+from classifier.training.predictions import Predictions
 from classifier.training.sampling import permuted_set
-from classifier.training.scorecard import Outcome
 
 RECIPES = Path(__file__).parents[1] / "examples" / "recipes"
 POOL_SEEDS = 5
 
 
-def outcomes(recipe: Recipe, seed: int = 0) -> dict[str, Outcome]:
+def outcomes(recipe: Recipe, seed: int = 0) -> dict[str, Predictions]:
     dataset = load_dataset(recipe.data[0], RECIPES, recipe.seed, [])
     trials = Trials(recipe, Fitter(dataset, seed, 1, no_progress))
-    return {method.name: trials.outcome(method) for method in recipe.methods}
+    return {method.name: trials.predictions(method) for method in recipe.methods}
 
 
-def f1s(outcome: Outcome, sets: list) -> np.ndarray:
+def f1s(predictions: Predictions, sets: list) -> np.ndarray:
     """Micro- and macro-F1 on each set of rows."""
-    results = (measure(outcome.truth[rows], outcome.predicted[rows]) for rows in sets)
+    results = (measure(predictions.truth[rows], predictions.predicted[rows]) for rows in sets)
     return np.array([[result["micro_f1"], result["macro_f1"]] for result in results])
 
 
 def union_against_its_stages() -> None:
     recipe = read_recipe(RECIPES / "guardian-stages.toml")
     found = outcomes(recipe)
-    for name, outcome in found.items():
-        print("{:<20} {:.3f} / {:.3f}".format(name, *f1s(outcome, [slice(None)])[0]))
+    for name, predictions in found.items():
+        print("{:<20} {:.3f} / {:.3f}".format(name, *f1s(predictions, [slice(None)])[0]))
     size = len(found["Rote"].truth)
     sets = list(np.random.default_rng(0).integers(size, size=(300, size)))
     for method in recipe.methods:

@@ -3,13 +3,11 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn import config_context
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import LinearSVC
 
 from classifier.features.selection import separation
 from classifier.stages.calibration import Floats
@@ -23,8 +21,10 @@ _BASE_SCALE = 0.1
 _POSITIVE_EMPHASIS = 0.25
 
 
-def new_svm(cost: float = 1.0) -> LinearSVC:
+def new_svm(cost: float = 1.0) -> Any:
     """The set-up of every SVM in the project. A rough solution classifies as well as an exact one."""
+    from sklearn.svm import LinearSVC  # It takes a second, and most rebuilds fit no SVM.
+
     return LinearSVC(C=cost, dual=True, tol=0.1, intercept_scaling=0.5, max_iter=100, random_state=0)
 
 
@@ -155,6 +155,9 @@ def _scales(own: sparse.csr_matrix, separations: Floats) -> Floats:
 
 
 def _solve(x: sparse.csr_matrix, y: NDArray[np.bool_], weights: Floats, cost: float) -> tuple[Floats, float]:
+    from sklearn import config_context
+    from sklearn.exceptions import ConvergenceWarning
+
     svm = new_svm(cost)
     with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
         warnings.simplefilter("ignore", ConvergenceWarning)

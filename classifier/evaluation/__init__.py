@@ -1,1 +1,1 @@
-"""Measures, sampling, label analysis and reports."""
+"""Scorecards, the analysis of a label set, and their reports."""

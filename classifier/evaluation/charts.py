@@ -4,13 +4,15 @@ import base64
 import io
 import warnings
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from msgspec import Struct
 
-from classifier.training.scorecard import Scorecard
+from classifier.evaluation.scorecard import Scorecard
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 BLUE, ORANGE, GREY = "#2166ac", "#d6722b", "#8a8f98"
 
@@ -23,7 +25,9 @@ class Picture(Struct, frozen=True):
     wide: bool = False
 
 
-def new_axes(width: float = 4.6, height: float = 3.4) -> Axes:
+def new_axes(width: float = 4.6, height: float = 3.4) -> "Axes":
+    from matplotlib.figure import Figure  # `train` often draws nothing.
+
     axes = Figure(figsize=(width, height), layout="constrained").add_subplot()
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
@@ -31,7 +35,7 @@ def new_axes(width: float = 4.6, height: float = 3.4) -> Axes:
     return axes
 
 
-def picture(caption: str, axes: Axes) -> Picture:
+def picture(caption: str, axes: "Axes") -> Picture:
     from matplotlib import rc_context
 
     figure, buffer = axes.get_figure(root=True), io.BytesIO()

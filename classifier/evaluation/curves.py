@@ -42,12 +42,12 @@ def curve_pictures(curves: Sequence[Curve]) -> list[Picture]:
         own = [curve for curve in curves if (curve.data, curve.kind) == (data, kind)]
         for key, title, caption in _CHARTS[kind]:
             axes = new_axes(4.6, 3.2 + 0.1 * len(own))
-            lines = [
-                axes.plot([p.rows for p in c.points], [getattr(p, key) for p in c.points], f"{mark}-", ms=4)[
-                    0
-                ]
-                for c, mark in zip(own, cycle("os^Dv<>"))
-            ]
+            lines = []
+            for curve, mark in zip(own, cycle("os^Dv<>")):
+                rows, values = zip(
+                    *((point.rows, getattr(point, key)) for point in curve.points), strict=True
+                )
+                lines += axes.plot(rows, values, f"{mark}-", ms=4)
             axes.set(ylabel=title, xlabel="training rows" if kind == "learning" else "rows seen")
             axes.set(xscale="log" if kind == "learning" else "linear")
             axes.set(yscale="log" if key == "seconds" else "linear")

@@ -11,7 +11,7 @@ import msgspec
 from classifier.errors import InputError
 from classifier.evaluation import charts
 from classifier.evaluation.curves import Curve, curve_pictures
-from classifier.training.scorecard import Scorecard
+from classifier.evaluation.scorecard import Scorecard
 
 _JSON_OPENING = b'{\n  "report":'
 # With more results than this, the page has only the tables; the JSON still has everything.

@@ -15,13 +15,13 @@ from classifier.model.file import Model
 from classifier.stages.batch import Item
 from classifier.taxonomy import Taxonomy
 from classifier.training.parallel import Progress, no_progress
-from classifier.training.scorecard import Outcome
+from classifier.training.predictions import Predictions
 from classifier.training.stored_articles import anchors, stored_corpus
 
 
-def model_outcome(
+def model_predictions(
     model: Model, documents: Sequence[Document], notes: list[str], progress: Progress = no_progress
-) -> Outcome:
+) -> Predictions:
     """A label that the model lacks counts as missed. What a reader should know is added to `notes`."""
     taxonomy = infer_taxonomy(documents, model.taxonomy)
     documents = respell(documents, taxonomy)
@@ -31,10 +31,11 @@ def model_outcome(
     if not truth[:, columns].any():
         raise InputError(
             f"the model has none of the corpus's labels, such as {', '.join(map(repr, strangers[:3]))}; "
-            "choose another with --model"
+            "choose another with --model, or give a --map"
         )
     if strangers:
         notes.append(f"The model lacks these labels, which count as missed: {', '.join(strangers)}.")
+        notes.append("If it has them under other names, give a --map.")
     seen = {(document.title, document.text) for document in stored_corpus(model) or anchors(model)}
     if overlap := sum((document.title, document.text) in seen for document in documents):
         notes.append(f"The model was trained on {overlap:,} of these articles, which flatters it.")
@@ -44,12 +45,12 @@ def model_outcome(
         decision, rows = model.decide(batch), slice(done, done := done + len(batch.readings))
         predicted[rows, columns], scores[rows, columns] = decision.chosen, decision.scores
         progress("Tagging articles", done, len(documents))
-    return Outcome(taxonomy, truth, predicted, scores, documents)
+    return Predictions(taxonomy, truth, predicted, scores, documents)
 
 
-def file_outcome(
+def file_predictions(
     path: Path, documents: Sequence[Document], notes: list[str], base: Taxonomy | None = None
-) -> Outcome:
+) -> Predictions:
     """The file has `id` and `labels` in any corpus format, or holds events. An absent article has no tags."""
     tags = _read_tags(path)
     absent = sum(document.id not in tags for document in documents)
@@ -62,7 +63,7 @@ def file_outcome(
     truth, predicted = (
         taxonomy.indicators([d.labels or () for d in respell(part, taxonomy)]) for part in (documents, tagged)
     )
-    return Outcome(taxonomy, truth, predicted, None, documents)
+    return Predictions(taxonomy, truth, predicted, None, documents)
 
 
 def _read_tags(path: Path) -> dict[str, tuple[str, ...]]:

@@ -8,15 +8,15 @@ import numpy as np
 
 from classifier.errors import InputError
 from classifier.evaluation.curves import Curve, Point
-from classifier.experiments.catalogue import build_estimator
-from classifier.experiments.datasets import Dataset
+from classifier.experiments.datasets import Dataset, date_order
+from classifier.experiments.estimators import build_estimator
 from classifier.experiments.recipe import Data, Method
 from classifier.experiments.trials import Trials
 from classifier.multilabel.catalogue import METHODS
 from classifier.multilabel.online import batch_starts, predict_then_learn
 from classifier.training.measures import Flags, measure
+from classifier.training.predictions import Predictions
 from classifier.training.sampling import Rows
-from classifier.training.scorecard import Outcome, counted_labels
 
 
 def learning_curve(trials: Trials, method: Method, data: Data) -> Curve:
@@ -28,7 +28,7 @@ def learning_curve(trials: Trials, method: Method, data: Data) -> Curve:
     points = []
     for size in sorted({min(size, len(pool)) for size in data.curve}):
         own = _trials(trials, data, np.sort(pool[:size]), dataset.test, unlabelled=pool[size:])
-        predicted = own.outcome(method).predicted
+        predicted = own.predictions(method).predicted
         points.append(_point(dataset, size, dataset.test, predicted, own.seconds(method)))
     return Curve("learning", data.name, method.name, points)
 
@@ -36,7 +36,8 @@ def learning_curve(trials: Trials, method: Method, data: Data) -> Curve:
 def online_curve(trials: Trials, method: Method, data: Data) -> Curve:
     """All the rows, in time order. Each point scores every batch so far, and sums the time of learning."""
     dataset = trials.fitter.dataset
-    order = _time_order(dataset)
+    # A matrix has no dates, so its files' order stands for them.
+    order = date_order(dataset.documents) if dataset.documents else np.arange(len(dataset.y))
     ends = batch_starts(len(order), data.online_batches or 2)
     answers, spent, points = [], 0.0, []
     for end, (predicted, seconds) in zip(ends[1:], _batches(trials, method, data, order, ends), strict=True):
@@ -60,16 +61,7 @@ def _batches(
             return
     for start, end in pairwise(ends):
         own = _trials(trials, data, order[:start], order[start:end], unlabelled=order[:0])
-        yield own.outcome(method).predicted, own.seconds(method)
-
-
-def _time_order(dataset: Dataset) -> Rows:
-    """A matrix has no dates, so its files' order stands for them."""
-    if dataset.documents is None:
-        return np.arange(len(dataset.y))
-    if undated := [document.id for document in dataset.documents if not document.published]:
-        raise InputError(f"on-line evaluation needs every article's date, and {undated[0]!r} has none")
-    return np.argsort([d.published.timestamp() for d in dataset.documents if d.published], kind="stable")
+        yield own.predictions(method).predicted, own.seconds(method)
 
 
 def _trials(trials: Trials, data: Data, known: Rows, test: Rows, unlabelled: Rows) -> Trials:
@@ -83,5 +75,5 @@ def _trials(trials: Trials, data: Data, known: Rows, test: Rows, unlabelled: Row
 
 
 def _point(dataset: Dataset, rows: int, tested: Rows, predicted: Flags, seconds: float) -> Point:
-    values = measure(*counted_labels(Outcome(dataset.taxonomy, dataset.y[tested], predicted)))
+    values = measure(*Predictions(dataset.taxonomy, dataset.y[tested], predicted).counted_labels())
     return Point(rows, values["jaccard"], values["micro_f1"], seconds)

@@ -91,16 +91,14 @@ def _read_parts(data: Data, paths: dict[str, Path], notes: list[str]) -> dict[st
     if data.only_with_labels:
         parts = {part: [d for d in documents if d.labels] for part, documents in parts.items()}
     if data.split == "date":
-        parts["train"] = in_date_order(parts["train"])
+        parts["train"] = [parts["train"][row] for row in date_order(parts["train"])]
     return parts
 
 
-def in_date_order(documents: Sequence[Document]) -> list[Document]:
-    dated = [(document.published, row) for row, document in enumerate(documents) if document.published]
-    if len(dated) < len(documents):
-        undated = next(document.id for document in documents if not document.published)
-        raise InputError(f"a split by date needs every article's date, and {undated!r} has none")
-    return [documents[row] for _, row in sorted(dated)]
+def date_order(documents: Sequence[Document]) -> Rows:
+    if undated := [document.id for document in documents if not document.published]:
+        raise InputError(f"putting the articles in order needs every one's date, and {undated[0]!r} has none")
+    return np.argsort([d.published.timestamp() for d in documents if d.published], kind="stable")
 
 
 def _split(data: Data, sizes: dict[str, int], seed: int) -> tuple[Rows, Rows, Rows]:

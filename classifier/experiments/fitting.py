@@ -16,8 +16,8 @@ from sklearn.preprocessing import MaxAbsScaler, normalize
 from sklearn.utils.validation import has_fit_parameter
 
 from classifier.errors import InputError
-from classifier.experiments import catalogue
 from classifier.experiments.datasets import Dataset
+from classifier.experiments.estimators import build_estimator, build_selector
 from classifier.experiments.recipe import Method
 from classifier.features.indexing import Run, TermIndex, fit_vocabulary, read_runs
 from classifier.features.selection import EntropyFilter
@@ -27,13 +27,13 @@ from classifier.multilabel.online import hashed_vectors
 from classifier.stages.batch import ArticleBatch, Item, Scores
 from classifier.stages.estimator import EstimatorStage, estimator_scores
 from classifier.stages.kinds import AnyStage
-from classifier.stages.rote import Variant
+from classifier.stages.votes import Variant
 from classifier.starter.cache import starter_model
 from classifier.taxonomy import Taxonomy
 from classifier.training.default import TERMS, fit_default
 from classifier.training.parallel import Progress, run_tasks
 from classifier.training.rote import Entities, fit_rote
-from classifier.training.sampling import Rows, balanced_pools, random_pool
+from classifier.training.sampling import Rows, balanced_pool, random_pool
 
 _BALANCED_POOL = 450
 _ARTICLES_A_TASK = 500
@@ -128,7 +128,7 @@ class Fitter:
         if features.outside_bigrams and method.selection:
             # The rule looks only at the bigrams that some label selects.
             x = index.matrix(own)
-            selector = catalogue.build_selector(method, x.shape[1])
+            selector = build_selector(method, x.shape[1])
             index = index.keeping(np.any([selector.fit(x, c).get_support() for c in y.T if c.any()], axis=0))
         index = replace(index, outside_bigrams=features.outside_bigrams)
         return lambda rows: index.matrix([runs[row] for row in rows]), index
@@ -147,7 +147,7 @@ class Fitter:
         taxonomy = self.dataset.taxonomy
         if method.level:
             taxonomy = Taxonomy(tuple(replace(taxonomy.sectors[column], parent=None) for column in columns))
-        estimator = catalogue.build_estimator(method, taxonomy, x.shape[1], self._n_jobs)
+        estimator = build_estimator(method, taxonomy, x.shape[1], self._n_jobs)
         semi_supervised = len(self.dataset.unlabelled) and has_fit_parameter(estimator, "unlabelled")
         extra = {"unlabelled": vectors(self.dataset.unlabelled)} if semi_supervised else {}
         estimator.fit(x, self.dataset.y[rows][:, columns].astype(np.int8), **extra)
@@ -168,9 +168,7 @@ class Fitter:
 
     def _pool(self, method: Method, rows: Rows) -> Rows:
         if method.pool == "balanced":
-            return rows[
-                balanced_pools(self.dataset.y[rows], method.pool_size or _BALANCED_POOL, 0, self._seed)[0]
-            ]
+            return rows[balanced_pool(self.dataset.y[rows], method.pool_size or _BALANCED_POOL, self._seed)]
         if method.pool == "random":
             return rows[random_pool(len(rows), method.pool_size or len(rows), self._seed)]
         return rows

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from classifier.evaluation.curves import Curve
 from classifier.evaluation.report import Grid
+from classifier.evaluation.scorecard import Scorecard
 from classifier.experiments.recipe import Recipe
-from classifier.training.scorecard import Scorecard
 
 
 def online_grids(curves: Sequence[Curve]) -> list[Grid]:

@@ -9,9 +9,10 @@ import numpy as np
 from classifier.errors import InputError
 from classifier.evaluation.labels.pictures import pca_scatter
 from classifier.evaluation.report import Report
-from classifier.experiments.catalogue import check_estimator
+from classifier.evaluation.scorecard import score
 from classifier.experiments.curves import learning_curve, online_curve
 from classifier.experiments.datasets import Dataset, load_dataset
+from classifier.experiments.estimators import check_estimator
 from classifier.experiments.fitting import Fitter
 from classifier.experiments.grids import grids, online_grids
 from classifier.experiments.recipe import Data, Method, Recipe
@@ -20,8 +21,8 @@ from classifier.model.file import Model
 from classifier.training.measures import measure
 from classifier.training.own import FEWEST_EXAMPLES
 from classifier.training.parallel import Progress, no_progress
+from classifier.training.predictions import Predictions
 from classifier.training.sampling import permuted_set, random_pool
-from classifier.training.scorecard import Outcome, counted_labels, score
 
 
 def run_recipe(
@@ -56,12 +57,12 @@ def run_recipe(
         trials = Trials(recipe, Fitter(dataset, recipe.seed, n_jobs, progress))
         for method in own:
             with _naming(method):
-                outcome = trials.outcome(method)
+                predictions = trials.predictions(method)
                 report.curves += [learning_curve(trials, method, data)] if data.curve else []
                 report.curves += [online_curve(trials, method, data)] if data.online_batches else []
-            card = score(f"{data.name}: {method.name}" if len(recipe.data) > 1 else method.name, outcome)
+            card = score(f"{data.name}: {method.name}" if len(recipe.data) > 1 else method.name, predictions)
             card.training_seconds = trials.seconds(method)
-            card.test_sets = _resampled(data, outcome, recipe.seed)
+            card.test_sets = _resampled(data, predictions, recipe.seed)
             report.scorecards.append(card)
             cards[data.name, method.name] = card
             model = trials.model(method) if with_model else None
@@ -94,9 +95,9 @@ def _describe(data: Data, dataset: Dataset) -> str:
     return f"{data.name or data.train}: {sizes} rows, with {len(counts)} labels.{warning}"
 
 
-def _resampled(data: Data, outcome: Outcome, seed: int) -> dict[str, dict[str, tuple[float, float]]]:
+def _resampled(data: Data, predictions: Predictions, seed: int) -> dict[str, dict[str, tuple[float, float]]]:
     """The measures' means and deviations over smaller test sets, drawn at random or with shifted labels."""
-    truth, predicted = counted_labels(outcome)
+    truth, predicted = predictions.counted_labels()
     size = data.set_size or max(len(truth) // 3, 1)
     kinds = {
         "random": [random_pool(len(truth), size, seed + n) for n in range(data.random_sets)],

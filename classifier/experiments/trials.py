@@ -16,8 +16,8 @@ from classifier.multilabel.learners import LEARNERS
 from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.combine import Pipeline, Union
 from classifier.stages.interface import Decision, Stage
-from classifier.text.language import main_language
-from classifier.training.scorecard import Outcome
+from classifier.training.own import own_model
+from classifier.training.predictions import Predictions
 from classifier.training.stored_articles import attachments
 from classifier.training.thresholds import global_threshold, label_thresholds, objective_value
 
@@ -43,11 +43,13 @@ class Trials:
     _fits: dict[tuple[str, bool], tuple[Fitted, float]] = field(default_factory=dict)
     _scored: dict[tuple[str, bool], _Scored] = field(default_factory=dict)
 
-    def outcome(self, method: Method) -> Outcome:
+    def predictions(self, method: Method) -> Predictions:
         dataset = self.fitter.dataset
         decision = self._decide(method, self._final_stages(method))
         documents = dataset.texts(dataset.test) if dataset.documents else None
-        return Outcome(dataset.taxonomy, dataset.y[dataset.test], decision.chosen, decision.scores, documents)
+        return Predictions(
+            dataset.taxonomy, dataset.y[dataset.test], decision.chosen, decision.scores, documents
+        )
 
     def seconds(self, method: Method) -> float:
         """The time that fitting took, without the tuning."""
@@ -64,14 +66,8 @@ class Trials:
         }
         dataset = self.fitter.dataset
         documents = dataset.texts(dataset.training)
-        return replace(
-            self.fitter.starter,
-            taxonomy=dataset.taxonomy,
-            language=main_language([d.text or d.title for d in documents]) or self.fitter.starter.language,
-            stages=stages,
-            combination=_combination(method),
-            attachments=attachments(documents, dataset.taxonomy, with_corpus=False),
-        )
+        model = own_model(self.fitter.starter, documents, dataset.taxonomy, stages, _combination(method))
+        return replace(model, attachments=attachments(documents, dataset.taxonomy, with_corpus=False))
 
     def _stages(self, method: Method) -> list[Method]:
         return [self.recipe.method(name) for name in method.members] or [method]

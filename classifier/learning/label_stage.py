@@ -71,7 +71,7 @@ def learn_labels(
     vocabulary = _vocabulary(terms, targets)
     if not len(vocabulary.keys):
         return None
-    x = vocabulary.vectors(vocabulary.counts(terms)).astype(np.float64)
+    x = vocabulary.matrix(terms).astype(np.float64)
     planes = [_fit_sector(x, targets, column, threshold) for column, threshold in enumerate(model.thresholds)]
     if not any(len(plane.terms) for plane in planes):
         return None

@@ -10,8 +10,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from classifier.stages.calibration import Floats
-from classifier.training.linear import stratified_folds
 from classifier.training.measures import Flags
+from classifier.training.sampling import stratified_folds
 
 Matrix = sparse.csr_matrix
 Features = ArrayLike | sparse.spmatrix | sparse.sparray

@@ -18,9 +18,10 @@ from classifier.multilabel.learners import (
 )
 from classifier.stages.calibration import Calibration, Floats
 from classifier.training.calibration import fit_calibration
-from classifier.training.linear import FOLDS, stratified_folds
+from classifier.training.linear import FOLDS
 from classifier.training.measures import Flags
 from classifier.training.parallel import run_tasks
+from classifier.training.sampling import stratified_folds
 
 _WORTH_PROCESSES = 2e7
 #: Labels' margins on their own terms are less alike than the default learner's, so each borrows less.

@@ -12,8 +12,8 @@ from classifier.multilabel.learners import (
     new_learner,
 )
 from classifier.stages.calibration import Floats
-from classifier.training.linear import stratified_folds
 from classifier.training.measures import Flags
+from classifier.training.sampling import stratified_folds
 from classifier.training.thresholds import global_threshold
 
 _UNTUNED = 0.5

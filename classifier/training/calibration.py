@@ -57,6 +57,15 @@ def fit_calibration(
     return Calibration(np.array(coefficients, dtype=np.float32), levels)
 
 
+def fit_shared_curve(margins: Floats, truth: Flags) -> Floats:
+    """One row of coefficients for all these labels, for a stage that has no held-out margins of its own.
+
+    It heeds no rival, which makes it quicker to serve.
+    """
+    x = inputs(margins.ravel(), np.zeros(margins.size))
+    return _logistic(x, truth.ravel(), np.ones(len(x)), _USUAL, np.full(len(_USUAL), _POOLED_PRECISION))
+
+
 def _informative_rows(
     margins: Floats, truth: Flags, weights: Floats, highest: int
 ) -> tuple[NDArray[np.intp], Floats]:

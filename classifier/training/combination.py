@@ -12,11 +12,12 @@ from sklearn.linear_model import LogisticRegression
 from classifier.corpus.labelling import known_cells
 from classifier.model.file import Model
 from classifier.stages.batch import ArticleBatch, Item, Scores
-from classifier.stages.learned import Inputs, Learned
-from classifier.stages.odds import logit
-from classifier.training.measures import Flags, f1, label_counts
+from classifier.stages.formula import Formula
+from classifier.stages.learned import Learned
+from classifier.stages.odds import logit, sigmoid
+from classifier.training.measures import Flags, label_counts, micro_f1
 
-#: What each factor weighs. `stages/learned.py` explains the names.
+#: What each factor weighs. `stages/formula.py` explains the names.
 INPUTS = {
     "industry": """bias length gate gate*length svm.margin/best lexicon.business lexicon.economy lexicon.none
         lexicon.density/best lexicon.none*lexicon.density/best rote.companies/best rote.descriptors/best
@@ -90,9 +91,11 @@ def fit_combination(model: Model, learned: Learned, parts: Sequence[Part]) -> Le
     def fit(factor: str, columns: Flags, cells: Callable[[Part], tuple[Flags, Scores]]) -> dict[str, float]:
         """`cells` gives a part's truth, and the weight of each cell."""
         names, x, y, weights = INPUTS[factor].split(), [], [], []
+        formula = Formula(taxonomy, columns, dict.fromkeys(names, 1.0))
         for part, own in zip(parts, signals, strict=True):
-            (truth, weight), inputs = cells(part), Inputs(own, taxonomy, columns)
-            x.append(np.column_stack([np.broadcast_to(inputs[n], truth.shape)[weight > 0] for n in names]))
+            truth, weight = cells(part)
+            # The inputs of `industry` are the same in every column, and it has just one.
+            x.append(formula.inputs(own)[..., : truth.shape[1]][:, weight > 0].T)
             y.append(truth[weight > 0])
             weights.append(weight[weight > 0] * part.weight * 1000 / len(truth))
         fitted = LogisticRegression(C=_COST, fit_intercept=False, solver="newton-cholesky")
@@ -123,12 +126,13 @@ def _quieted(
     A higher threshold would do that too, but would also cost articles that are plainly about business. A
     headline's known subject then earns the move back.
     """
-    lengths, shifts = [], []
+    taxonomy, lengths, shifts = parts[0].batch.taxonomy, [], []
+    formula = Formula(taxonomy, taxonomy.is_level_one, learned.industry, learned.level_one)
     for part, own in zip(parts, signals, strict=True):
         if (quiet := ~part.has_sector[:, 0]).sum() >= _FEWEST_QUIET:
-            inputs = Inputs(own, part.batch.taxonomy, part.batch.taxonomy.is_level_one)
-            best = inputs.probability(learned.level_one).max(axis=1)
-            margins = _SHARPNESS * inputs.log_odds(learned.industry)[:, 0] - logit(_LEAST_THRESHOLD / best)
+            industry, level_one = formula.log_odds(own)
+            best = sigmoid(level_one).max(axis=1)
+            margins = _SHARPNESS * industry[:, 0] - logit(_LEAST_THRESHOLD / best)
             shifts.append(np.quantile(np.where(best > _LEAST_THRESHOLD, margins, -50)[quiet], 1 - MOST_NOISE))
             lengths.append(own["length"][quiet].mean())
     if len(lengths) < 2:
@@ -154,7 +158,7 @@ def _thresholds(parts: Sequence[Part], scores: Sequence[Scores]) -> tuple[float,
         for part, own in pairs:
             if (truth := part.truth & columns).any():
                 chosen = (own >= lower) & (own >= upper)[:, taxonomy.roots] & part.known & columns
-                total += part.weight * float(f1(*label_counts(truth, chosen).sum(axis=1)))
+                total += part.weight * micro_f1(label_counts(truth, chosen))
         return total
 
     upper = max((t for t in _THRESHOLDS if t >= _LEAST_THRESHOLD), key=lambda t: quality(first, t, t))

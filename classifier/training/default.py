@@ -16,8 +16,8 @@ from classifier.stages.trained import Background, TrainedStage
 from classifier.taxonomy import Taxonomy
 from classifier.training.linear import fit_linear
 from classifier.training.parallel import Progress, no_progress
-from classifier.training.sampling import balanced_pools, random_pool
-from classifier.training.scorecard import Outcome
+from classifier.training.predictions import Predictions
+from classifier.training.sampling import mixed_pool
 from classifier.training.vectors import vectorise
 
 #: A larger corpus is read without the starter, which would take most of the time.
@@ -34,7 +34,7 @@ _OLDEST_WEIGHT = 0.25
 class DefaultFit:
     stage: TrainedStage
     #: Cross-validated predictions for the training articles, or for a fold of a large corpus.
-    held_out: Outcome
+    held_out: Predictions
 
 
 def fit_default(
@@ -42,20 +42,16 @@ def fit_default(
     taxonomy: Taxonomy,
     starter: Model | None,
     *,
-    weights: NDArray[np.float64] | None = None,
-    known: NDArray[np.bool_] | None = None,
     spec: TermSpec = TERMS,
     n_jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> DefaultFit:
-    """`weights` has one for each article; `known` marks the cells of articles by sectors to learn from."""
+    """The `starter`'s scores, if one is given, are features beside the terms."""
     y = taxonomy.indicators([document.labels or () for document in documents])
-    known = known_cells(y, taxonomy) & (True if known is None else known)
     in_sample = np.zeros(len(y), dtype=bool)
-    in_sample[random_pool(len(y), VOCABULARY_SAMPLE)] = True
-    in_sample[balanced_pools(y, max(5, VOCABULARY_SAMPLE // 2 // len(taxonomy)), test_share=0)[0]] = True
+    in_sample[mixed_pool(y, VOCABULARY_SAMPLE, max(5, VOCABULARY_SAMPLE // 2 // len(taxonomy)))] = True
     order = np.argsort(~in_sample, kind="stable")
-    documents, y, known = [documents[row] for row in order], y[order], known[order]
+    documents, y = [documents[row] for row in order], y[order]
 
     starter = starter if len(documents) <= MOST_WITH_BACKGROUND else None
     names = [sector.name.replace("_", " ") for sector in taxonomy.sectors]
@@ -63,8 +59,8 @@ def fit_default(
     fit = fit_linear(
         vectors.articles,
         y,
-        known,
-        recency(documents) * (1 if weights is None else weights[order]),
+        known_cells(y, taxonomy),
+        recency(documents),
         names=vectors.names,
         cost=_COST,
         levels=taxonomy.is_level_one.astype(np.int32),
@@ -85,9 +81,8 @@ def fit_default(
     )
     rows = fit.held_out_rows
     predicted = taxonomy.raise_parents(fit.held_out >= thresholds)
-    return DefaultFit(
-        stage, Outcome(taxonomy, y[rows], predicted, fit.held_out, [documents[row] for row in rows])
-    )
+    held_out = Predictions(taxonomy, y[rows], predicted, fit.held_out, [documents[row] for row in rows])
+    return DefaultFit(stage, held_out)
 
 
 def recency(documents: Sequence[Document]) -> NDArray[np.float64]:

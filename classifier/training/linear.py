@@ -1,5 +1,6 @@
 """The default learner: a weighted linear SVM for each label, calibrated on held-out margins."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from classifier.svm import Examples, Hyperplane, Pool, weight_matrix
 from classifier.training.calibration import fit_calibration
 from classifier.training.measures import Flags
 from classifier.training.parallel import Progress, no_progress, run_tasks
-from classifier.training.sampling import Rows
+from classifier.training.sampling import Rows, stratified_folds
 from classifier.training.thresholds import smooth_thresholds
 
 FOLDS = 3
@@ -50,7 +51,6 @@ def fit_linear(
     names: sparse.csr_matrix | None = None,
     levels: NDArray[np.integer[Any]] | None = None,
     cost: float = 1.0,
-    folds: int = FOLDS,
     n_jobs: int | None = 1,
     progress: Progress = no_progress,
 ) -> LinearFit:
@@ -66,9 +66,9 @@ def fit_linear(
     known = known & (weights > 0)[:, None]
     y = y & known
     labels = y.shape[1]
-    fold_of = stratified_folds(y, folds)
+    fold_of = stratified_folds(y, FOLDS)
     # A large corpus calibrates as well on one fold as on all.
-    used_folds = min(folds, -(-ENOUGH_HELD_OUT * folds // len(y)))
+    used_folds = min(FOLDS, math.ceil(ENOUGH_HELD_OUT * FOLDS / len(y)))
     held_out = np.flatnonzero(fold_of < used_folds)
 
     batches = [slice(start, start + _LABELS_A_TASK) for start in range(0, labels, _LABELS_A_TASK)]
@@ -92,20 +92,6 @@ def fit_linear(
     return LinearFit(
         weight_matrix(planes, x.shape[1]), intercepts, calibration, thresholds, probabilities, held_out
     )
-
-
-def stratified_folds(y: Flags, folds: int) -> Rows:
-    """Each row's fold. The rows that share a rarest label are cut into consecutive runs.
-
-    That spreads every label over the folds, and keeps one day's reports of a story in the same fold.
-    """
-    by_rarity = np.argsort(y.sum(axis=0), kind="stable")
-    strata = np.where(y.any(axis=1), y[:, by_rarity].argmax(axis=1), y.shape[1])
-    fold_of = np.zeros(len(y), dtype=np.intp)
-    for stratum in np.unique(strata):
-        rows = np.flatnonzero(strata == stratum)
-        fold_of[rows] = (np.arange(len(rows)) * folds // len(rows) + stratum) % folds
-    return fold_of
 
 
 @dataclass(frozen=True)

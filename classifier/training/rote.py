@@ -8,8 +8,9 @@ import numpy as np
 
 from classifier.knowledge import Company
 from classifier.reading import Reading
-from classifier.stages.rote import RoteStage, Variant
+from classifier.stages.rote import RoteStage
 from classifier.stages.trained_rote import TrainedRoteStage
+from classifier.stages.votes import Variant
 from classifier.taxonomy import Taxonomy
 
 

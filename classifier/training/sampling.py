@@ -1,4 +1,4 @@
-"""Training pools and test sets (thesis 7.2.1 and 8.2.2). Each function returns row numbers, in order."""
+"""Training pools, folds and test sets (thesis 7.2.1 and 8.2.2). A pool or set is row numbers, in order."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,29 +8,41 @@ from classifier.training.measures import Flags
 Rows = NDArray[np.intp]
 
 
-def balanced_pools(y: Flags, k: int = 600, test_share: float = 0.25, seed: int = 0) -> tuple[Rows, Rows]:
-    """A training and a test pool with up to `k` articles a label, collected from the rarest label up.
+def balanced_pool(y: Flags, each: int, seed: int = 0) -> Rows:
+    """Up to so many articles of `each` label, collected from the rarest label up.
 
-    Articles already collected for a rarer label count towards `k`. Having no label counts as one more label.
+    Articles already collected for a rarer label count too. Having no label counts as one more label.
     """
-    random = np.random.default_rng(seed)
-    y = _with_no_label(y)
-    train, test = np.zeros(len(y), dtype=bool), np.zeros(len(y), dtype=bool)
+    random, y = np.random.default_rng(seed), _with_no_label(y)
+    chosen = np.zeros(len(y), dtype=bool)
     for label in np.argsort(y.sum(axis=0), kind="stable"):
-        own = y[:, label]
-        quota = min(k, int(own.sum()))
-        for_test = int(quota * test_share)
-        free = random.permutation(np.flatnonzero(own & ~train & ~test))
-        to_train = max(0, quota - for_test - int((own & train).sum()))
-        to_test = max(0, for_test - int((own & test).sum()))
-        train[free[:to_train]] = True
-        test[free[to_train : to_train + to_test]] = True
-    return np.flatnonzero(train), np.flatnonzero(test)
+        free = random.permutation(np.flatnonzero(y[:, label] & ~chosen))
+        chosen[free[: max(0, each - int((y[:, label] & chosen).sum()))]] = True
+    return np.flatnonzero(chosen)
 
 
 def random_pool(articles: int, size: int, seed: int = 0) -> Rows:
     """A sample that keeps the corpus's own distribution of labels."""
     return np.sort(np.random.default_rng(seed).permutation(articles)[:size])
+
+
+def mixed_pool(y: Flags, size: int, each: int) -> Rows:
+    """A random pool, and enough more for `each` of the rare labels."""
+    return np.union1d(random_pool(len(y), size), balanced_pool(y, each))
+
+
+def stratified_folds(y: Flags, folds: int) -> Rows:
+    """Each row's fold. The rows that share a rarest label are cut into consecutive runs.
+
+    That spreads every label over the folds, and keeps one day's reports of a story in the same fold.
+    """
+    by_rarity = np.argsort(y.sum(axis=0), kind="stable")
+    strata = np.where(y.any(axis=1), y[:, by_rarity].argmax(axis=1), y.shape[1])
+    fold_of = np.zeros(len(y), dtype=np.intp)
+    for stratum in np.unique(strata):
+        rows = np.flatnonzero(strata == stratum)
+        fold_of[rows] = (np.arange(len(rows)) * folds // len(rows) + stratum) % folds
+    return fold_of
 
 
 def permuted_set(y: Flags, size: int, seed: int = 0) -> Rows:

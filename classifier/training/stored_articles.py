@@ -9,7 +9,7 @@ from classifier.corpus.document import Document
 from classifier.errors import InputError
 from classifier.model.file import Model
 from classifier.taxonomy import Taxonomy
-from classifier.training.sampling import balanced_pools
+from classifier.training.sampling import balanced_pool
 
 MOST_STORED_CHARACTERS = 100_000_000
 _ANCHORS = 500
@@ -19,7 +19,7 @@ def attachments(
     documents: Sequence[Document], taxonomy: Taxonomy, with_corpus: bool = True
 ) -> dict[str, bytes]:
     y = taxonomy.indicators([document.labels or () for document in documents])
-    rows, _ = balanced_pools(y, max(1, _ANCHORS // len(taxonomy)), test_share=0)
+    rows = balanced_pool(y, max(1, _ANCHORS // len(taxonomy)))
     stored = {"anchors": [documents[row] for row in rows]}
     if with_corpus and sum(len(document.text) for document in documents) <= MOST_STORED_CHARACTERS:
         stored["corpus"] = list(documents)

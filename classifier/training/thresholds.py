@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from classifier.stages.calibration import Floats
-from classifier.training.measures import Flags, f1, jaccard, label_counts
+from classifier.training.measures import Flags, f1, jaccard, label_counts, micro_f1
 
 Objective = Literal["micro-f1", "macro-f1", "jaccard"]
 
@@ -18,7 +18,7 @@ def objective_value(truth: Flags, predicted: Flags, objective: Objective) -> flo
     if objective == "jaccard":
         return jaccard(truth, predicted)
     counts = label_counts(truth, predicted)
-    return float(f1(*counts.sum(axis=1)) if objective == "micro-f1" else f1(*counts).mean())
+    return micro_f1(counts) if objective == "micro-f1" else float(f1(*counts).mean())
 
 
 def global_threshold(scores: Floats, truth: Flags, objective: Objective) -> float:
@@ -66,7 +66,7 @@ def smooth_thresholds(probabilities: Floats, truth: Flags) -> Floats:
     decisions = 2 * counts[0] + counts[1] + counts[2]
     own = (2 * counts[0] + _PRIOR_DECISIONS * f1(*counts).mean()) / (decisions + _PRIOR_DECISIONS)
     micro_share, macro_share = 1 / max(decisions.sum(), 1), 1 / (len(decisions) * np.maximum(decisions, 1))
-    blend = (f1(*counts.sum(axis=1)) * micro_share + own * macro_share) / (micro_share + macro_share)
+    blend = (micro_f1(counts) * micro_share + own * macro_share) / (micro_share + macro_share)
     return np.asarray(np.maximum(blend / 2, _LOWEST), dtype=np.float32)
 
 

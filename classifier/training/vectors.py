@@ -58,7 +58,7 @@ def vectorise(
     del counted
 
     def matrix(chunk: _Chunk) -> sparse.csr_matrix:
-        terms = sparse.csr_matrix(vocabulary.vectors(vocabulary.counts(chunk[0])))
+        terms = sparse.csr_matrix(vocabulary.matrix(chunk[0]))
         return sparse.csr_matrix(sparse.hstack([terms, chunk[1]], format="csr"), dtype=np.float32)
 
     parts = [matrix(first.pop(0)) for _ in range(len(first))] + list(map(matrix, chunks))

@@ -32,8 +32,8 @@ def evaluate(
     from classifier.corpus.labelling import read_labelled
     from classifier.evaluation.labels.merge_map import read_map
     from classifier.evaluation.report import Report
-    from classifier.evaluation.systems import file_outcome, model_outcome
-    from classifier.training.scorecard import score
+    from classifier.evaluation.scorecard import score
+    from classifier.evaluation.systems import file_predictions, model_predictions
 
     page = report_page(page, settings.home, "evaluation")
     report = Report(f"Evaluation on {', '.join(path.name for path in corpora)}")
@@ -42,9 +42,9 @@ def evaluate(
     chosen = chosen_model(settings, model) if model or not tags else None
     if chosen:
         with progress_bars() as progress:
-            outcome = model_outcome(chosen, documents, report.notes, progress)
-        report.scorecards.append(score(Path(model).name if model else f"model {chosen.version}", outcome))
+            predictions = model_predictions(chosen, documents, report.notes, progress)
+        report.scorecards.append(score(Path(model).name if model else f"model {chosen.version}", predictions))
     for path in tags or ():
-        outcome = file_outcome(path, documents, report.notes, chosen.taxonomy if chosen else None)
-        report.scorecards.append(score(path.name, outcome))
+        predictions = file_predictions(path, documents, report.notes, chosen.taxonomy if chosen else None)
+        report.scorecards.append(score(path.name, predictions))
     publish(report, page, json)

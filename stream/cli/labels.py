@@ -49,7 +49,7 @@ def labels(
     from classifier.errors import InputError
     from classifier.evaluation.labels.analysis import analyse
     from classifier.evaluation.labels.merge_map import read_map, write_map
-    from classifier.evaluation.labels.sources import read_source
+    from classifier.evaluation.labels.reading import read_sample
 
     if out and out.exists():
         raise InputError(f"{out} exists and may hold your edits; delete it, or choose another name")
@@ -57,7 +57,7 @@ def labels(
         raise InputError("a map written after --map would lack that map's merges; edit the first map instead")
     page, notes = report_page(page, settings.home, "labels"), list[str]()
     with progress_bars() as progress:
-        source = read_source(corpora, read_map(map_file) if map_file else None, notes, progress)
+        source = read_sample(corpora, read_map(map_file) if map_file else None, notes, progress)
         analysis = analyse(source, notes, groups, merge_below, jobs, progress)
     report = analysis.report(f"The labels of {', '.join(path.name for path in corpora)}", notes)
     if json:

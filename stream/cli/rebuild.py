@@ -1,8 +1,10 @@
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from stream.cli.options import Json, with_settings
+from stream.cli.verdicts import print_report
 from stream.terminal import print_json, printable
 
 if TYPE_CHECKING:
@@ -34,12 +36,14 @@ def rebuild(
         with Daemon("rebuild", settings) as daemon:
             run_rebuilds(daemon, interval, wait, print_json if json else lambda _: None)
         return
-    from stream.cli.model import print_report
+    if wait:
+        raise InputError("--wait needs --every")
     from stream.rebuild import job
 
     configure_logging(settings, "rebuild")
     outcome = job.rebuild(settings)
-    log_outcome(outcome)
+    if not sys.stderr.isatty():  # A person reads it below.
+        log_outcome(outcome)
     if json:
         print_json(outcome)
         return

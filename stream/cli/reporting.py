@@ -1,4 +1,4 @@
-"""What `train`, `evaluate` and `experiment` share: options, progress bars and reports."""
+"""What `train`, `evaluate`, `labels` and `experiment` share: options, progress bars and reports."""
 
 import sys
 from collections.abc import Iterator

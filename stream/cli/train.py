@@ -37,10 +37,10 @@ def train(
     from classifier.corpus.labelling import read_labelled, read_taxonomy
     from classifier.evaluation.labels.merge_map import read_map
     from classifier.evaluation.report import Report
+    from classifier.evaluation.scorecard import score
     from classifier.model.file import check_destination, save_model
     from classifier.training.own import FEWEST_EXAMPLES, train_model
     from classifier.training.parallel import workers
-    from classifier.training.scorecard import score
 
     check_destination(out)
     page = page and report_page(page, settings.home, "train")
@@ -80,3 +80,4 @@ def train(
         report.write(page)
     held = " It holds training text; --no-articles leaves that out." if articles else ""
     say(f"Wrote {out}: {len(model.taxonomy)} labels from {len(documents):,} articles.{held}")
+    say(f"`sectorwire model use {out}` puts it live.")

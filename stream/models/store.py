@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -228,12 +228,3 @@ def tagger_of(model: Model, spacy: str | None = None) -> Tagger:
     """With the spaCy pipeline fetched first, if one is wanted."""
     fetch_pipeline(spacy)
     return Tagger(model, spacy)
-
-
-def __getattr__(name: str) -> Any:
-    """Until the worker imports it from its own module."""
-    if name != "ModelFollower":
-        raise AttributeError(name)
-    from stream.models.follower import ModelFollower
-
-    return ModelFollower

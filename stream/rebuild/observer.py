@@ -16,7 +16,7 @@ from classifier.learning.observation import ObservedArticle, Sighting
 from classifier.learning.observing.sightings import lead_descriptors, sightings
 from classifier.learning.observing.spacy_reader import SpacyReader
 from classifier.model.file import Model
-from classifier.reading import Reading
+from classifier.reading import Reader, Reading
 from stream.models.pipelines import fetch_pipeline
 from stream.rebuild.articles import fingerprint_number
 
@@ -30,7 +30,7 @@ _FAINTEST_SCORE = 0.02
 
 class Observer:
     def __init__(self, base: Model, settings: "Settings") -> None:
-        self._base, self._reader = base, base.reader()
+        self._base = base
         self._pipeline = settings.rebuild_spacy
         off = self._pipeline.lower() == "none" or (self._pipeline.startswith("en_") and base.language != "en")
         self._seconds_left = 0.0 if off else settings.rebuild_spacy_budget.total_seconds()
@@ -43,6 +43,8 @@ class Observer:
 
     def observe(self, articles: Sequence[ObservedArticle]) -> Iterator[tuple[ObservedArticle, Distribution]]:
         """The same articles with their fingerprints, companies and descriptors, and their level-I scores."""
+        if not articles:
+            return
         waiting, taxonomy = iter(articles), self._base.taxonomy
         for batch in self._base.batches((article.item for article in articles), self._reader):
             part = list(islice(waiting, len(batch.readings)))
@@ -68,6 +70,10 @@ class Observer:
             self._seconds_left -= time.monotonic() - started
             self.read_by_spacy += len(readings)
         return found
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return self._base.reader()
 
     @cached_property
     def _spacy(self) -> SpacyReader | None:

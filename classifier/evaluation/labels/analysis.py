@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from classifier.evaluation.labels import merges
 from classifier.evaluation.labels.confusion import ConfusablePair, confusable_pairs
 from classifier.evaluation.labels.pictures import dendrogram, pca_scatter
-from classifier.evaluation.labels.sources import Labelled
+from classifier.evaluation.labels.reading import LabelledSample
 from classifier.evaluation.report import Grid, Report
 from classifier.multilabel.label_tree import label_linkage, label_vectors
 from classifier.training.linear import fit_linear
@@ -26,7 +26,7 @@ _SHOWN_FROM_MISTAKES = 4
 
 @dataclass(frozen=True)
 class Analysis:
-    source: Labelled
+    source: LabelledSample
     confusable: list[ConfusablePair] = field(default_factory=list)
     merged: list[merges.Merge] = field(default_factory=list)
     #: SciPy's linkage matrix over the source's labels, and each label's group.
@@ -101,7 +101,7 @@ class Analysis:
 
 
 def analyse(
-    source: Labelled,
+    source: LabelledSample,
     notes: list[str],
     groups: int | None = None,
     merge_below: float | None = None,

@@ -6,24 +6,25 @@ from bs4 import BeautifulSoup
 
 from classifier.corpus import Document
 from classifier.evaluation.report import Report
-from classifier.training.scorecard import Outcome, calibration_bins, score
+from classifier.evaluation.scorecard import calibration_bins, score
+from classifier.training.predictions import Predictions
 from tests.support.taxonomies import taxonomy_of
 
 TAXONOMY = taxonomy_of(["aa.x", "aa.y", "bb.z"])
 
 
-def outcome(truth, predicted, **extra):
-    return Outcome(TAXONOMY, TAXONOMY.indicators(truth), TAXONOMY.indicators(predicted), **extra)
+def predictions(truth, predicted, **extra):
+    return Predictions(TAXONOMY, TAXONOMY.indicators(truth), TAXONOMY.indicators(predicted), **extra)
 
 
 def test_a_sibling_is_right_at_level_one_and_half_right_at_level_two():
-    card = score("m", outcome([["aa.x"], ["bb.z"]], [["aa.y"], ["bb.z"]]))
+    card = score("m", predictions([["aa.x"], ["bb.z"]], [["aa.y"], ["bb.z"]]))
     assert (card.levels["I"]["micro_f1"], card.levels["II"]["micro_f1"]) == (1, 0.5)
     assert card.partial_credit["f1"] == 0.75
 
 
 def test_level_two_predictions_are_not_errors_against_level_one_labels():
-    card = score("m", outcome([["aa"], []], [["aa.x"], ["bb.z"]]))
+    card = score("m", predictions([["aa"], []], [["aa.x"], ["bb.z"]]))
     assert card.measures["micro_precision"] == 0.5
     assert [sector.id for sector in card.sectors] == ["aa", "bb"]
 
@@ -35,7 +36,7 @@ def test_calibration_bins_compare_scores_with_outcomes():
 
 def test_the_page_is_self_contained_and_text_stays_text(tmp_path):
     documents = [Document("1", "<script>x</script>", "<b>body</b>"), Document("2", "Fine", "")]
-    found = outcome(
+    found = predictions(
         [["aa.x"], ["bb.z"]], [["bb.z"], ["bb.z"]], scores=np.full((2, 5), 0.4), documents=documents
     )
     Report("<i>T</i>", [score(r"$\oops$ 銀行", found), score("other", found)]).write(tmp_path / "r.html")

@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from numpy.lib.recfunctions import append_fields
 
 from classifier.errors import InputError
-from classifier.evaluation.systems import model_outcome
+from classifier.evaluation.scorecard import score
+from classifier.evaluation.systems import model_predictions
 from classifier.experiments.recipe import read_recipe
 from classifier.experiments.running import run_recipe
 from classifier.model.file import Model
 from classifier.multilabel.catalogue import METHODS, build
 from classifier.multilabel.learners import LEARNERS
 from classifier.tagger import Tagger
-from classifier.training.scorecard import score
 from tests.support.corpora import articles, save_csv
 
 DATA = 'data = { name = "toy", train = "train.csv", test = "test.csv" }\n'
@@ -52,7 +52,7 @@ def method(estimator, options="", more=""):
 )
 def test_every_method_is_saved_and_then_tags_as_in_the_experiment(run, estimator, options):
     report, model = run(DATA + method(estimator, options), with_model=True)
-    served = score("", model_outcome(Model.from_bytes(model.to_bytes()), articles(40, seed=1), []))
+    served = score("", model_predictions(Model.from_bytes(model.to_bytes()), articles(40, seed=1), []))
     assert served.measures == report.scorecards[0].measures
     assert served.measures["micro_f1"] > 0.75
 

@@ -8,14 +8,14 @@ from sklearn.datasets import dump_svmlight_file
 from sklearn.preprocessing import FunctionTransformer
 
 from classifier.errors import InputError
-from classifier.evaluation.systems import model_outcome
-from classifier.experiments.catalogue import check_estimator
+from classifier.evaluation.scorecard import score
+from classifier.evaluation.systems import model_predictions
 from classifier.experiments.datasets import load_dataset
+from classifier.experiments.estimators import check_estimator
 from classifier.experiments.recipe import Data, read_recipe
 from classifier.experiments.running import run_recipe
 from classifier.model.file import Model
 from classifier.training.parallel import workers
-from classifier.training.scorecard import score
 from tests.support.corpora import articles, save_csv
 
 RECIPE = """
@@ -57,7 +57,7 @@ def test_every_method_learns_and_a_level_stays_in_its_level(run):
 @pytest.mark.parametrize("name", ["default", "NB", "logistic", "three", "both"])
 def test_a_saved_method_scores_as_it_did_in_the_experiment(run, name):
     report, model = run(RECIPE, name, with_model=True)
-    served = score(name, model_outcome(Model.from_bytes(model.to_bytes()), articles(40, seed=1), []))
+    served = score(name, model_predictions(Model.from_bytes(model.to_bytes()), articles(40, seed=1), []))
     assert served.measures == report.scorecards[0].measures
     assert served.calibration_error == pytest.approx(report.scorecards[0].calibration_error, abs=1e-5)
 

@@ -4,11 +4,12 @@ from scipy import sparse
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import normalize
 
+from classifier.evaluation.scorecard import calibration_bins
 from classifier.stages.calibration import rival_margins
 from classifier.training import linear
-from classifier.training.linear import fit_linear, stratified_folds
+from classifier.training.linear import fit_linear
 from classifier.training.measures import measure
-from classifier.training.scorecard import calibration_bins
+from classifier.training.sampling import stratified_folds
 
 
 def problem(rows, seed, strength=0.6):

@@ -4,21 +4,17 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from classifier.training.measures import indicator
-from classifier.training.sampling import balanced_pools, permuted_set, random_pool
+from classifier.training.sampling import balanced_pool, permuted_set, random_pool
 
 
 def test_articles_collected_for_a_rare_label_count_for_a_common_one():
     y = indicator(["ab"] * 4 + ["a"] * 100, "ab")
-    train, test = balanced_pools(y, k=8)
-    assert y[train].sum(axis=0).tolist() == [6, 3]
-    assert y[test].sum(axis=0).tolist() == [2, 1]
+    assert y[balanced_pool(y, 8)].sum(axis=0).tolist() == [8, 4]
 
 
 @given(arrays(bool, (30, 4), elements=st.booleans()), st.integers(1, 20))
-def test_pools_never_overlap_and_every_label_gets_its_quota(y, k):
-    train, test = balanced_pools(y, k)
-    assert not set(train) & set(test)
-    assert (y[train].sum(axis=0) + y[test].sum(axis=0) >= np.minimum(k, y.sum(axis=0))).all()
+def test_every_label_gets_its_quota(y, each):
+    assert (y[balanced_pool(y, each)].sum(axis=0) >= np.minimum(each, y.sum(axis=0))).all()
 
 
 def test_a_permuted_set_has_the_same_shares_under_other_labels():

@@ -36,7 +36,7 @@ from classifier.stages.subject import SubjectStage
 from classifier.stages.trained import TrainedStage
 from classifier.stages.trained_rote import TrainedRoteStage
 from classifier.text.words import WordTable
-from stream.cli.model import print_report
+from stream.cli.verdicts import print_report
 from stream.models.store import POINTER, Entry, ModelStore, Pointer
 from tests.fuzz.target import Target
 from tests.support.taxonomies import taxonomy_of

@@ -12,6 +12,7 @@ from classifier.errors import InputError
 from classifier.starter.sources import starter_briefs
 from stream.archive import correct, open_archive
 from stream.rebuild import job, promotion
+from stream.rebuild.labelled_corpus import learn
 from stream.topics import open_topics
 from tests.support.command import COMMAND, json_lines, sectorwire
 from tests.support.faults_process import Running
@@ -82,9 +83,9 @@ def test_with_manual_promotion_a_model_waits(home):
 
 
 def test_an_unknown_sector_is_named_and_nothing_is_published(home):
-    cause = r"article 1 \('.+'\): there is no sector 'bankng'; did you mean banking"
+    cause = r"article 1 \('.+'\): there is no sector 'bankng'; did you mean banking.*unknown: 'Odd'\."
     with pytest.raises(InputError, match=cause):
-        home.teach("typo", [("One", "Text", ["retail"]), ("Two", "Text two", ["bankng"])])
+        home.teach("typo", [("One", "Text", ["retail"]), ("Two", "Text two", ["bankng", "Odd"])])
     with open_archive(home.settings.home) as archive:
         assert archive.label_sequence == 0
 
@@ -186,6 +187,15 @@ def test_retag_publishes_only_what_changed_and_keeps_corrections(home):
         assert archive.get(old.id).revision == 0
         assert [sector.id for sector in archive.get(corrected.id).sectors] == ["retail"]
     assert "0 of 4 articles changed" in sectorwire("retag", "--since", "2d").stderr
+
+
+def test_a_row_for_each_label_gives_an_article_all_of_them(home, tmp_path):
+    (corpus := tmp_path / "long.csv").write_text(
+        "id,title,label\n1,Shops sell news,retail\n1,Shops sell news,media\n"
+    )
+    assert learn(home.settings, [corpus], home.model().taxonomy).published == 1
+    with open_archive(home.settings.home) as archive:
+        assert archive.label("1").sectors == ("retail", "media")
 
 
 def test_learn_reads_a_sectors_name_with_its_comma(home, tmp_path):

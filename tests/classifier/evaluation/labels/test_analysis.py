@@ -7,13 +7,13 @@ from classifier.corpus import Document
 from classifier.evaluation.labels.analysis import analyse
 from classifier.evaluation.labels.confusion import confusable_pairs
 from classifier.evaluation.labels.merges import same_name
-from classifier.evaluation.labels.sources import read_source
+from classifier.evaluation.labels.reading import read_sample
 from classifier.evaluation.labels.statistics import label_statistics
 from tests.support.corpora import articles, save_csv
 
 
 def analysed(folder, documents, **options):
-    return analyse(read_source([save_csv(documents, folder / "c.csv")], None, []), [], **options)
+    return analyse(read_sample([save_csv(documents, folder / "c.csv")], None, []), [], **options)
 
 
 def test_statistics_count_sets_in_any_order_and_the_empty_one():

@@ -17,7 +17,7 @@ from classifier.multilabel.base import Matrix
 from classifier.training.default import TERMS
 from classifier.training.measures import Flags, indicator
 from classifier.training.parallel import Progress, no_progress
-from classifier.training.sampling import Rows, balanced_pools, random_pool
+from classifier.training.sampling import Rows, mixed_pool
 from classifier.training.vectors import vectorise
 
 SAMPLE = 10_000
@@ -26,7 +26,7 @@ _CHARACTERS = 2_000
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledSample:
     """`statistics` cover every article. `x` and `y` hold a sample, and `labels` name `y`'s columns."""
 
     statistics: Statistics
@@ -37,9 +37,9 @@ class Labelled:
     y: Flags
 
 
-def read_source(
+def read_sample(
     paths: Sequence[Path], label_map: LabelMap | None, notes: list[str], progress: Progress = no_progress
-) -> Labelled:
+) -> LabelledSample:
     if not any(map(is_arff, paths)):
         return _from_articles(paths, label_map, notes, progress)
     if not all(map(is_arff, paths)):
@@ -50,12 +50,12 @@ def read_source(
     statistics = label_statistics(sets, mapped(declared))
     labels, rows, y = _sample(sets, statistics, notes)
     x = sparse.csr_matrix(sparse.vstack([table.x for table in tables]))[rows]
-    return Labelled(statistics, labels, {}, sparse.csr_matrix(normalize(x)), y)
+    return LabelledSample(statistics, labels, {}, sparse.csr_matrix(normalize(x)), y)
 
 
 def _from_articles(
     paths: Sequence[Path], label_map: LabelMap | None, notes: list[str], progress: Progress
-) -> Labelled:
+) -> LabelledSample:
     documents = read_labelled(paths, notes, _CHARACTERS)
     documents = label_map.apply(documents, notes) if label_map else documents
     taxonomy = (label_map and label_map.taxonomy(documents)) or infer_taxonomy(documents)
@@ -64,14 +64,13 @@ def _from_articles(
     statistics = label_statistics(sets)
     labels, rows, y = _sample(sets, statistics, notes)
     try:
-        x = vectorise(
-            [documents[row] for row in rows], labels, TERMS, None, len(rows), None, progress
-        ).articles
+        sample = [documents[row] for row in rows]
+        x = vectorise(sample, labels, TERMS, None, len(rows), progress=progress).articles
     except InputError as error:
         notes.append(f"Only the labels were analysed, as {error}.")
         x = sparse.csr_matrix((len(rows), 1))
     parents = {sector.id: sector.parent for sector in taxonomy.sectors if sector.parent}
-    return Labelled(statistics, labels, parents, x, y)
+    return LabelledSample(statistics, labels, parents, x, y)
 
 
 def _sample(
@@ -84,7 +83,6 @@ def _sample(
     y = indicator(sets, labels)
     if len(y) <= SAMPLE:
         return labels, np.arange(len(y)), y
-    rare, _ = balanced_pools(y, max(10, SAMPLE // 2 // len(labels)), test_share=0)
-    rows = np.union1d(random_pool(len(y), SAMPLE // 2), rare)
+    rows = mixed_pool(y, SAMPLE // 2, max(10, SAMPLE // 2 // len(labels)))
     notes.append(f"The statistics cover every article; the rest is from a sample of {len(rows):,}.")
     return labels, rows, y[rows]

@@ -1,33 +1,18 @@
 """Everything that is reported about one system on one test set."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 from msgspec import Struct
 
-from classifier.corpus.document import Document
-from classifier.corpus.labelling import known_cells
 from classifier.stages.calibration import Floats
 from classifier.taxonomy import Taxonomy
 from classifier.training import measures
 from classifier.training.measures import Flags
+from classifier.training.predictions import Predictions
 
 _WORST_ERRORS = 15
 _EXCERPT_CHARACTERS = 700
 _CALIBRATION_BINS = 10
 _LOWEST_CALIBRATED = 0.01
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """Articles by the taxonomy's sectors. `scores` are probabilities, for a system that has them."""
-
-    taxonomy: Taxonomy
-    truth: Flags
-    predicted: Flags
-    scores: Floats | None = None
-    documents: Sequence[Document] | None = None
 
 
 class SectorScore(Struct, frozen=True):
@@ -74,25 +59,12 @@ class Scorecard(Struct):
     test_sets: dict[str, dict[str, tuple[float, float]]] = {}
 
 
-def _counted_cells(outcome: Outcome) -> tuple[Flags, Flags]:
-    """The cells and the columns that count: level II only where an article is labelled to that depth."""
-    first = outcome.taxonomy.is_level_one
-    counted = first | outcome.truth[:, ~first].any()
-    return known_cells(outcome.truth, outcome.taxonomy) & counted, counted
-
-
-def counted_labels(outcome: Outcome) -> tuple[Flags, Flags]:
-    """The true and the predicted labels, as every measure should see them."""
-    known, counted = _counted_cells(outcome)
-    return outcome.truth[:, counted], (outcome.predicted & known)[:, counted]
-
-
-def score(name: str, outcome: Outcome) -> Scorecard:
-    taxonomy, truth = outcome.taxonomy, outcome.truth
-    known, counted = _counted_cells(outcome)
+def score(name: str, predictions: Predictions) -> Scorecard:
+    taxonomy, truth = predictions.taxonomy, predictions.truth
+    known, counted = predictions.counted_cells()
     first = taxonomy.is_level_one
     two_levels = bool(counted[~first].any())
-    predicted = outcome.predicted & known
+    predicted = predictions.predicted & known
     levels, credit = {}, None
     if two_levels:
         levels = {
@@ -100,7 +72,7 @@ def score(name: str, outcome: Outcome) -> Scorecard:
         }
         families = [taxonomy.ids[root] for root in taxonomy.roots[~first]]
         credit = measures.partial_credit(truth[:, ~first], predicted[:, ~first], families)
-    bins = [] if outcome.scores is None else calibration_bins(outcome.scores[known], truth[known])
+    bins = [] if predictions.scores is None else calibration_bins(predictions.scores[known], truth[known])
     gaps, cases = [abs(b.score - b.share) for b in bins], [b.cases for b in bins]
     return Scorecard(
         name=name,
@@ -110,7 +82,7 @@ def score(name: str, outcome: Outcome) -> Scorecard:
         levels=levels,
         partial_credit=credit,
         sectors=_sector_scores(taxonomy, truth, predicted),
-        worst_errors=_worst_errors(outcome, predicted),
+        worst_errors=_worst_errors(predictions, predicted),
         calibration=bins,
         calibration_error=float(np.average(gaps, weights=cases)) if bins else None,
     )
@@ -142,17 +114,17 @@ def _sector_scores(taxonomy: Taxonomy, truth: Flags, predicted: Flags) -> list[S
     ]
 
 
-def _worst_errors(outcome: Outcome, predicted: Flags) -> list[Mistake]:
+def _worst_errors(predictions: Predictions, predicted: Flags) -> list[Mistake]:
     """The articles on which the system was most wrong, and most sure. Many turn out to be mislabelled."""
-    if outcome.documents is None:
+    if predictions.documents is None:
         return []
-    truth, ids = outcome.truth, np.array(outcome.taxonomy.ids)
-    distance = 1.0 if outcome.scores is None else np.abs(outcome.scores - truth)
+    truth, ids = predictions.truth, np.array(predictions.taxonomy.ids)
+    distance = 1.0 if predictions.scores is None else np.abs(predictions.scores - truth)
     badness = ((truth != predicted) * distance).sum(axis=1) / (1 + (truth & predicted).sum(axis=1))
     mistakes = []
     for row in np.argsort(-badness, kind="stable")[:_WORST_ERRORS]:
         if badness[row] > 0:
-            document, true, given = outcome.documents[row], truth[row], predicted[row]
+            document, true, given = predictions.documents[row], truth[row], predicted[row]
             excerpt = document.text[:_EXCERPT_CHARACTERS] + "…" * (len(document.text) > _EXCERPT_CHARACTERS)
             kinds = (ids[kind].tolist() for kind in (true & given, true & ~given, ~true & given))
             mistakes.append(Mistake(document.id, document.title, excerpt, *kinds))
