@@ -1,6 +1,5 @@
 """Reuters-21578's SGML, labelled by topic, and RCV1's XML, labelled by industry code."""
 
-import html
 import re
 import zipfile
 import zlib
@@ -8,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
+
+from turbohtml import unescape
 
 from classifier.corpus.document import Document, distinct_labels
 from classifier.errors import InputError
@@ -65,7 +66,7 @@ def _element(story: str, name: str) -> str:
 
 def _plain(markup: str) -> str:
     """Wire text is wrapped at a fixed width, and an indent opens each paragraph."""
-    paragraphs = re.split(r"\n {2,}", html.unescape(markup))
+    paragraphs = re.split(r"\n {2,}", unescape(markup))
     return "\n".join(filter(None, (" ".join(paragraph.split()) for paragraph in paragraphs)))
 
 

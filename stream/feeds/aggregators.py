@@ -20,10 +20,7 @@ class Credits:
         self._several = len({entry.source for entry in document.entries} - {""}) > 1
 
     def without(self, entry: Entry) -> Entry:
-        title = entry.title
-        for name in filter(None, (entry.source, self._feed_title)):
-            if title.casefold().endswith(tuple(f"{mark}{name.casefold()}" for mark in _SEPARATORS)):
-                title = title[: -len(name) - 3]
+        title = _without_credit(_without_credit(entry.title, entry.source), self._feed_title)
         summary = entry.summary
         if entry.source and (
             plain_title(summary) in (f"{title} {entry.source}", entry.title)
@@ -42,6 +39,17 @@ class Credits:
             return (urlsplit(entry.source_url).hostname or "").removeprefix("www.")[:256]
         credited = wrapped or (self._several and self.without(entry).title != entry.title)
         return entry.source[:256] if credited else None
+
+
+def _without_credit(title: str, name: str) -> str:
+    start = len(title) - len(name)
+    is_credited = (
+        name
+        and start > 0
+        and title.endswith(_SEPARATORS, 0, start)
+        and title[start:].casefold() == name.casefold()
+    )
+    return title[: start - 3] if is_credited else title
 
 
 def _site(url: str) -> str:

@@ -1,5 +1,6 @@
 """A subscription: what the operator chose, and what polling has learned. Times are in Unix seconds."""
 
+import functools
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -85,7 +86,7 @@ class Feed(Struct, frozen=True):
 
     @property
     def secrets(self) -> Secrets:
-        return Secrets([self.url, self.given], self.options.headers)
+        return _secrets(self.url, self.given, tuple(self.options.headers.items()))
 
     @property
     def has_secrets(self) -> bool:
@@ -127,3 +128,9 @@ class Feed(Struct, frozen=True):
             last_error=state.last_error,
             next_poll=None if state.gone else moment(self.due(now)),
         )
+
+
+@functools.lru_cache(1024)
+def _secrets(url: str, given: str, headers: tuple[tuple[str, str], ...]) -> Secrets:
+    """A feed is read from the database again for each of its pages."""
+    return Secrets([url, given], dict(headers))

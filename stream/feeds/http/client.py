@@ -87,13 +87,20 @@ class Client:
         tls = client_context()
         # Two pools, so that a link never borrows a connection that was opened for the operator's address.
         self._trusting, self._guarded = (
-            aiohttp.TCPConnector(
-                limit=0,
-                keepalive_timeout=2,
-                ttl_dns_cache=60,
-                resolver=self._resolver,
-                socket_factory=sockets,
-                ssl=tls,
+            aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(
+                    limit=0,
+                    keepalive_timeout=2,
+                    ttl_dns_cache=60,
+                    resolver=self._resolver,
+                    socket_factory=sockets,
+                    ssl=tls,
+                ),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                timeout=aiohttp.ClientTimeout(),
+                max_field_size=2**16,
+                max_headers=_MOST_HEADERS,
+                auto_decompress=False,
             )
             for sockets in (None, guarded_sockets(allowed))
         )
@@ -166,18 +173,13 @@ class Client:
         trusted, proxy = request.access.trusts(url), self._proxy_for(target)
         if proxy and not trusted and not await self._seems_public(url, target):
             raise OSError(REFUSED, "not a public address")
-        session = aiohttp.ClientSession(
-            connector=self._trusting if trusted or proxy else self._guarded,
-            connector_owner=False,
-            # Most fetches need no cookies, and the ones that pages set are not worth parsing.
-            cookie_jar=cookies if len(cookies) else aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(),
-            max_field_size=2**16,
-            max_headers=_MOST_HEADERS,
-            auto_decompress=False,
-        )
+        session = self._trusting if trusted or proxy else self._guarded
         headers = {**self._headers, **request.headers, **request.access.headers_for(url)}
-        async with session, session.get(target, headers=headers, proxy=proxy, allow_redirects=False) as reply:
+        if pairs := [
+            f"{name}={cookie.coded_value}" for name, cookie in cookies.filter_cookies(target).items()
+        ]:
+            headers["Cookie"] = "; ".join(filter(None, [headers.get("Cookie"), *pairs]))
+        async with session.get(target, headers=headers, proxy=proxy, allow_redirects=False) as reply:
             if reply.status in _REDIRECTS:
                 cookies.update_cookies(reply.cookies, target)
             body = await self._read(reply, request) if 200 <= reply.status < 300 else b""

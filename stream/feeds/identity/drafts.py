@@ -1,6 +1,5 @@
 """An article that is ready to be published, and what is kept of it to compare with later ones."""
 
-import html
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -10,6 +9,7 @@ from urllib.parse import urlsplit
 from zlib import crc32
 
 from msgspec import Struct
+from turbohtml import unescape
 
 from classifier.english.unfinished import is_counter, is_stub
 from classifier.sites import site_of
@@ -116,7 +116,7 @@ def _publisher(article: Article) -> str:
 def _plain(markup: str) -> str:
     """Rougher than a worker's reading, and ten times as fast."""
     text = _TAG.sub("", _BREAK.sub("\n", markup)) if "<" in markup else markup
-    return html.unescape(text).strip()
+    return unescape(text).strip()
 
 
 def hashes(runs: Sequence[str]) -> list[int]:

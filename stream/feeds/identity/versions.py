@@ -3,12 +3,12 @@
 Each test looks at the entries first, so that a page is read only when its text decides.
 """
 
-import html
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
+from turbohtml import unescape
 
 from stream.feeds.identity.drafts import WHOLE_TEXT, ArticleDigest, Draft, hashes, unpacked
 from stream.feeds.identity.window import EntryDigest, is_later
@@ -158,7 +158,7 @@ def _share_kept(old: ArticleDigest, draft: Draft) -> float:
 
 def _bears_out_headline(draft: Draft, same_headline: bool, same_summary: bool) -> bool:
     """Then the text is the article, and not what the site shows on every page."""
-    text, words = html.unescape(" ".join(draft.own_runs)).casefold(), draft.headline_words
+    text, words = unescape(" ".join(draft.own_runs)).casefold(), draft.headline_words
     absent = [word for word in words if word.removesuffix("s") not in text]
     # Headlines have verbs of their own, such as "urge". Half will do where the entries say the same too.
     if same_headline and same_summary and len(words) - len(absent) >= max(len(absent), _TELLING_WORDS):

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from stream.feeds.addresses import digest, is_home_page, normalise
 from stream.feeds.parsing.entries import Entry
@@ -47,7 +47,7 @@ class Window(Struct, frozen=True, array_like=True):
     marks: dict[str, list[str]] = {}
     #: Digests of the links that lead to several entries.
     shared: frozenset[str] = frozenset()
-    faces: dict[str, EntryDigest] = {}
+    entries: dict[str, EntryDigest] = {}
 
 
 #: How an entry differs from the last window's. One that is `reissued` has a new headline and a later date.
@@ -64,67 +64,89 @@ class Identified(Struct, frozen=True):
 
 
 def identify(feed_id: str, entries: Sequence[Entry], last: Window) -> tuple[list[Identified], Window]:
-    """The entries that are new or edited since the last window, and the new window."""
+    """The entries that are new or edited since the last window, oldest first, and the new window."""
     entries = [entry for entry in entries if entry.link or entry.title or _text(entry)]
     if not entries:
         return [], last
     keys = [normalise(entry.link) if entry.link else "" for entry in entries]
     shared = _shared_links(entries, keys, last.shared)
-    anchored = [
-        f"{key}#{anchor}" if (anchor := _anchor(e)) else "" for e, key in zip(entries, keys, strict=True)
-    ]
-    shared |= _shared_links(entries, anchored, last.shared)
-    guids = Counter(entry.guid for entry in entries)
-    faces = list(map(_face, entries))
-    texts = Counter(entry_digest.text for entry_digest in faces)
-    found, marks = [], []
-    for entry, key, spot, entry_digest in zip(entries, keys, anchored, faces, strict=True):
-        alone = bool(key) and key not in shared
-        # An anchor such as `#top`, which several entries have, does not tell them apart.
-        own_id = (
-            digest(key, _anchor(entry)) if spot and spot not in shared else _own_id(key or feed_id, entry)
-        )
-        has_page = alone or (entry.link is not None and not _text(entry) and not is_home_page(key))
-        found.append(Identified(digest(key) if alone else own_id, entry, has_page, entry_digest))
-        # With one entry, nothing shows whether all get the same GUID; a real one has a number in it.
-        trusted = guids[entry.guid] == 1 and (len(entries) > 1 or any(map(str.isdigit, entry.guid)))
-        marks.append(
-            [
-                own_id[:12],
-                *_marks(key, entry, trusted and bool(entry.guid), alone, texts[entry_digest.text] == 1),
-            ]
-        )
+    # An anchor such as `#top`, which several entries have, does not tell them apart.
+    shared |= _shared_links(entries, list(map(_with_anchor, entries, keys)), last.shared)
+    found, marks = _own_ids_and_marks(feed_id, entries, keys, shared)
+    digests = [item.entry_digest for item in found]
+    appearances = _appearances(keys, digests)
 
     own_ids = [item.id for item in found]
-    looks = _looks(keys, faces)
-    # Where all links are new and most entries are not, the site has changed its links.
-    known = {mark for its_marks in last.marks.values() for mark in its_marks}
-    unchanged = sum(not known.isdisjoint(look) for look in looks)
-    relinked = unchanged > max(1, len(entries) / 2) and last.marks.keys().isdisjoint(own_ids)
-    claims = [
-        own + look * (relinked or is_timed(f)) for own, look, f in zip(marks, looks, faces, strict=True)
+    relinked = _is_relinked(own_ids, appearances, last)
+    evidence = [
+        its_marks + appearance if relinked or is_timed(shown) else its_marks
+        for its_marks, appearance, shown in zip(marks, appearances, digests, strict=True)
     ]
-    ids = _recognised(own_ids, claims, last)
-    window = Window(
-        {id: own + look for id, own, look in zip(ids, marks, looks, strict=True)},
-        frozenset(map(digest, shared)),
-        dict(zip(ids[::-1], faces[::-1], strict=True)),
-    )
+    ids = _recognised(own_ids, evidence, last)
+
     oldest_first = dict(zip(ids[::-1], found[::-1], strict=True))
-    changed = (_changed(id, item, last) for id, item in oldest_first.items())
-    return list(filter(None, changed)), window
+    window = Window(
+        marks={id: own + more for id, own, more in zip(ids, marks, appearances, strict=True)},
+        shared=frozenset(map(digest, shared)),
+        entries={id: item.entry_digest for id, item in oldest_first.items()},
+    )
+    return list(filter(None, (_changed(id, item, last) for id, item in oldest_first.items()))), window
+
+
+def _own_ids_and_marks(
+    feed_id: str, entries: Sequence[Entry], keys: Sequence[str], shared: set[str]
+) -> tuple[list[Identified], list[list[str]]]:
+    """Each entry under the id that it has if it is new, and its marks, the strongest first."""
+    digests = list(map(_digest_of, entries))
+    guids, texts = Counter(entry.guid for entry in entries), Counter(shown.text for shown in digests)
+    found, all_marks = [], []
+    for entry, key, shown in zip(entries, keys, digests, strict=True):
+        text, anchored = _text(entry), _with_anchor(entry, key)
+        if anchored and anchored not in shared:
+            id_by_entry = digest(key, _anchor(entry))
+        else:
+            id_by_entry = digest(
+                key or feed_id, entry.title, entry.published.isoformat() if entry.published else text
+            )
+        owns_link = bool(key) and key not in shared
+        id = digest(key) if owns_link else id_by_entry
+        has_page = owns_link or (entry.link is not None and not text and not is_home_page(key))
+        found.append(Identified(id, entry, has_page, shown))
+
+        words = digest(entry.title, text)
+        marks = [id_by_entry, digest(key, words)]
+        # With one entry, nothing shows whether all get the same GUID; a real one has a number in it.
+        if entry.guid and guids[entry.guid] == 1 and (len(entries) > 1 or any(map(str.isdigit, entry.guid))):
+            marks.append(digest("guid", entry.guid, words))
+            if entry.published or not owns_link:
+                marks.append(digest(entry.guid, str(entry.published)))
+            if texts[shown.text] == 1 and len(text) >= _TELLING_SUMMARY:
+                marks.append(digest("text", entry.guid, shown.text))
+        if owns_link:
+            marks.append(id)
+        all_marks.append([mark[:12] for mark in marks])
+    return found, all_marks
+
+
+def _is_relinked(own_ids: Sequence[str], appearances: Sequence[list[str]], last: Window) -> bool:
+    """Where all links are new and most entries are not, the site has changed its links."""
+    if not last.marks.keys().isdisjoint(own_ids):
+        return False
+    known = {mark for marks in last.marks.values() for mark in marks}
+    return sum(not known.isdisjoint(appearance) for appearance in appearances) > max(1, len(own_ids) / 2)
 
 
 def _changed(id: str, item: Identified, last: Window) -> Identified | None:
     if id not in last.marks:
         return item
-    if (old := last.faces.get(id)) is None or not item.entry_digest.differs_from(old):
+    old, new = last.entries.get(id), item.entry_digest
+    if old is None or not new.differs_from(old):
         return None
-    reissued = is_later(old, item.entry_digest) and old.headline != item.entry_digest.headline
-    return Identified(id, item.entry, item.has_page, item.entry_digest, "reissued" if reissued else "edited")
+    reissued = is_later(old, new) and old.headline != new.headline
+    return replace(item, id=id, change="reissued" if reissued else "edited")
 
 
-def _face(entry: Entry) -> EntryDigest:
+def _digest_of(entry: Entry) -> EntryDigest:
     published = int(entry.published.timestamp()) if entry.published else None
     guid = "" if "://" in entry.guid and entry.guid.partition("#")[0] in (entry.link or "") else entry.guid
     text = entry.summary + entry.content + entry.episode_notes
@@ -140,19 +162,16 @@ def is_timed(entry_digest: EntryDigest) -> bool:
     return bool(entry_digest.published and entry_digest.published % (86400 if entry_digest.text else 900))
 
 
-def _looks(keys: Sequence[str], faces: Sequence[EntryDigest]) -> list[list[str]]:
-    """For each entry that looks like no other, a mark of that look. With no time, it includes the path."""
-    looks = [
+def _appearances(keys: Sequence[str], digests: Sequence[EntryDigest]) -> list[list[str]]:
+    """For each entry that looks like no other, a mark of how it looks. With no time, it includes the path."""
+    marks = [
         digest(
-            entry_digest.headline,
-            entry_digest.text,
-            str(entry_digest.published),
-            "" if is_timed(entry_digest) else key.partition("?")[0],
+            shown.headline, shown.text, str(shown.published), "" if is_timed(shown) else key.partition("?")[0]
         )
-        for key, entry_digest in zip(keys, faces, strict=True)
+        for key, shown in zip(keys, digests, strict=True)
     ]
-    counts = Counter(looks)
-    return [[look[:12]] if counts[look] == 1 else [] for look in looks]
+    counts = Counter(marks)
+    return [[mark[:12]] if counts[mark] == 1 else [] for mark in marks]
 
 
 def _recognised(own_ids: Sequence[str], marks: Sequence[list[str]], last: Window) -> list[str]:
@@ -192,28 +211,13 @@ def _shared_links(entries: Sequence[Entry], keys: Sequence[str], before: frozens
 
 def _are_distinct(group: Sequence[Entry]) -> bool:
     """Two entries with one link and one text are an article listed again under a new headline."""
-    faces = len({(entry.title, _anchor(entry) if _text(entry) else "") for entry in group})
+    headings = len({(entry.title, _anchor(entry) if _text(entry) else "") for entry in group})
     texts = {_text(entry) for entry in group}
-    return faces > 2 or (faces == 2 and (len(texts) > 1 or texts == {""}))
+    return headings > 2 or (headings == 2 and (len(texts) > 1 or texts == {""}))
 
 
-def _own_id(place: str, entry: Entry) -> str:
-    return digest(place, entry.title, entry.published.isoformat() if entry.published else _text(entry))
-
-
-def _marks(key: str, entry: Entry, guid_trusted: bool, alone: bool, own_text: bool) -> list[str]:
-    """The strongest first. `own_text` says that no other entry has its summary."""
-    words = digest(entry.title, _text(entry))
-    marks = [digest(key, words)]
-    if guid_trusted:
-        marks.append(digest("guid", entry.guid, words))
-        if entry.published or not alone:
-            marks.append(digest(entry.guid, str(entry.published)))
-        if own_text and len(_text(entry)) >= _TELLING_SUMMARY:
-            marks.append(digest("text", entry.guid, _text(entry)))
-    if alone:
-        marks.append(digest(key))
-    return [mark[:12] for mark in marks]
+def _with_anchor(entry: Entry, key: str) -> str:
+    return f"{key}#{anchor}" if (anchor := _anchor(entry)) else ""
 
 
 def _text(entry: Entry) -> str:

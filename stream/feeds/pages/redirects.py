@@ -1,11 +1,11 @@
 """Whether the address to which an article's link was redirected is the article's own."""
 
-import html
 import re
 from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 from msgspec.structs import replace
+from turbohtml import unescape
 
 from classifier.formats.decoding import to_text
 from stream.feeds.addresses import article_id
@@ -60,6 +60,6 @@ def _bears_headline(page: str, title: str) -> bool:
 
     for match, _ in zip(_HEADLINE.finditer(page), range(5), strict=False):
         markup = re.split(r"(?i)</(?:title|h1)", match[1])[0]
-        if words(title).strip() and words(title) in words(html.unescape(re.sub(r"<[^<>]*>", "", markup))):
+        if words(title).strip() and words(title) in words(unescape(re.sub(r"<[^<>]*>", "", markup))):
             return True
     return False

@@ -274,6 +274,13 @@ def test_an_edited_summary_under_a_new_guid_is_a_revision(home, site, guid):
     assert second.id == first.id and second.version > 0
 
 
+@pytest.mark.parametrize("pages", ["yes", "no"])
+def test_a_character_reference_of_thousands_of_digits_does_not_stop_the_poller(home, site, pages):
+    odd = f"{SUMMARY} &#{'1' * 5000};"
+    home.add(site.serve("/feed", rss([])), pages=pages)
+    assert len(poll(home, site, item(site, "/a", text=[*TEXT, odd], description=odd))) == 1
+
+
 def test_a_page_that_is_rewritten_daily_does_not_fall_silent(home, site):
     with patch("stream.feeds.identity.versions.MOST_REVISIONS", 1):
         for day in range(4):
