@@ -39,10 +39,6 @@ def put_live(settings: "Settings", choice: str, pin: bool | None = None) -> Poin
         return point_at(settings, version, pinned if pin is None else pin)
 
 
-def roll_back(settings: "Settings") -> Pointer:
-    return put_live(settings, PREVIOUS)
-
-
 def set_watched_companies(settings: "Settings", watch: str, rows: Sequence[CompanyRow]) -> None:
     """Workers recognise these firms from their next batch. One that is left out goes at the next rebuild."""
     store = ModelStore(settings.model_store_url)

@@ -408,7 +408,7 @@ def test_watched_companies_are_in_whichever_model_is_live(home, tmp_path):
     promotion.set_watched_companies(home.settings, "more", parse_companies("name\nVelmora\n", "more", None))
     promotion.put_live(home.settings, "latest")
     assert found("Zorvex") + found("Brodilo") + found("Velmora") == ["zorvex", "brodilo", "velmora"]
-    promotion.roll_back(home.settings)
+    promotion.put_live(home.settings, "previous")
     assert found("Zorvex") + found("Brodilo") + found("Velmora") == ["brodilo", "velmora"]
 
     promotion.set_watched_companies(home.settings, "mine", [])
