@@ -19,7 +19,8 @@ from classifier.stages.combine import Pipeline, Union
 from classifier.starter.cache import starter_model
 from classifier.starter.compile import SETTINGS_FILE, FittedSettings
 from classifier.starter.sources import starter_briefs
-from classifier.training.combination import Example, Part, fit_combination, fit_platt
+from classifier.training.calibration import fit_shared_curve
+from classifier.training.combination import Example, Part, fit_combination
 from classifier.training.measures import measure
 
 #: Routine news, in which only the company's name tells the sector.
@@ -134,10 +135,11 @@ class Development:
             for name, combination in combinations.items()
         }
 
-    def platt(self) -> tuple[tuple[float, float], ...]:
+    def calibration(self) -> tuple[list[float], ...]:
         briefs, first = self.parts["briefs"], self.model.taxonomy.is_level_one
         margins = self.model.stages["svm"].margins(briefs.batch)
-        return tuple(fit_platt(margins[:, level], briefs.truth[:, level]) for level in (first, ~first))
+        curves = (fit_shared_curve(margins[:, level], briefs.truth[:, level]) for level in (first, ~first))
+        return tuple(curve.round(2).tolist() for curve in curves)
 
 
 def _item(row: dict) -> Item:
@@ -152,7 +154,7 @@ def main() -> None:
     best = development.learned()
     development.report("learned", best)
     if write:
-        settings = FittedSettings(replace(best.combination, gate=None), development.platt())
+        settings = FittedSettings(replace(best.combination, gate=None), development.calibration())
         SETTINGS_FILE.write_bytes(msgspec.json.format(msgspec.json.encode(settings)) + b"\n")
         return
     for name in development.items:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, csr_matrix
 from classifier.features.terms import TermCounts, TermSpec, Vocabulary, count_terms, is_bigram
 from classifier.formats.bundled import FOLDER
 from classifier.model.file import Model
-from classifier.stages.calibration import KNEE, Calibration
+from classifier.stages.calibration import Calibration
 from classifier.stages.learned import Learned
 from classifier.stages.lexicon import LexiconStage
 from classifier.stages.linear import LinearStage
@@ -30,8 +30,8 @@ class FittedSettings(msgspec.Struct, frozen=True):
     """The few numbers chosen on development data, by `bench.combination`."""
 
     learned: Learned
-    #: Slope and intercept of Platt's sigmoid, for level I and for level II.
-    platt: tuple[tuple[float, float], tuple[float, float]]
+    #: The coefficients of the SVMs' calibration, for level I and for level II.
+    calibration: tuple[list[float], list[float]]
 
 
 def compile_starter() -> Model:
@@ -45,7 +45,8 @@ def compile_starter() -> Model:
 
     width, speaks = len(vocabulary.keys), np.full(len(taxonomy), _SPEAKS)
     intercepts = np.array([plane.intercept for plane in planes], np.float32)
-    platt = _shared_platt(np.where(taxonomy.is_level_one[:, None], *settings.platt))
+    first = taxonomy.is_level_one
+    curves = Calibration(np.where(first[:, None], *settings.calibration), first.astype(int))
     gate_weights = weight_matrix([gate], width).toarray().ravel()
     return Model(
         taxonomy=taxonomy,
@@ -53,7 +54,7 @@ def compile_starter() -> Model:
         vocabulary=vocabulary,
         stages={
             "rote": RoteStage(speaks),
-            "svm": LinearStage(speaks, csr_array(weight_matrix(planes, width)), intercepts, platt),
+            "svm": LinearStage(speaks, csr_array(weight_matrix(planes, width)), intercepts, curves),
             "lexicon": LexiconStage(speaks, lexicon_weights(bags, taxonomy, vocabulary), sources.REGISTERS),
         },
         combination=msgspec.structs.replace(settings.learned, gate=(gate_weights, gate.intercept)),
@@ -81,10 +82,3 @@ def _fit(x: csr_matrix, labels: NDArray[np.bool_], taxonomy: Taxonomy) -> list[H
     examples = Examples(x, np.ones(len(labels)), np.bincount(x.indices, minlength=x.shape[1]), len(labels))
     sides = [*zip(labels.T, negatives.T, strict=True), (labels.any(axis=1), ~labels.any(axis=1))]
     return [fit_hyperplane(examples, np.flatnonzero(yes), np.flatnonzero(no), _COST) for yes, no in sides]
-
-
-def _shared_platt(sigmoids: NDArray[np.float64]) -> Calibration:
-    """Plain Platt scaling: one slope on all of the margin's segments, and none on its rival's."""
-    slopes, intercepts = sigmoids.T
-    coefficients = np.column_stack((intercepts + KNEE * slopes, *[slopes] * 3, *[0 * slopes] * 2))
-    return Calibration(coefficients, np.zeros(len(slopes), int))

@@ -9,8 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.english.words import ACRONYMS, stemmer
-from classifier.english.words import STOP_WORDS as STOP_WORDS
+from classifier.english.words import ACRONYMS, STOP_WORDS, stemmer
 from classifier.text.tokens import MARKS, PARAGRAPH, chunks, fold, tokenise_chunk
 from classifier.text.wrapping import unwrapped_lines
 

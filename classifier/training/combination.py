@@ -163,9 +163,3 @@ def _thresholds(parts: Sequence[Part], scores: Sequence[Scores]) -> tuple[float,
 
     upper = max((t for t in _THRESHOLDS if t >= _LEAST_THRESHOLD), key=lambda t: quality(first, t, t))
     return upper, max(_THRESHOLDS, key=lambda lower: quality(~first, upper, lower))
-
-
-def fit_platt(margins: Scores, truth: Flags) -> tuple[float, float]:
-    """The slope and intercept of one sigmoid for all these sectors' margins."""
-    fitted = LogisticRegression(C=100).fit(margins.reshape(-1, 1), truth.ravel())
-    return round(float(fitted.coef_[0, 0]), 2), round(float(fitted.intercept_[0]), 2)

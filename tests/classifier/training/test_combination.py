@@ -34,3 +34,10 @@ def test_fitting_from_nothing_tags_well_and_keeps_to_the_limit_on_noise_at_each_
         chosen = fitted.decide(model.stages, part.batch).chosen
         assert chosen[~part.has_sector[:, 0]].any(axis=1).mean() <= 2 * combination.MOST_NOISE
     assert measure(part.truth, chosen)["micro_f1"] > 0.8
+
+
+def test_the_starters_svms_are_calibrated_on_briefs_that_chose_nothing():
+    model = starter_model()
+    examples = [Example(Item(b.title, b.text), [[id] for id in b.labels]) for b in starter_briefs("test")]
+    part = Part.of(model, examples, 1)
+    assert 0.8 < model.stages["svm"].scores(part.batch).sum() / part.truth.sum() < 1.2
