@@ -165,15 +165,3 @@ class Vocabulary(Struct, frozen=True):
         offsets = np.cumsum([len(row) for row in columns], dtype=np.int32)
         cells = np.concatenate(values), np.concatenate(columns, dtype=np.int32), offsets
         return csr_array(cells, shape=(len(rows), len(self.keys)))
-
-    def vectors(self, counts: csr_array) -> csr_array:
-        """Rows of unit length: sublinear TF-IDF, plain TF-IDF (thesis eq. 5), or binary."""
-        values = self.weights[counts.indices]
-        if self.spec.weighting == "tfidf":
-            values *= 1 + np.log(counts.data)
-        elif self.spec.weighting == "plain-tfidf":
-            values *= counts.data
-        lengths = counts.indptr[1:] - counts.indptr[:-1]
-        filled = lengths.nonzero()[0]
-        values /= np.sqrt(np.add.reduceat(values * values, counts.indptr[filled])).repeat(lengths[filled])
-        return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.stages.batch import ArticleBatch, Scores
-from classifier.stages.calibration import best_rivals
 from classifier.stages.formula import Formula
 from classifier.stages.interface import Combination, Decision, Stage, Thresholds
 from classifier.stages.odds import sigmoid
@@ -94,37 +93,3 @@ class Learned(Combination, frozen=True, dict=True, tag="learned"):
                 np.where(first, *self.thresholds).astype(np.float64),
             )
         return plan
-
-
-class Inputs(dict[str, Scores]):
-    """The inputs for some sectors, by name, each worked out once. Each has their columns, or just one."""
-
-    def __init__(self, signals: Mapping[str, Scores], taxonomy: Taxonomy, columns: NDArray[np.bool_]) -> None:
-        self._signals, self._taxonomy, self._columns = signals, taxonomy, columns.nonzero()[0]
-        self._rows = len(signals["length"])
-
-    def probability(self, weights: Mapping[str, float]) -> Scores:
-        return sigmoid(self.log_odds(weights))
-
-    def log_odds(self, weights: Mapping[str, float]) -> Scores:
-        inputs = [self[name] for name in weights]
-        stacked = np.empty((len(inputs), self._rows, max((own.shape[1] for own in inputs), default=1)))
-        for place, own in enumerate(inputs):
-            stacked[place] = own
-        return np.asarray(np.einsum("i,ijk->jk", np.fromiter(weights.values(), float), stacked))
-
-    def __missing__(self, name: str) -> Scores:
-        left, _, right = name.partition("*")
-        self[name] = self[left] * self[right] if right else self._view(*name.split("/"))
-        return self[name]
-
-    def _view(self, signal: str, kind: str = "") -> Scores:
-        values = self._signals[signal]
-        if kind == "best":
-            return np.asarray(self[signal].max(axis=1, keepdims=True))
-        if kind == "rival":
-            return np.asarray(best_rivals(self[signal]), float)
-        if kind == "lead":
-            bests = values.take(self._taxonomy.families, axis=1).max(axis=2)
-            values = values - bests.take(self._taxonomy.family_of, axis=1)
-        return values.take(self._columns, axis=1) if values.shape[1] > 1 else values

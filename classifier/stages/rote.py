@@ -7,8 +7,7 @@ import numpy as np
 from classifier.knowledge import Knowledge
 from classifier.stages.batch import ArticleBatch, Scores
 from classifier.stages.interface import Stage, check_sectors
-from classifier.stages.votes import Variant as Variant
-from classifier.stages.votes import Vote, add_votes, company_votes, descriptor_votes, strongest_votes
+from classifier.stages.votes import Variant, Vote, add_votes, company_votes, descriptor_votes, strongest_votes
 from classifier.taxonomy import Taxonomy
 
 
