@@ -17,7 +17,7 @@ _MOST_COMPANIES = 4
 #: Each takes about 3 kB.
 _SKETCHES_KEPT = 10_000
 #: Few enough that a correction never waits long for the write lock.
-_GROUPED_AT_ONCE = 250
+_GROUPED_AT_ONCE = 500
 
 
 class Grouper:

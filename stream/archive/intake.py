@@ -12,7 +12,8 @@ from stream.topics.interface import Batch, Closing, Position, Record, Topics
 
 log = logging.getLogger(__name__)
 
-_BATCH = 500
+#: Each batch adds a segment to the index, which is merged later, and holds the write lock meanwhile.
+_BATCH = 1000
 
 
 def catch_up(archive: Archive, topics: Topics) -> int:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from classifier.taxonomy import Taxonomy
     from stream.settings import Settings
 
-_GROUPINGS_A_STEP = 4
+_GROUPINGS_A_STEP = 2
 _EXPIRE_EVERY_SECONDS = 3600
 
 

@@ -23,7 +23,8 @@ def plain(text: str) -> str:
     """With no accents, and with nothing but letters and digits left outside ASCII."""
     # Most English has no other sign, and this is several times as fast as the pattern.
     for sign in "’“”‘–—£€…\0":
-        text = text.replace(sign, " ")
+        if sign in text:
+            text = text.replace(sign, " ")
     return text if text.isascii() else _BEYOND_ASCII.sub(_plain_run, text)
 
 
