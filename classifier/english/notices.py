@@ -3,8 +3,9 @@
 import re
 
 # Notices address the reader, which news about cookies, paywalls and robots does not.
+# The patterns for walls take a line with a space before it: `[^a-z]` is searched for twice as fast as `\b`.
 BARRIER = re.compile(
-    r"\b(?:"
+    r"[^a-z](?:"
     r"(?:subscribe|subscription|(?:log|sign) ?(?:in|up)|register|an account|free account)\b[^.]{0,50}"
     r"to (?:continue|keep reading|read|view|unlock|access (?:this|the full))"
     r"|to (?:continue|keep) reading\b|to read the (?:full|rest of)[^.]{0,40}(?:subscri"
@@ -32,7 +33,7 @@ BARRIER = re.compile(
     r")"
 )
 CONSENT = re.compile(
-    r"\b(?:(?:we|our partners|this (?:web)?site)\b[^.]{0,40}\b(?:uses?"
+    r"[^a-z](?:(?:we|our partners|this (?:web)?site)\b[^.]{0,40}\b(?:uses?"
     r"|store)\b[^.]{0,30}(?:cookies|information on)"
     r"|(?:accept|reject|allow) (?:all\b|cookies)|(?:cookie|privacy|consent) (?:settings"
     r"|preferences|choices|policy)"
@@ -40,8 +41,8 @@ CONSENT = re.compile(
     r"|personali[sz]ed (?:ads|advertising|content)"
     r"|(?:wir verwenden|nous utilisons des|utilizamos|utilizziamo i) cookies?)"
 )
-FIRST_PERSON = re.compile(r"\b(?:we|our|you|your|wir|nous|utilizamos|utilizziamo|this (?:web)?site)\b")
-REPORTING = re.compile(r"\b(?:said|says|told|announced|according to)\b")
+FIRST_PERSON = re.compile(r"[^a-z](?:we|our|you|your|wir|nous|utilizamos|utilizziamo|this (?:web)?site)\b")
+REPORTING = re.compile(r"[^a-z](?:said|says|told|announced|according to)\b")
 WALL_TITLE = re.compile(
     r"(?:(?:oops|sorry|error|40[134]|410|429|50[023])\W*)*"
     r"(?:(?:page|article|file) not found|not found|40[134]|forbidden|too many requests|service unavailable"
@@ -69,7 +70,7 @@ _CALL = (
 RIGHTS = "all rights reserved"
 OPENING_APPEAL = re.compile(rf"\W{{0,9}}{_CALL}|{RIGHTS}|(?:copyright )?©", re.IGNORECASE)
 LATER_APPEAL = re.compile(rf"[.?!] {_CALL}", re.IGNORECASE)
-PRICE_SIGNS = ("$", "£", "€", "₹", "¥", " rs", "billed")
+PRICE_SIGNS = ("$", "£", "€", "₹", "¥", "Rs", "RS", "illed", "ILLED")
 PRICE = re.compile(
     r"(?:[$£€₹¥]|\brs\.? ?)\d[\d.,]*(?: ?/ ?| (?:per|a|every|for(?: the first| your first)?) (?:\w+ )?)"
     r"(?:day|week|wk|month|mo|quarter|year|yr)|\bbilled (?:monthly|annually|yearly|as|every)"
@@ -77,7 +78,7 @@ PRICE = re.compile(
 OFFER = re.compile(
     r"\b(?:cancel (?:at )?any ?time|your (?:free )?(?:trial|subscription)|digital access|best value"
     r"|(?:choose|select|pick) (?:a|your|this) (?:plan|subscription|package))\b"
-    r"|^(?:(?:try|get|enjoy) )?(?:unlimited|full) access|^subscribe\b|^become a (?:member|subscriber)"
+    r"|^ (?:(?:try|get|enjoy) )?(?:unlimited|full) access|^ subscribe\b|^ become a (?:member|subscriber)"
 )
 WAITING = re.compile(
     r"^\W*(?:redirecting|loading|please wait|one moment|just a moment|opening|taking you|object moved)\b"

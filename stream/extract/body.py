@@ -1,37 +1,46 @@
 """The article's lines: those of its element, less what publishers put between and around them."""
 
+from typing import Final
+
 from turbohtml import Element
 
 from classifier.english import notices
-from stream.extract.blocks import HEADINGS, Block, one_line, read_blocks
+from stream.extract.blocks import HEADINGS, Block, BlockReader, one_line
 from stream.extract.hints import FURNITURE, HIDDEN, LAYOUT, NONE, Hint, hint_of
 from stream.extract.locate import Location
+from stream.extract.metadata import Headline
 
-MAX_LINKED_SHARE = 0.8
-_APPEAL_LENGTH = 300
-_EDGE_LINES = 4
-_INSET_LENGTH = 500
-_INSET_PARTS = "img, picture, input"
-_NEWS_PARTS = "blockquote, table, h2"
-_FLOWING = frozenset({"p", "li", "blockquote", "pre", "tr", "h2", "h3", "h4"})
+MAX_LINKED_SHARE: Final = 0.8
+_APPEAL_LENGTH: Final = 300
+_EDGE_LINES: Final = 4
+_INSET_LENGTH: Final = 500
+_INSET_PARTS: Final = "img, picture, input"
+_NEWS_PARTS: Final = "blockquote, table, h2"
+_FLOWING: Final = frozenset({"p", "li", "blockquote", "pre", "tr", "h2", "h3", "h4"})
 
 
-def article_lines(place: Location, headline: Element | None, title: str) -> list[str]:
-    def judge(element: Element) -> Hint:
-        if element in place.spine:
+def article_lines(place: Location, headline: Headline) -> list[str]:
+    blocks = _ArticleReader(place, headline.element).read(place.root)
+    return [block.text for block in _trim(_without_pointers(blocks, headline.text), place.core)]
+
+
+class _ArticleReader(BlockReader):
+    def __init__(self, place: Location, headline: Element | None) -> None:
+        super().__init__()
+        self._place = place
+        self._headline = headline
+
+    def judge(self, element: Element, tag: str) -> Hint:
+        if element in self._place.spine:
             return NONE
-        tag = element.tag
         if tag in HEADINGS:  # Its id is a slug of its words, so its names say nothing.
-            return HIDDEN if element == headline else NONE
+            return HIDDEN if element == self._headline else NONE
         if tag in ("form", "header"):
             return FURNITURE
-        hint = hint_of(element)
-        if hint == LAYOUT and element.find("blockquote"):  # A quoted post may be named for its video.
+        hint = hint_of(element, tag)
+        if hint == LAYOUT and element.select_one("blockquote"):  # A quoted post may be named for its video.
             return NONE
-        return FURNITURE if hint == NONE and tag == "div" and _is_inset(element, place) else hint
-
-    blocks = _without_pointers(read_blocks(place.root, judge), title)
-    return [block.text for block in _trim(blocks, place.core)]
+        return FURNITURE if hint == NONE and tag == "div" and _is_inset(element, self._place) else hint
 
 
 def _is_inset(element: Element, place: Location) -> bool:
@@ -75,7 +84,7 @@ def _is_link(block: Block) -> bool:
     return block.linked >= MAX_LINKED_SHARE * len(block.text)
 
 
-def _trim(blocks: list[Block], core: frozenset[Element]) -> list[Block]:
+def _trim(blocks: list[Block], core: set[Element]) -> list[Block]:
     """Keep the sure paragraphs, what lies between them, and the text that flows on from them."""
     inside = [at for at, block in enumerate(blocks) if block.element in core]
     if not inside:

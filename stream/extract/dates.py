@@ -13,7 +13,7 @@ from classifier.english.notices import DATE, UPDATED
 from classifier.formats.dates import in_utc, read_as_stated
 from classifier.formats.zones import publisher_country
 from stream.extract.blocks import INLINE, one_line
-from stream.extract.metadata import Statements
+from stream.extract.metadata import Metadata
 
 _META_NAMES = (
     "article:published_time",
@@ -39,7 +39,7 @@ _META_NAMES = (
 _LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,60})"')
 _ADDRESS_DATE = re.compile(r"/(20\d\d)[/-](\d\d)[/-](\d\d)\b")
 _MARKED = "time, [itemprop~=datePublished], [property~=datePublished], abbr.published"
-_ELSEWHERE = re.compile(r"related|recommend|teaser|popular|trending|latest|comment|sidebar|more-|promo", re.I)
+_ELSEWHERE = re.compile(r"related|recommend|teaser|popular|trending|latest|comment|sidebar|more-|promo")
 #: As in "LONDON, May 4, 2026 /PRNewswire/" or "Oslo, 4 May 2026 – ".
 _DATELINE_END = re.compile(r"\)?\s*[/(:–—-]")
 _YEARS = range(1971, 2100)
@@ -51,12 +51,12 @@ _TEASER_CHARACTERS = 30
 
 
 def find_published(
-    found: Statements, document: Document, headline: Element | None, url: str | None
+    metadata: Metadata, document: Document, headline: Element | None, url: str | None
 ) -> datetime | None:
     """The first stated time that has a zone; failing that, the first without, read as UTC."""
-    country = publisher_country(url, found.meta.get("og:locale") or found.language)
+    country = publisher_country(url, metadata.meta("og:locale") or metadata.language)
     zoneless = None
-    for text in chain(_stated(found), _marked(document, headline)):
+    for text in chain(_stated(metadata), _marked(document, headline)):
         if time := _read(text, country):
             # Later candidates may date something else, so they can only add a zone to the first.
             if time.tzinfo and (zoneless is None or abs(time - zoneless).days < 1):
@@ -83,13 +83,13 @@ def opening_date(lines: list[str], url: str | None) -> datetime | None:
     return _first_date(dated, publisher_country(url))
 
 
-def _stated(found: Statements) -> Iterator[str]:
-    yield found.meta.get(_META_NAMES[0], "")
-    for script in found.linked_data[:_MAX_CANDIDATES]:
+def _stated(metadata: Metadata) -> Iterator[str]:
+    yield metadata.meta(_META_NAMES[0])
+    for script in metadata.linked_data[:_MAX_CANDIDATES]:
         if '"datePublished"' in script:
             yield _linked_date(script)
     for name in _META_NAMES[1:]:
-        yield found.meta.get(name, "")
+        yield metadata.meta(name)
 
 
 def _linked_date(script: str) -> str:
@@ -144,7 +144,9 @@ def _path(node: Node, around: set[Node]) -> list[Element]:
 def _is_elsewhere(path: list[Element], has_headline: bool) -> bool:
     """`path` leads up from a date to just below the elements that also hold the headline."""
     for step in path:
-        if step.tag == "aside" or (step.tag != "body" and _ELSEWHERE.search(step.attr("class") or "")):
+        if step.tag == "aside" or (
+            step.tag != "body" and _ELSEWHERE.search((step.attr("class") or "").lower())
+        ):
             return True
     for step in path[:3] if has_headline and path[-1:] and path[-1].tag != "head" else ():
         links = [step] if step.tag == "a" else step.find_all("a", limit=4)

@@ -2,7 +2,7 @@
 
 import re
 
-import numpy as np
+from stringzilla import count
 from turbohtml import Document, Element, parse
 
 from classifier.errors import InputError
@@ -21,13 +21,14 @@ _NEVER_TEXT = re.findall(
 
 
 def parse_page(html: bytes, content_type: str | None) -> Document:
-    check_size(html)
+    check_tags(html)
     return _parse(to_text(html, content_type or ""))
 
 
 def parse_fragment(html: str) -> Document:
     encoded = html.encode(errors="replace")
-    check_size(encoded)
+    check_bytes(encoded)
+    check_tags(encoded)
     return _parse(encoded.decode())
 
 
@@ -43,10 +44,11 @@ def _parse(markup: str) -> Document:
     return parse(markup, scripting=True, positions=False, allow_declarative_shadow_roots=False)
 
 
-def check_size(html: bytes) -> None:
+def check_bytes(html: bytes) -> None:
     if len(html) > MAX_BYTES:
         raise InputError(f"the HTML has {len(html):,} bytes, and the limit is {MAX_BYTES:,}")
-    if len(html) <= len("<p>") * MAX_TAGS:
-        return
-    if (tags := np.count_nonzero(np.frombuffer(html, np.uint8) == ord("<"))) > MAX_TAGS:
+
+
+def check_tags(html: bytes) -> None:
+    if len(html) > len("<p>") * MAX_TAGS and (tags := count(html, b"<")) > MAX_TAGS:
         raise InputError(f"the HTML has {tags:,} tags, and the limit is {MAX_TAGS:,}")

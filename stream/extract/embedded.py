@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from turbohtml import Document
 
@@ -13,9 +13,17 @@ SHORTEST = 250
 
 _LINKED_BODY = re.compile(r'"articleBody"\s*:\s*(?=")')
 _DATA_START = re.compile(r"\s*(?:(?:window\.|var |let |const )[\w.$]+\s*=\s*)?(?=[{\[])")
-_BODY_KEY = re.compile(
-    r"(?:article|story|post|full)?_?(?:body|content|text|paragraphs|blocks)_?(?:html|text|elements|blocks)?",
-    re.I,
+_BODY_WORDS = product(
+    ("", "article", "story", "post", "full"),
+    ("body", "content", "text", "paragraphs", "blocks"),
+    ("", "html", "text", "elements", "blocks"),
+)
+_BODY_KEYS = frozenset(
+    key
+    for words in (" ".join(words).split() for words in _BODY_WORDS)
+    for camel in ["".join(map(str.title, words))]
+    for spelling in (camel, camel[0].lower() + camel[1:], camel.lower(), "_".join(words))
+    for key in (spelling, spelling.replace("Html", "HTML"))
 )
 _TEXT_KEYS = ("text", "html", "value", "content", "rendered", "body")
 _CHILD_KEYS = ("children", "content", "blocks", "json", "data", "model")
@@ -40,15 +48,13 @@ def scripted_body(document: Document, title: str, visible: list[str]) -> str:
     """The data also holds other stories, so a body must bear the page's title, or go on from its text."""
     best = ""
     openings = [line[:_COMPARED] for line in visible if len(line) >= _COMPARED]
-    for record in _records(document):
-        own = _text_of(record.get("title") or record.get("headline"), 0)
-        is_titled = bool(own and title) and _same_title(own, title)
-        for key, value in record.items():
-            if _BODY_KEY.fullmatch(key) and len(markup := _text_of(value, 0)) > max(len(best), SHORTEST):
-                if is_titled or (not title and not openings):
-                    best = max(best, fragment_text(markup), key=len)
-                elif openings and not own and openings[0] in (text := fragment_text(markup)):
-                    best = max(best, text, key=len)
+    for record, value in _bodies(document):
+        if len(markup := _text_of(value, 0)) > max(len(best), SHORTEST):
+            own = _text_of(record.get("title") or record.get("headline"), 0)
+            if (own and title and _same_title(own, title)) or (not title and not openings):
+                best = max(best, fragment_text(markup), key=len)
+            elif openings and not own and openings[0] in (text := fragment_text(markup)):
+                best = max(best, text, key=len)
     return best
 
 
@@ -57,19 +63,21 @@ def _same_title(one: str, other: str) -> bool:
     return len(words & others) >= 0.6 * max(len(words), len(others))
 
 
-def _records(document: Document) -> Iterator[dict[str, object]]:
-    """Every object, at any depth, in the scripts that are only data."""
-    for script in document.iter_elements("script"):
+def _bodies(document: Document) -> list[tuple[dict[str, object], object]]:
+    """The values that are named like a body, each with its object, in the scripts that are only data."""
+    found: list[tuple[dict[str, object], object]] = []
+
+    def note(record: dict[str, object]) -> dict[str, object]:
+        if not _BODY_KEYS.isdisjoint(record):
+            found.extend([(record, value) for key, value in record.items() if key in _BODY_KEYS])
+        return record
+
+    decoder = json.JSONDecoder(strict=False, object_hook=note)
+    for script in document.find_all("script"):
         if len(text := script.text) > SHORTEST and (start := _DATA_START.match(text)):
-            values: list[object] = []
             with suppress(ValueError, RecursionError):
-                values.append(_DECODER.raw_decode(text, start.end())[0])
-            for value in values:
-                if isinstance(value, dict):
-                    yield value
-                    values += value.values()
-                elif isinstance(value, list):
-                    values += value
+                decoder.raw_decode(text, start.end())
+    return found
 
 
 def _text_of(value: object, depth: int) -> str:

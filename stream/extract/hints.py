@@ -2,26 +2,29 @@
 
 import re
 from functools import lru_cache
+from string import ascii_letters, whitespace
+from typing import Final
 
 from turbohtml import Element
 
-MAX_TABLE_ROWS = 50
-FOLDED_PARAGRAPHS = 3
+MAX_TABLE_ROWS: Final = 50
+FOLDED_PARAGRAPHS: Final = 3
 
 #: Plain numbers, in rising order of distrust: reading a member of an enum costs more than a function call.
 Hint = int
-NONE, BODY = 0, 1
+NONE: Final = 0
+BODY: Final = 1
 #: Furniture inside an article, but its name is also given to elements around one, such as "ad-layout".
-LAYOUT = 2
+LAYOUT: Final = 2
 #: Whatever surrounds or interrupts an article: menus, teasers, captions, comments.
-FURNITURE = 3
-HIDDEN = 4
+FURNITURE: Final = 3
+HIDDEN: Final = 4
 
-_FURNITURE_TAGS = frozenset({"aside", "footer", "nav", "dialog", "figcaption", "menu"})
-_FURNITURE_ROLES = frozenset(
+_FURNITURE_TAGS: Final = frozenset({"aside", "footer", "nav", "dialog", "figcaption", "menu"})
+_FURNITURE_ROLES: Final = frozenset(
     {"complementary", "contentinfo", "navigation", "dialog", "alertdialog", "banner"}
 )
-_FURNITURE_WORDS = frozenset(
+_FURNITURE_WORDS: Final = frozenset(
     re.findall(
         r"\w+",
         """
@@ -33,7 +36,7 @@ _FURNITURE_WORDS = frozenset(
         """,
     )
 )
-_LAYOUT_WORDS = frozenset(
+_LAYOUT_WORDS: Final = frozenset(
     re.findall(
         r"\w+",
         """
@@ -46,30 +49,35 @@ _LAYOUT_WORDS = frozenset(
     )
 )
 # "has-sidebar" describes a layout, and "tag-ads" or "category-promos" an article.
-_DESCRIBING = frozenset({"has", "with", "no", "not", "is", "tag", "category", "enable", "enabled", "without"})
-_TEXT_WORDS = ("article", "story", "entry", "post", "news", "blog", "body")
-_BODY_ENDINGS = tuple(text + part for text in _TEXT_WORDS for part in ("body", "content", "text", "copy"))
-_POPUP_WORDS = ("tooltip", "popover", "rollover", "hovercard")
-_HIDDEN_NAMES = frozenset({"hidden", "sronly", "visuallyhidden", "screenreadertext"})
-_TELLING_WORDS = _FURNITURE_WORDS.union(
+_DESCRIBING: Final = frozenset(
+    {"has", "with", "no", "not", "is", "tag", "category", "enable", "enabled", "without"}
+)
+_TEXT_WORDS: Final = ("article", "story", "entry", "post", "news", "blog", "body")
+_BODY_ENDINGS: Final = tuple(
+    text + part for text in _TEXT_WORDS for part in ("body", "content", "text", "copy")
+)
+_POPUP_WORDS: Final = ("tooltip", "popover", "rollover", "hovercard")
+_HIDDEN_NAMES: Final = frozenset({"hidden", "sronly", "visuallyhidden", "screenreadertext"})
+_TELLING_WORDS: Final = _FURNITURE_WORDS.union(
     _LAYOUT_WORDS, _TEXT_WORDS, _BODY_ENDINGS, _POPUP_WORDS, _HIDDEN_NAMES, ("sr", "reader")
 )
-_HUMP = re.compile(r"[A-Z](?<=[a-z].)")
-_LETTERS = bytes(ord(chr(byte).lower()) if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
-_HIDDEN_STYLE = re.compile(r"display: ?none", re.IGNORECASE)
-_MAX_NAMES = 300
-_OTHER_NAMES = ("id", "data-testid", "data-component")
-_TELLING_TAGS = _FURNITURE_TAGS | {"tbody", "figure"}
+_HUMP: Final = re.compile(r"([A-Z](?<=[a-z].)[A-Z]*[a-z]*)")
+_SPELLING: Final = bytes(
+    ord(sign.lower() if sign in ascii_letters + ":[" else "\n" if sign in whitespace else " ")
+    for sign in map(chr, range(256))
+)
+_HIDDEN_STYLE: Final = re.compile(r"display: ?none", re.IGNORECASE)
+_MAX_NAMES: Final = 300
+_OTHER_NAMES: Final = ("id", "data-testid", "data-component")
+_HAS_OTHER_HINTS: Final = ", ".join(f"[{name}]" for name in (*_OTHER_NAMES, "style", "role", "itemprop"))
+_TELLING_TAGS: Final = _FURNITURE_TAGS | {"tbody", "figure"}
 
 
-def hint_of(element: Element) -> Hint:
-    if element.tag in _TELLING_TAGS and _is_furniture(element):
+def hint_of(element: Element, tag: str) -> Hint:
+    if tag in _TELLING_TAGS and _is_furniture(element, tag):
         return FURNITURE
-    count = len(element.attrs)
-    if not count:
-        return NONE
-    names = element.attr("class")
-    if count > 1 or names is None:  # Most elements have at most a class.
+    names: str | None = element.attr("class")
+    if element.matches(_HAS_OTHER_HINTS):  # Most elements have at most a class.
         if element.attr("itemprop") == "articleBody":
             return BODY
         style = element.attr("style")
@@ -86,10 +94,10 @@ def hint_of(element: Element) -> Hint:
     return NONE if hint == HIDDEN and _is_folded_text(element) else hint
 
 
-def _is_furniture(element: Element) -> bool:
-    if element.tag == "tbody":
+def _is_furniture(element: Element, tag: str) -> bool:
+    if tag == "tbody":
         return sum([type(row) is Element for row in element]) > MAX_TABLE_ROWS
-    return element.tag != "figure" or not any(element.iter_elements(("blockquote", "table")))
+    return tag != "figure" or element.select_one("blockquote, table") is None
 
 
 def _is_folded_text(hidden: Element) -> bool:
@@ -97,23 +105,29 @@ def _is_folded_text(hidden: Element) -> bool:
     return sum(type(child) is Element and child.tag == "p" for child in hidden) >= FOLDED_PARAGRAPHS
 
 
-def _words(names: str) -> list[str]:
-    """Split "relatedStories c-ad_slot2" into its lower-case words."""
+def _spelled_out(names: str) -> str:
+    """Turn "relatedStories c-ad_slot2" into "related stories" and "c ad slot", a name a line."""
     if not names.islower():
-        names = _HUMP.sub(lambda hump: " " + hump[0], names)
-    return names.encode().translate(_LETTERS).decode().split()
+        names = "-".join(_HUMP.split(names))
+    return names.encode().translate(_SPELLING).decode()
 
 
 @lru_cache(maxsize=20_000)
 def judge_names(names: str) -> Hint:
     """The same names come up again and again, in one page and in the next from its site."""
-    if _TELLING_WORDS.isdisjoint(_words(names)):
+    names = _spelled_out(names)
+    if _TELLING_WORDS.isdisjoint(names.split()):
         return NONE
     hint = NONE
-    for name in names.split():
-        words = _words(name)
+    for name in names.split("\n"):
+        words = name.split()
         # Utility classes such as "print:hidden" style an element and do not name it.
-        if ":" in name or "[" in name or not _DESCRIBING.isdisjoint(words):
+        if (
+            _TELLING_WORDS.isdisjoint(words)
+            or ":" in name
+            or "[" in name
+            or not _DESCRIBING.isdisjoint(words)
+        ):
             continue
         joined = "".join(words)
         if joined in _HIDDEN_NAMES and ":" not in names:  # "hidden md:block" shows on most screens.

@@ -1,7 +1,7 @@
 """Choose the element that holds the article: the one with most trusted prose, widened to its other parts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import Final
 
 from turbohtml import Element, Node
 
@@ -10,24 +10,24 @@ from stream.extract.hints import BODY, LAYOUT
 from stream.extract.metadata import Headline
 from stream.extract.neighbours import choose, other_stories
 
-BESIDE_SHARE = 0.25
-SCATTERED_FACTOR = 3
-FEWEST_POSTS = 3
-LONGEST_INTRODUCTION = 300
+BESIDE_SHARE: Final = 0.25
+SCATTERED_FACTOR: Final = 3
+FEWEST_POSTS: Final = 3
+LONGEST_INTRODUCTION: Final = 300
 
-_MAX_LEVELS = 12
-_MAX_FORKS = 3
+_MAX_LEVELS: Final = 12
+_MAX_FORKS: Final = 3
 
 
-@dataclass(frozen=True, slots=True)
 class Location:
-    root: Element
-    core: frozenset[Element] = frozenset()
-    """The paragraphs that are surely the article's."""
-    spine: frozenset[Element] = frozenset()
-    """The elements around those, which stay whatever their names say."""
-    opening: tuple[Box, ...] = ()
-    """The prose between the headline and those paragraphs."""
+    def __init__(self, root: Element, core: Iterable[Box], spine: Iterable[Box], opening: list[Box]) -> None:
+        self.root = root
+        #: The paragraphs that are surely the article's.
+        self.core = {box.element for box in core}
+        #: The elements around those, which stay whatever their names say.
+        self.spine = {box.element for box in spine}
+        #: The prose between the headline and those paragraphs.
+        self.opening = opening
 
 
 def locate(body: Element, headline: Headline, is_live: bool) -> Location:
@@ -36,7 +36,7 @@ def locate(body: Element, headline: Headline, is_live: bool) -> Location:
     # The posts of a live report are not the neighbours of its summary.
     best = choose(boxes, Headline(headline.text) if is_live else headline, titled)
     if not best.held():
-        return Location(body)
+        return Location(body, (), (), [])
     if headline.element and (report := _live_report(body, boxes, best, headline.element, is_live)):
         return report
     lineage = [best, *(boxes[element] for element in best.element.ancestors if element in boxes)]
@@ -46,7 +46,7 @@ def locate(body: Element, headline: Headline, is_live: bool) -> Location:
     # A listicle has no one container, and is several times what any container holds.
     whole = next(filter(_encloses_article, lineage[lineage.index(root) :]), None)
     inside = _inside(whole) if whole else []
-    scattered = {box for box in inside if box.own and box.element.tag == "p"}
+    scattered = {box for box in inside if box.own and box.tag == "p"}
     if whole and sum(box.own for box in scattered) > SCATTERED_FACTOR * sum(box.own for box in core):
         root, core, spine = whole, core | scattered, lineage + inside
     opening = []
@@ -55,11 +55,7 @@ def locate(body: Element, headline: Headline, is_live: bool) -> Location:
             break
         if box.own and not box.above:
             opening.append(box)
-    return Location(root.element, _elements(core), _elements(spine), tuple(opening))
-
-
-def _elements(boxes: Iterable[Box]) -> frozenset[Element]:
-    return frozenset([box.element for box in boxes])
+    return Location(root.element, core, spine, opening)
 
 
 def _live_report(
@@ -85,7 +81,7 @@ def _live_report(
         return None
     kept = in_posts.union(box for box in _inside(root) if not box.above and not box.in_layout)
     core = [box for box in kept if box.own]
-    return Location(root.element, _elements(core), _elements([*kept, *(boxes[element] for element in paths)]))
+    return Location(root.element, core, [*kept, *[boxes[element] for element in paths]], [])
 
 
 def _widen(lineage: list[Box]) -> tuple[Box, list[Box]]:
@@ -94,7 +90,7 @@ def _widen(lineage: list[Box]) -> tuple[Box, list[Box]]:
     parts, forks = [best], 0
     for level, box in enumerate(lineage[1:_MAX_LEVELS]):
         below = lineage[level]
-        if below.apart or below.element.tag == "article" or forks == _MAX_FORKS:
+        if below.apart or below.tag == "article" or forks == _MAX_FORKS:
             break
         if len(box.children) > 1 or box.own:
             kin = _kin(box, lineage[level::-1])
@@ -123,17 +119,17 @@ def _kin(box: Box, path: list[Box]) -> list[Box]:
 
 
 def _shape(box: Box) -> tuple[str, list[str]]:
-    return box.element.tag, (box.element.attr("class") or "").split()[:1]
+    return box.tag, (box.element.attr("class") or "").split()[:1]
 
 
 def _beside(box: Box, best: Box) -> int:
     """The prose that `box` holds and `best` does not. A list beside an article is one of teasers."""
     others = set(box.paragraphs()).difference(best.paragraphs())
-    return sum(paragraph.own for paragraph in others if paragraph.element.tag != "li")
+    return sum(paragraph.own for paragraph in others if paragraph.tag != "li")
 
 
 def _encloses_article(box: Box) -> bool:
-    return box.element.tag == "article" or box.hint == BODY
+    return box.tag == "article" or box.hint == BODY
 
 
 def _inside(top: Box) -> list[Box]:

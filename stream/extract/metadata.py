@@ -1,76 +1,71 @@
 """What a page states about itself, and its headline."""
 
 import re
-from dataclasses import dataclass, field
+from typing import Final
 
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Document, Element, Namespace, Node, Text
 
 from stream.extract.blocks import INLINE, one_line
 
-_TITLE_NAMES = ("og:title", "twitter:title")
-_SEPARATOR = re.compile(r" (?:[|–—·•»-]|::) ")
-_WORD = re.compile(r"\w+")
-_KICKER = re.compile(r"kicker|eyebrow|overline|label|badge|categor|section|topic|prefix|flag|sr-only", re.I)
-_MAX_TITLE = 500
-_MAX_HEADINGS = 20
-_MAX_PARTS = 100
-_KICKER_PARTS = 6
+_LINKED_DATA: Final = "application/ld+json"
+_TITLE_NAMES: Final = ("og:title", "twitter:title")
+_SEPARATOR: Final = re.compile(r" (?:[|–—·•»-]|::) ")
+_WORD: Final = re.compile(r"\w+")
+_KICKER: Final = re.compile(
+    r"kicker|eyebrow|overline|label|badge|categor|section|topic|prefix|flag|sr-only", re.I
+)
+_MAX_TITLE: Final = 500
+_MAX_HEADINGS: Final = 20
+_MAX_PARTS: Final = 100
+_KICKER_PARTS: Final = 6
 
 
-@dataclass(slots=True)
-class Statements:
-    """The elements that speak about the page, gathered in one pass."""
+class Metadata:
+    """The elements that speak about the page."""
 
-    meta: dict[str, str] = field(default_factory=dict)
-    title: str = ""
-    canonical: str | None = None
-    headings: list[Element] = field(default_factory=list)
-    linked_data: list[str] = field(default_factory=list)
-    language: str = ""
-    noscript: list[Element] = field(default_factory=list)
+    def __init__(self, document: Document) -> None:
+        self._meta: dict[str, Element] = {}
+        for element in document.select("meta[content]:not([content=''])"):
+            if name := element.attr("property"):
+                self._meta.setdefault(name.lower(), element)
+            if name := element.attr("name"):
+                self._meta.setdefault(name.lower(), element)
+        self.title = ""
+        for element in document.find_all("title"):
+            if not self.title and element.namespace is Namespace.HTML:  # Drawings have titles too.
+                self.title = _title_text(element.text)
+        link = document.select_one("link[rel=canonical i][href]")
+        self.canonical: str | None = link.attr("href") if link else None
+        self.language: str = (document.root and document.root.attr("lang")) or ""
+        self.linked_data: list[str] = [
+            script.text for script in document.find_all("script") if script.attr("type") == _LINKED_DATA
+        ]
+        self.headings: list[Element] = document.find_all("h1")
+        self.noscript: list[Element] = document.find_all("noscript")
+
+    def meta(self, name: str) -> str:
+        element = self._meta.get(name)
+        return "" if element is None else element.attr("content") or ""
 
 
-@dataclass(frozen=True, slots=True)
 class Headline:
-    text: str
-    element: Element | None = None
-    rivals: tuple[Element, ...] = ()
-    """The later `h1` elements that say something else."""
+    def __init__(self, text: str, element: Element | None = None, rivals: tuple[Element, ...] = ()) -> None:
+        self.text = text
+        self.element = element
+        #: The later `h1` elements that say something else.
+        self.rivals = rivals
 
 
-def gather(document: Document) -> Statements:
-    found = Statements(language=(document.root and document.root.attr("lang")) or "")
-    for element in document.iter_elements(("meta", "link", "script", "title", "h1", "noscript")):
-        tag = element.tag
-        if tag == "meta":
-            if content := element.attr("content"):
-                if name := element.attr("property"):
-                    found.meta.setdefault(name.lower(), content)
-                if name := element.attr("name"):
-                    found.meta.setdefault(name.lower(), content)
-        elif tag == "script":
-            if element.attr("type") == "application/ld+json":
-                found.linked_data.append(element.text)
-        elif tag == "link":
-            if not found.canonical and (element.attr("rel") or "").lower() == "canonical":
-                found.canonical = element.attr("href")
-        elif tag == "noscript":
-            found.noscript.append(element)
-        elif tag == "h1":
-            found.headings.append(element)
-        elif not found.title and element.closest("svg") is None:
-            found.title = _title_text(element.text)
-    return found
-
-
-def find_headline(found: Statements) -> Headline:
+def find_headline(metadata: Metadata) -> Headline:
     """The title, and the heading that shows it: an `h1` may as well hold the site's name or a teaser."""
-    stated = [_title_text(found.meta[name]) for name in _TITLE_NAMES if name in found.meta]
-    stated = [title for title in (*stated, found.title) if title]
-    site = _title_text(found.meta.get("og:site_name", ""))
+    stated = [_title_text(metadata.meta(name)) for name in _TITLE_NAMES]
+    stated = [title for title in (*stated, metadata.title) if title]
+    site = _title_text(metadata.meta("og:site_name"))
     title = _without_site(stated[0], site) if stated else ""
-    words = set(_words(" ".join(stated)))
-    headings = [(_heading_text(heading, title, words), heading) for heading in found.headings[:_MAX_HEADINGS]]
+    words = set(_words(" ".join(set(stated))))
+    headings = [
+        (_heading_text(heading, title, words), heading) for heading in metadata.headings[:_MAX_HEADINGS]
+    ]
     best, most = -1, 0
     for at, (text, _) in enumerate(headings):
         own = set(_words(text))

@@ -1,6 +1,7 @@
 """Tell the article under the headline from a longer neighbour: the next story, a slideshow, teasers."""
 
 import re
+from typing import Final
 
 from turbohtml import Element, Node
 
@@ -8,13 +9,13 @@ from stream.extract.boxes import Box
 from stream.extract.metadata import Headline
 
 #: Less prose than this under the headline may be a standfirst or a caption.
-LEAST_ARTICLE = 150
-SURE_ARTICLE = 300
+LEAST_ARTICLE: Final = 150
+SURE_ARTICLE: Final = 300
 #: An article repeats at least this share of its headline's words.
-LEAST_ECHO = 0.4
+LEAST_ECHO: Final = 0.4
 
-_STEM = re.compile(r"\b\w{4,5}")
-_MAX_TRIED = 5
+_STEM: Final = re.compile(r"\b\w{4,5}")
+_MAX_TRIED: Final = 5
 
 
 def other_stories(headline: Headline) -> set[Node]:

@@ -7,21 +7,24 @@ from datetime import datetime
 from classifier.english.notices import LIVE_REPORT
 from classifier.formats.decoding import to_text
 from classifier.text.language import detect_language
+from stream.extract.blocks import clean_lines, one_line
 from stream.extract.body import article_lines, without_appeals
 from stream.extract.canonical import find_canonical
 from stream.extract.dates import find_published, opening_date
 from stream.extract.document import parse_fragment, parse_page, visible_body
 from stream.extract.embedded import linked_body, scripted_body
-from stream.extract.fragments import fragment_text, printable
+from stream.extract.fragments import fragment_text
 from stream.extract.locate import locate
-from stream.extract.metadata import Headline, Statements, find_headline, gather
+from stream.extract.metadata import Headline, Metadata, find_headline
 from stream.extract.pdf import is_pdf, read_pdf
-from stream.extract.pruning import prune
+from stream.extract.pruning import PrunedPage
 from stream.extract.standfirst import standfirst_lines
 from stream.extract.walls import STUB_TEXT, is_wall
 
 #: With less text than this and no sentence, a page is an empty shell with a few labels.
 _SHELL_TEXT = 200
+#: Less text than this around the headline may be a summary, of an article that stands elsewhere.
+_WHOLE_TEXT = 1000
 _DOCUMENT = re.compile(rb"[^<\w]{0,200}<(?:!doctype|html|head|\?xml)", re.IGNORECASE)
 
 
@@ -41,8 +44,8 @@ def extract_page(html: bytes, *, url: str | None = None, content_type: str | Non
     """Read a fetched page, PDF or plain text. Raises `InputError` past the limits of size and nesting."""
     if is_pdf(html):
         title, lines = read_pdf(html)
-        text = printable("\n".join(lines))
-        return Page(printable(title), text, opening_date(lines, url), detect_language(text))
+        text = "\n".join(clean_lines(lines))
+        return Page(one_line(title), text, opening_date(lines, url), detect_language(text))
     # Some servers call every file plain text.
     if content_type and content_type.startswith("text/plain") and not _DOCUMENT.match(html):
         text = to_text(html, content_type)
@@ -50,40 +53,52 @@ def extract_page(html: bytes, *, url: str | None = None, content_type: str | Non
     return _read_html(html, url, content_type)
 
 
+class _Reading:
+    """What a reader sees in a page, or in a part of one."""
+
+    def __init__(self, html: bytes, url: str | None, content_type: str | None) -> None:
+        document = parse_page(html, content_type)
+        self.metadata = metadata = Metadata(document)
+        body = visible_body(document)
+        self.headline = headline = find_headline(metadata)
+        self.published = find_published(metadata, document, headline.element, url)
+        self.is_live = _is_live(metadata, headline)
+        self.place = locate(body, headline, self.is_live)
+        self.lines = article_lines(self.place, headline)
+        self.size = sum(map(len, self.lines))
+
+    def is_complete(self) -> bool:
+        """Whether the rest of the page has nothing to add. A live report's posts may stand anywhere."""
+        has_parts = self.headline.element is not None and self.published is not None
+        return has_parts and self.size >= _WHOLE_TEXT and not self.is_live
+
+
 def _read_html(html: bytes, url: str | None, content_type: str | None) -> Page:
-    document = parse_page(prune(html), content_type)
-    found = gather(document)
-    body = visible_body(document)
-    headline = find_headline(found)
-    published = find_published(found, document, headline.element, url)
-    place = locate(body, headline, _is_live(found, headline))
-    lines = article_lines(place, headline.element, headline.text)
-    size = sum(map(len, lines))
-    hidden = linked_body(found.linked_data, longer_than=max(2 * size, STUB_TEXT))
-    if size < STUB_TEXT and not hidden:
-        scripted = scripted_body(parse_page(html, content_type), headline.text, lines)
-        hidden = max(_noscript_body(found, headline), scripted, key=len)
-    if len(hidden) > 2 * size:
-        lines = hidden.splitlines()
-    wall = is_wall(headline.text, lines or _noscript_lines(found))
+    pruned = PrunedPage(html)
+    part = pruned.around_headline()
+    if part is None or not (reading := _Reading(part, url, content_type)).is_complete():
+        reading = _Reading(pruned.whole(), url, content_type)
+    metadata, headline, place = reading.metadata, reading.headline, reading.place
+    lines = _hidden_lines(reading, html, content_type) or reading.lines
+    wall = is_wall(headline.text, lines or _noscript_lines(metadata))
     if not wall:
         lines = [] if not place.core and _are_labels(lines) else without_appeals(lines)
         if headline.element and lines:
-            description = found.meta.get("og:description") or found.meta.get("description", "")
+            description = metadata.meta("og:description") or metadata.meta("description")
             lines = without_appeals(standfirst_lines(place, headline.element, description, lines)) + lines
-    text = printable("\n".join(lines))
+    text = "\n".join(lines)
     return Page(
-        title=printable(headline.text),
+        title=headline.text,
         text=text,
-        published=published or opening_date(lines[:1], url),
+        published=reading.published or opening_date(lines[:1], url),
         language=detect_language(text),
-        canonical=find_canonical(found, url),
+        canonical=find_canonical(metadata, url),
         wall=wall,
     )
 
 
-def _is_live(found: Statements, headline: Headline) -> bool:
-    is_declared = any("LiveBlogPosting" in data for data in found.linked_data)
+def _is_live(metadata: Metadata, headline: Headline) -> bool:
+    is_declared = any("LiveBlogPosting" in data for data in metadata.linked_data)
     return is_declared or LIVE_REPORT.search(headline.text) is not None
 
 
@@ -91,15 +106,25 @@ def _are_labels(lines: list[str]) -> bool:
     return sum(map(len, lines)) < _SHELL_TEXT and not any("." in line[-2:] for line in lines)
 
 
-def _noscript_body(found: Statements, headline: Headline) -> str:
+def _hidden_lines(reading: _Reading, html: bytes, content_type: str | None) -> list[str]:
+    """A copy of the article that is over twice as long as the visible one, if there is one."""
+    hidden = linked_body(reading.metadata.linked_data, longer_than=max(2 * reading.size, STUB_TEXT))
+    if reading.size < STUB_TEXT and not hidden:
+        title = reading.headline.text
+        scripted = scripted_body(parse_page(html, content_type), title, reading.lines)
+        hidden = max(_noscript_body(reading.metadata, title), scripted, key=len)
+    return hidden.splitlines() if len(hidden) > 2 * reading.size else []
+
+
+def _noscript_body(metadata: Metadata, title: str) -> str:
     """The copy of the article for readers without scripts."""
-    markup = max((notice.text for notice in found.noscript), key=len, default="")
+    markup = max((notice.text for notice in metadata.noscript), key=len, default="")
     if len(markup) < _SHELL_TEXT:
         return ""
-    place = locate(visible_body(parse_fragment(markup)), Headline(headline.text), False)
-    lines = article_lines(place, None, headline.text)
+    place = locate(visible_body(parse_fragment(markup)), Headline(title), False)
+    lines = article_lines(place, Headline(title))
     return "\n".join(lines) if place.core and not is_wall("", lines) else ""
 
 
-def _noscript_lines(found: Statements) -> list[str]:
-    return [line for notice in found.noscript[:10] for line in fragment_text(notice.text).splitlines()]
+def _noscript_lines(metadata: Metadata) -> list[str]:
+    return [line for notice in metadata.noscript[:10] for line in fragment_text(notice.text).splitlines()]

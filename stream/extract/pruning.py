@@ -1,79 +1,156 @@
-"""Cut from a page's bytes what never holds the article, which is two thirds of them, before it is parsed."""
+"""Cut from a page's bytes what does not hold the article, which is most of them, before it is parsed."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from typing import Final
 
-import numpy as np
+# Ten times as fast as `bytes.find`, so that a page can be searched once for each name.
+from stringzilla import count, find, rfind
 
-from stream.extract.document import check_size
+from stream.extract.document import check_bytes, check_tags
 
-_CODE = (b"script", b"style")
-_FURNITURE = (b"svg", b"nav", b"footer", b"select")
-#: Furniture that holds one of these may say something about the article, and stays.
-_TELLING = (b"h1", b"time", b"article", b"main")
-_TAG = re.compile(
-    rb"(%s)[\s>]|/(%s)>" % (b"|".join(_CODE + _FURNITURE + _TELLING), b"|".join(_CODE + _FURNITURE))
-)
-#: After "<", these hold any of those names and the byte that ends it.
-_NAME_BYTES = 8
-_OPENING_TAG_BYTES = 300
+Span = tuple[int, int]
 
-# NumPy picks out the tags whose first three bytes fit, so that Python sees one in twenty.
-_SLOTS = 4093
-_FITS = np.zeros(_SLOTS, bool)
-for _name in _CODE + _FURNITURE + _TELLING:
-    for _start in (_name + b" ", _name + b">", _name + b"\n", _name + b"\t", _name + b"\r", b"/" + _name):
-        _FITS[int.from_bytes(_start[:3], "little") % _SLOTS] = True
+_UNREAD: Final = (b"style", b"svg", b"select")
+_MENUS: Final = (b"nav", b"footer")
+#: A menu that holds one of these may say something about the article, and stays.
+_TELLING: Final = (b"<h1", b"<time", b"<article", b"<main", b"datePublished")
+#: Where WordPress, Disqus and those who copy them start the readers' comments.
+_COMMENTS: Final = (b' id="comments"', b' id="disqus_thread"')
+_AFTER_NAME: Final = frozenset(b" >\n\t\r")
+_OPENING_TAG_BYTES: Final = 300
+_FEWEST_PARAGRAPHS: Final = 4
+_MAX_HEADINGS: Final = 3
+_HEADING_BYTES: Final = 1000
+_FOUR_WORDS: Final = re.compile(rb'[\s>]((?:[^\s<>="]{1,40}+ ){3}[^\s<>="])')
 
 
-def prune(html: bytes) -> bytes:
-    """Only elements that are closed as they were opened are cut, and JSON-LD never is."""
-    check_size(html)
-    cuts: list[tuple[int, int]] = []
-    opened: list[tuple[bytes, int]] = []
-    code, code_start, is_plain = b"", 0, True
-    for at, (opens, closes) in _tags(html):
-        if code:
-            # Either the script writes another, or its own tag stood in a comment.
-            is_plain = is_plain and opens != code
-            if closes == code:
-                if html.find(b"ld+json", code_start, min(at, code_start + _OPENING_TAG_BYTES)) >= 0:
-                    opened.clear()
-                elif is_plain:
-                    cuts.append((code_start, at + len(closes) + len("</>")))
-                code = b""
-        elif opens in _CODE:
-            code, code_start, is_plain = opens, at, True
-        elif opens in _FURNITURE:
-            opened.append((opens, at))
-        elif opened and closes == opened[-1][0]:
-            start = opened.pop()[1]
-            while cuts and cuts[-1][0] > start:
-                cuts.pop()
-            cuts.append((start, at + len(closes) + len("</>")))
-        elif opens or closes:
-            opened.clear()
-    view, kept, at = memoryview(html), [], 0
-    for start, end in cuts:
-        kept.append(view[at:start])
-        at = end
-    return b"".join([*kept, view[at:]])
+class PrunedPage:
+    """Only elements that are closed as they were opened are cut, and JSON-LD is moved to the head."""
+
+    def __init__(self, html: bytes) -> None:
+        check_bytes(html)
+        html, linked_data = _without_scripts(html)
+        check_tags(html)
+        end: int = find(html, b"</head>")
+        if end < 0 or _is_in_comment(html, end):
+            self._head, self._body = _without_furniture(html) + linked_data, b""
+        else:
+            self._head, self._body = _without(html[:end], b"style", ()) + linked_data, html[end:]
+
+    def whole(self) -> bytes:
+        return self._head + _without_furniture(self._body)
+
+    def around_headline(self) -> bytes | None:
+        """The head, and the part of the body where the article should be, if the markup shows one."""
+        if find(self._body, b'rel="canonical"') >= 0:  # What belongs in the head may then be anywhere.
+            return None
+        headline = _find_headline(self._head, self._body)
+        story = _story(self._body, headline) if headline >= 0 else b""
+        return self._head + _without_furniture(_without(story, b"aside", _TELLING)) if story else None
 
 
-def _tags(html: bytes) -> Iterable[tuple[int, tuple[bytes, ...]]]:
-    """Where each tag that may matter starts, and the names that it opens and closes, if any."""
-    places = len(html) - _NAME_BYTES
-    if places < 1:
-        return []
-    starts = (np.frombuffer(html, np.uint8, places) == ord("<")).nonzero()[0]
-    following = np.ndarray(places, "<i8", html, 1, (1,))[starts]
-    fitting = _FITS.take((following & 0xFFFFFF) % _SLOTS).nonzero()[0]
-    return zip(starts[fitting].tolist(), map(_read_tag, following[fitting].view("S8").tolist()), strict=True)
+def _find_headline(head: bytes, body: bytes) -> int:
+    """Where the first `h1` starts that the head repeats some words of, or -1."""
+    for start, end in _closed(body, b"h1")[:_MAX_HEADINGS]:
+        for words in _FOUR_WORDS.finditer(body, start, min(end, start + _HEADING_BYTES)):
+            if find(head, words[1]) >= 0:
+                return start
+    return -1
 
 
-@lru_cache(maxsize=4096)
-def _read_tag(start: bytes) -> tuple[bytes, ...]:
-    """Tags start in few ways, and remembering is cheaper than matching."""
-    tag = _TAG.match(start)
-    return tag.groups(b"") if tag else (b"", b"")
+def _story(body: bytes, headline: int) -> bytes:
+    """The `article` or `main` around the headline. Failing that, all from there to the readers' comments."""
+    for name in (b"article", b"main"):
+        for start, end in _closed(body, name):
+            if start < headline < end and _is_story(body, headline, end) and not _is_in_comment(body, start):
+                return body[start:end]
+    end = len(body)
+    for mark in _COMMENTS:
+        if (at := find(body, mark, headline, end)) >= 0:
+            end = rfind(body, b"<", headline, at)
+    if not _is_story(body, headline, end) or count(body, b"</p>", 0, headline) > count(
+        body, b"</p>", headline, end
+    ):
+        return b""
+    return _without(body[:headline], b"div", _TELLING) + body[headline:end]
+
+
+def _is_story(body: bytes, heading: int, end: int) -> bool:
+    return count(body, b"</p>", heading, end) >= _FEWEST_PARAGRAPHS and not _is_in_comment(body, end)
+
+
+def _without_scripts(html: bytes) -> tuple[bytes, bytes]:
+    """The rest of the page, and its JSON-LD."""
+    kept: list[bytes] = []
+    linked_data: list[bytes] = []
+    at = 0
+    start = _opening(html, b"<script", 0)
+    while start >= 0:
+        end: int = find(html, b"</script>", start)
+        if end < 0:
+            break
+        end += len(b"</script>")
+        following = _opening(html, b"<script", start + 1)
+        if 0 <= following < end:  # Either the script writes another, or its own tag stood in a comment.
+            start = _opening(html, b"<script", end)
+            continue
+        kept.append(html[at:start])
+        is_linked = find(html, b"ld+json", start, min(end, start + _OPENING_TAG_BYTES)) >= 0
+        if is_linked and not _is_in_comment(kept[-1], start - at):
+            linked_data.append(html[start:end])
+        at, start = end, following
+    kept.append(html[at:])
+    return b"".join(kept), b"".join(linked_data)
+
+
+def _without_furniture(html: bytes) -> bytes:
+    for name in _UNREAD:
+        html = _without(html, name, ())
+    for name in _MENUS:
+        html = _without(html, name, _TELLING)
+    return html
+
+
+def _without(html: bytes, name: bytes, unless: tuple[bytes, ...]) -> bytes:
+    """Cut the elements of that name, but for those that hold any of `unless`."""
+    kept: list[bytes] = []
+    at = 0
+    for start, end in _closed(html, name):
+        if not any(find(html, part, start, end) >= 0 for part in unless):
+            kept.append(html[at:start])
+            at = end
+    kept.append(html[at:])
+    return b"".join(kept)
+
+
+def _closed(html: bytes, name: bytes) -> list[Span]:
+    """The outermost elements of that name that have their closing tag."""
+    spans: list[Span] = []
+    opened: list[int] = []
+    tag, closing = b"<" + name, b"</" + name + b">"
+    following = end = _opening(html, tag, 0)
+    while (opened or following >= 0) and (end := find(html, closing, end)) >= 0:
+        while 0 <= following < end:
+            opened.append(following)
+            following = _opening(html, tag, following + 1)
+        end += len(closing)
+        if opened:
+            start = opened.pop()
+            while spans and spans[-1][0] > start:
+                spans.pop()
+            spans.append((start, end))
+    return spans
+
+
+def _opening(html: bytes, tag: bytes, start: int) -> int:
+    """Where the next such tag starts, or -1. `tag` is as in "<nav", which "<nav-bar>" is not."""
+    last = len(html) - 1
+    at: int = find(html, tag, start, last)
+    while at >= 0 and html[at + len(tag)] not in _AFTER_NAME:
+        at = find(html, tag, at + 1, last)
+    return at
+
+
+def _is_in_comment(html: bytes, at: int) -> bool:
+    start: int = rfind(html, b"<!--", 0, at)
+    return start >= 0 and bool(find(html, b"-->", start, at) < 0)

@@ -2,22 +2,22 @@
 
 import re
 from itertools import islice
+from typing import Final
 
 from turbohtml import Element
 
 from stream.extract.blocks import one_line
 from stream.extract.locate import Location
 
-SHORTEST = 30
-LONGEST = 600
+SHORTEST: Final = 30
+LONGEST: Final = 600
 
-_NAME = re.compile(
+_NAME: Final = re.compile(
     r"stand-?first|sub-?(?:title|head)|strapline|summary|synopsis|excerpt|description|key-?points"
-    r"|(?<![a-z])(?:dek|deck|lead|lede|intro|sell)(?![a-z])",
-    re.IGNORECASE,
+    r"|(?<![a-z])(?:dek|deck|lead|lede|intro|sell)(?![a-z])"
 )
-_COMPARED = 40
-_MAX_CANDIDATES = 6
+_COMPARED: Final = 40
+_MAX_CANDIDATES: Final = 6
 
 
 def standfirst_lines(place: Location, headline: Element, description: str, lines: list[str]) -> list[str]:
@@ -38,6 +38,6 @@ def standfirst_lines(place: Location, headline: Element, description: str, lines
 
 def _is_named(element: Element) -> bool:
     for step in (element, *islice(element.ancestors, 2)):
-        if type(step) is Element and _NAME.search(f"{step.attr('class')} {step.attr('data-testid')}"):
+        if type(step) is Element and _NAME.search(f"{step.attr('class')} {step.attr('data-testid')}".lower()):
             return True
     return False

@@ -1,13 +1,15 @@
 """Tell an article from what is served in its place: a consent form, a paywall, a stub, an error."""
 
+from typing import Final
+
 from classifier.english import notices
 
-SHORT_TEXT = 1200
+SHORT_TEXT: Final = 1200
 """With this many characters besides the notices, a page is an article whatever else it says."""
-STUB_TEXT = 500
-LONGEST_WALL = 8000
+STUB_TEXT: Final = 500
+LONGEST_WALL: Final = 8000
 #: A page that only sends the reader on says less than this.
-_WAITING_TEXT = 300
+_WAITING_TEXT: Final = 300
 
 
 def is_wall(title: str, lines: list[str]) -> bool:
@@ -21,12 +23,12 @@ def is_wall(title: str, lines: list[str]) -> bool:
         return True
     barrier, consent, other = 0, 0, 0
     prices, offers = 0, 0
-    text = " ".join(lines).lower()
-    has_prices = any(sign in text for sign in notices.PRICE_SIGNS) and notices.PRICE.search(text)
+    text = " ".join(lines)
+    has_prices = any(sign in text for sign in notices.PRICE_SIGNS) and notices.PRICE.search(text.lower())
     # With this much of other text, no notices in the remaining lines could outweigh it.
     enough = min(SHORT_TEXT, max(STUB_TEXT, size / 2))
     for line in lines:
-        words = "" if notices.REPORTING.search(line) else line.lower()
+        words = "" if notices.REPORTING.search(f" {line}") else f" {line.lower()}"
         if notices.BARRIER.search(words) or (size < _WAITING_TEXT and notices.WAITING.search(words)):
             barrier += len(line)
         elif notices.FIRST_PERSON.search(words) and notices.CONSENT.search(words):

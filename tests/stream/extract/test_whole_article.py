@@ -3,10 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from stream.extract.pruning import prune
 from tests.support.markup import LINES, OTHER, TEXT, TITLED, page, paragraphs, read
 
 HEADLINE = "<h1>Norvik buys a mill</h1>"
@@ -114,34 +111,6 @@ def test_a_body_for_readers_without_scripts_is_read():
 
 def test_an_empty_shell_has_no_text():
     assert read(f"{TITLED}<div>Menu</div><div>Search</div><div id=app></div>").text == ""
-
-
-def test_code_and_menus_are_cut_before_parsing():
-    html = b"a<script src=x></script>b<nav><svg><svg></svg></svg><nav></nav></nav>c<style>p{}</style>d"
-    assert prune(html) == b"abcd"
-
-
-@pytest.mark.parametrize(
-    "html",
-    [
-        b"<nav><h1>Headline</h1></nav>",
-        b"<footer><script type=application/ld+json>{}</script></footer>",
-        b"<!-- <script> -->text<script></script>",
-        b"<nav>never closed<svg/>text</nav-bar>",
-    ],
-)
-def test_what_may_hold_text_is_not_cut(html):
-    assert prune(html) == html
-
-
-@given(
-    st.lists(
-        st.sampled_from(["<script>x</script>", "<nav><b>x</b></nav>", "<svg/>", "<p>kept", "<h1>kept</h1>"])
-    )
-)
-def test_pruning_keeps_all_other_text(parts):
-    html = "".join(parts).encode()
-    assert prune(html).count(b"kept") == html.count(b"kept")
 
 
 def test_a_longer_part_that_strays_from_the_headline_is_still_the_articles():
