@@ -114,6 +114,3 @@ def _restore_models(unpacked: Path, url: str) -> None:
         return
     for path in sorted(unpacked.glob("*"), key=lambda path: path.name == POINTER):
         files.write(path.name, path.read_bytes())
-
-
-_unpack = unpack

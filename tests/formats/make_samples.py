@@ -6,9 +6,12 @@ under a name that exists, only the kinds that it lacks are added.
 
 import asyncio
 import json
+import re
 import shutil
+import sqlite3
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
 
@@ -25,6 +28,7 @@ from classifier.text.words import WordTable
 from classifier.training.own import train_model
 from stream.archive import correct, open_archive
 from stream.archive.upkeep import keep_up
+from stream.backup.taking import back_up
 from stream.feeds.daemon import poll_once
 from stream.feeds.downloads import Downloads
 from stream.feeds.ledger import Ledger
@@ -36,6 +40,7 @@ from stream.settings import load_settings
 from stream.topics import Message, open_topics
 from stream.worker.loop import drain
 from tests.support import corpora
+from tests.support.watches import Home, Receiver
 from tests.support.web import Site, rss
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -67,6 +72,8 @@ LESSONS = [
     ("Tarnwick to cut posts", "About 200 posts will go at Tarnwick next year, unions were told."),
     ("Tarnwick moves to Cork", "The new site will take on 80 people, Tarnwick said."),
 ]
+ALL_TEXT = str([NEWS, CAR_NEWS, LESSONS, corpora.articles(60)]).lower()
+WORDS = set(re.findall(r"\w+", ALL_TEXT))
 RETRY_TIME = 1_778_000_000.0
 RECIPE = """
 data.train = "corpus.csv"
@@ -108,10 +115,44 @@ def small_starter():
             for name, stage in model.stages.items()
         },
         combination=replace(model.combination, gate=(gate[kept], intercept)),
+        recogniser=small_recogniser(model.recogniser),
+        activities=small_activities(model.activities),
+        places={name: places for name, places in model.places.items() if name.lower() in WORDS},
     )
 
 
-def fill(settings, model, site):
+def small_recogniser(recogniser):
+    """With the vectors of the samples' words, and weights that are rounded so that they pack well."""
+    rows = {word: row for word, row in recogniser.rows.items() if word in WORDS or len(word) == 1}
+
+    def rounded(weights):
+        step = np.float32(weights.std() / 2)
+        return np.round(weights / step) * step
+
+    return replace(
+        recogniser,
+        words="\n".join(rows),
+        vectors=recogniser.vectors[[0, *rows.values()]],
+        tags=rounded(recogniser.tags),
+        hidden=rounded(recogniser.hidden),
+    )
+
+
+def small_activities(activities):
+    """With only the cues that weigh most."""
+
+    def strongest(weights):
+        rows = [0, *(np.argsort(-np.abs(weights.table[1:].astype(int)).max(1))[:150] + 1)]
+        return replace(weights, cues=[weights.cues[row] for row in rows], table=weights.table[rows])
+
+    return replace(
+        activities,
+        meanings={word: meaning for word, meaning in activities.meanings.items() if word in ALL_TEXT},
+        **{name: strongest(getattr(activities, name)) for name in ("types", "roles", "statuses")},
+    )
+
+
+def fill(settings, model, site, webhook):
     store = ModelStore(settings.model_store_url)
     store.point_at(store.bring(model.to_bytes()).version)
     items = [
@@ -124,11 +165,14 @@ def fill(settings, model, site):
     ]
     feed = site.serve("/feed", rss(items[:-1], "Sample wire"))
     subscribe(settings, [feed], {"interval": "10m", "headers": "X-Edition: north"}, check=False)
+    watches = Home(settings)
+    watches.watch("bakers", webhook, words="bakery", backfill=True, briefing="07:30", zone="Europe/London")
     poll_once(settings)
     with open_topics(settings) as topics:
         topics.publish([Message(topics.names.articles, b"broken", b"not an article")])
     drain(settings)
     keep_up(settings)
+    watches.run()
 
     with open_archive(settings.home) as archive, open_topics(settings) as topics:
         (bakery,) = (event for _, event in archive.articles() if "bakery" in event.title)
@@ -154,10 +198,10 @@ def bakery_records(settings):
             "label.json": names.labels,
             "dead.json": names.dead,
             "story.json": names.stories,
+            "watch.json": names.watch("bakers"),
         }
         for file, topic in files.items():
-            with topics.reader([topic]) as reader:
-                records = list(reader.until_end())
+            records = list(topics.read_all(topic))
             yield file, next((r for r in records if b"Crumbwell" in r.value), records[0]).value
 
 
@@ -165,11 +209,11 @@ def make_home(path, scratch):
     """With the records of its topics, and the starter that its model was trained on, beside it."""
     starter = small_starter()
     own = train_model(corpora.articles(40), starter=starter, n_jobs=1).model
-    settings = load_settings(home=scratch / "home", rebuild_spacy="none")
-    with Site() as site:
-        fill(settings, own, site)
+    settings = load_settings(home=scratch / "home", rebuild_spacy="none", models_kept=3)
+    with Site() as site, Receiver(lambda _: 503) as receiver:
+        fill(settings, own, site, receiver.url)
     records = dict(bakery_records(settings))
-    copy_databases(settings.home, path)
+    copy_home(settings.home, path)
     shutil.copytree(settings.home / "models", path / "models")
     for file, content in {**records, "starter.model": starter.to_bytes()}.items():
         with path.with_name(file).open("xb") as sample:
@@ -177,7 +221,7 @@ def make_home(path, scratch):
 
 
 def make_pending_page(path, scratch):
-    """A poller that stopped while an entry's page waited for its third try."""
+    """A poller that stopped while an entry's page waited for its third try, with its backup beside it."""
     settings = load_settings(home=scratch / "home")
     with Site() as site, patch.object(Downloads, "queue"):
         item = {
@@ -192,7 +236,8 @@ def make_pending_page(path, scratch):
         ledger = Ledger(log, patient=False)
         ((id, *_),) = ledger.all_pending()
         asyncio.run(ledger.postpone(id, 2, RETRY_TIME))
-    copy_databases(settings.home, path)
+    copy_home(settings.home, path)
+    back_up(settings, path.with_name("backup.tar.gz"))
 
 
 def make_experiments_model(path, scratch):
@@ -201,14 +246,20 @@ def make_experiments_model(path, scratch):
     (recipe := scratch / "recipe.toml").write_text(RECIPE)
     _, model = run_recipe(read_recipe(recipe), scratch, [path.stem], with_model=True, n_jobs=1)
     small = small_starter()
-    path.write_bytes(replace(model, knowledge=small.knowledge, vocabulary=small.vocabulary).to_bytes())
+    parts = "knowledge", "vocabulary", "recogniser", "activities", "places"
+    path.write_bytes(replace(model, **{part: getattr(small, part) for part in parts}).to_bytes())
 
 
-def copy_databases(home, folder):
+def copy_home(home, folder):
+    """The databases get small pages, since most of their tables hold a row or two."""
     assert not list(home.glob("*.db-wal")), "a database is still open"
     folder.mkdir()
     for database in home.glob("*.db"):
-        shutil.copyfile(database, folder / database.name)
+        with closing(sqlite3.connect(database)) as db:
+            db.execute("PRAGMA page_size = 512")
+            db.execute("VACUUM INTO ?", (str(folder / database.name),))
+    for file in home.glob("*.json"):
+        shutil.copyfile(file, folder / file.name)
 
 
 def main(name):

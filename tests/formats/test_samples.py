@@ -17,6 +17,7 @@ from stream.archive import catch_up, open_archive
 from stream.archive.filter import Filter
 from stream.archive.parsing import read_filter
 from stream.archive.removal import purge
+from stream.backup.restoring import restore_backup
 from stream.feeds.addresses import article_id
 from stream.feeds.identity.drafts import Draft
 from stream.feeds.ledger import Ledger
@@ -31,8 +32,10 @@ from stream.records.dead import decode_dead_letter
 from stream.records.event import Event
 from stream.records.label import decode_label
 from stream.records.story import decode_story_link
+from stream.records.watch import WatchRecord
 from stream.settings import load_settings
 from stream.topics import open_topics
+from stream.watches.store import Watches
 from stream.worker.dead import waiting_letters
 from stream.worker.loop import drain
 from tests.formats.make_samples import CAR_NEWS, NEWS, RETRY_TIME, SAMPLES
@@ -41,7 +44,16 @@ SOLAR, BAKERY, TURBINE = NEWS
 BAKERY_TIME = datetime(2026, 5, 5, 8, tzinfo=UTC)
 
 
-@pytest.fixture(params=sorted(path.parent for path in SAMPLES.glob("*/home")), ids=lambda path: path.name)
+def samples_with(kind):
+    """Later releases store more kinds of things."""
+    return [folder for folder in sorted(SAMPLES.iterdir()) if (folder / kind).exists()]
+
+
+def release(folder):
+    return folder.name
+
+
+@pytest.fixture(params=samples_with("home"), ids=release)
 def sample(request):
     return request.param
 
@@ -157,6 +169,30 @@ def test_the_archive_can_forget_what_it_indexed(settings):
         assert db.execute("SELECT term FROM terms UNION SELECT value FROM totals").fetchall() == []
 
 
+@pytest.mark.parametrize("sample", samples_with("watch.json"), ids=release)
+def test_the_watches_and_their_waiting_messages(sample, settings):
+    record = msgspec.json.decode((sample / "watch.json").read_bytes(), type=WatchRecord)
+    assert (record.watch, record.matched, record.event.title) == ("bakers", ("bakery",), BAKERY)
+    with Watches(settings.home) as watches:
+        state, (target,) = watches.state("bakers"), watches.targets("bakers")
+        assert watches.secret("bakers").startswith("whsec_")
+    assert (state.filter["q"], state.backfill, state.briefing) == (["bakery"], True, "07:30 Europe/London")
+    assert (state.matches, state.targets[0].waiting, state.targets[0].delivered) == (1, 1, 0)
+    assert target.url.endswith("/hook/TopSecretToken")
+
+
+@pytest.mark.parametrize("sample", samples_with("home/home.json"), ids=release)
+def test_the_settings_that_the_home_keeps(settings):
+    assert settings.models_kept == 3
+
+
+@pytest.mark.parametrize("sample", samples_with("backup.tar.gz"), ids=release)
+def test_a_backup(sample):
+    restore_backup(settings := load_settings(), sample / "backup.tar.gz")
+    with Subscriptions(settings.home) as subscriptions:
+        assert [feed.name for feed in subscriptions] == ["Sample wire"]
+
+
 def test_the_evidence(settings):
     with Evidence(settings.home) as evidence:
         held = batches(evidence.db)
@@ -182,11 +218,12 @@ def test_the_model_store(settings):
         assert ids(tagger.tag("Tarnwick names a chief", "Tarnwick said so on Friday.").sectors) == by_name
 
 
-def test_a_rebuild_goes_on_from_the_stored_evidence(settings):
+def test_a_rebuild_goes_on_from_the_stored_evidence(sample, settings):
     drain(settings)
     outcome = rebuild(settings)
-    # The two that were read before are read again, for what they say of their feed.
-    assert [outcome.counts[name] for name in ("new_articles", "new_labels", "labels")] == [3, 0, 6]
+    # The two that the first release had read are read again, for what they say of their feed.
+    new = 3 if sample.name == "0.1.0" else 1
+    assert [outcome.counts[name] for name in ("new_articles", "new_labels", "labels")] == [new, 0, 6]
     assert load_model(settings.model_store_url).knowledge.require("Tarnwick").source == "learned"
 
 
