@@ -14,8 +14,8 @@ _LATEST_SECOND = 2**37
 
 
 def timestamp(moment: datetime) -> float:
-    """A time with no zone counts as UTC."""
-    return min(max((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp(), 0), _LATEST_SECOND)
+    """Within the times that a key can hold."""
+    return min(max(moment.timestamp(), 0), _LATEST_SECOND)
 
 
 def seconds(moment: datetime) -> int:

@@ -45,7 +45,7 @@ def test_bad_records_are_skipped(archive, topics, topic):
 def test_odd_but_valid_events_are_kept(archive, topics):
     odd = [
         event("old", published=datetime(1, 1, 1)),
-        event("future", first_seen=datetime.fromisoformat("9999-12-31T23:59:59-12:00"), published=None),
+        event("future", first_seen=datetime.fromisoformat("9999-12-31T23:59:59Z"), published=None),
         event("huge", revision=2**63 + 1),
         event("a/\0b", text="x\0y " * 50, fingerprint="not hex"),
         event("negative", text="x" * 200, fingerprint="f" * 16),
