@@ -48,7 +48,9 @@ class Weights(Struct, frozen=True, dict=True):
     def log_odds(self, cues: Iterable[str], scale: float = 1.0) -> NDArray[np.float64]:
         """For each outcome."""
         rows = list(filter(None, map(self._rows.get, cues)))
-        totals: NDArray[np.float64] = self.table.take(rows, 0).sum(0) * (STEP * scale) + self.biases
+        totals: NDArray[np.float64] = np.add.reduce(self.table.take(rows, 0), 0, np.float64)
+        totals *= STEP * scale
+        totals += self.biases
         return totals
 
     def each(self, cues: Iterable[str], outcome: str) -> NDArray[np.int16]:

@@ -1,15 +1,11 @@
 """Giving capitals back to a headline that has none, since names are found by theirs."""
 
-from typing import Final
-
 from classifier.companies.known import spellings_from
+from classifier.companies.runs import is_everyday
 from classifier.english import cues
 from classifier.knowledge import Knowledge
 from classifier.text.tokens import fold, tokenise
-from classifier.text.words import SHAPES, Words
-
-#: The recogniser lists its words by frequency. Up to this row, "ups" is a word sooner than UPS.
-_EVERYDAY_ROWS: Final = 10_000
+from classifier.text.words import Words
 
 
 def with_capitals(knowledge: Knowledge, title: str, words: Words) -> str:
@@ -32,8 +28,9 @@ def with_capitals(knowledge: Knowledge, title: str, words: Words) -> str:
 def _sure_name(knowledge: Knowledge, words: Words, start: int) -> tuple[str, int]:
     """Its spelling, which is empty if none starts here, and where it ends."""
     for spelling, end in reversed(spellings_from(knowledge, words, start)):
-        is_everyday = end == start + 1 and 0 < words.forms[start] // SHAPES < _EVERYDAY_ROWS
-        is_doubtful = spelling.ambiguous or (is_everyday and spelling.text.isupper())
+        # "ups" is a word sooner than UPS.
+        is_word = end == start + 1 and spelling.text.isupper() and is_everyday(words, start)
+        is_doubtful = spelling.ambiguous or is_word
         if start == 0 or (knowledge.companies[spelling.company].prominent and not is_doubtful):
             return spelling.text, end
     return "", start + 1

@@ -17,7 +17,7 @@ from classifier.companies.origins import stated_country
 from classifier.companies.recogniser import Recogniser
 from classifier.english import cues
 from classifier.knowledge import Knowledge
-from classifier.places import Gazetteer, gazetteer, place_words
+from classifier.places import Gazetteer, place_words
 from classifier.text.tickers import market_words
 from classifier.text.tokens import fold, tokenise
 from classifier.text.words import WordClass, Words
@@ -52,8 +52,8 @@ def cue_classes(knowledge: Knowledge) -> list[WordClass]:
 
 @final
 class CompanyFinder:
-    def __init__(self, knowledge: Knowledge, recogniser: Recogniser, places: Gazetteer | None = None) -> None:
-        self._knowledge, self._recogniser, self._places = knowledge, recogniser, places or gazetteer()
+    def __init__(self, knowledge: Knowledge, recogniser: Recogniser, places: Gazetteer) -> None:
+        self._knowledge, self._recogniser, self._places = knowledge, recogniser, places
         self._descriptors = DescriptorFinder(knowledge.lexicon)
         self._topics = {sector: frozenset(stems) for sector, stems in knowledge.lexicon.topics.items()}
 

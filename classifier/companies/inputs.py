@@ -27,6 +27,8 @@ _WINDOWS: Final = [[-3, -2, -1, 0, 1, 2, 3], [-2, -1, 0], [0, 1, 2, 3], [0]]
 _ANCHORS: Final = np.array([anchor for anchor, window in enumerate(_WINDOWS) for _ in window])
 _OFFSETS: Final = np.concatenate(_WINDOWS)
 SLOTS: Final = len(_OFFSETS)
+#: It bounds the memory that a page of nothing but capitals takes. The longest articles have half as many.
+_MOST_CANDIDATES: Final = 10_000
 _STEM_BUCKETS: Final = 1 << 15
 
 
@@ -45,7 +47,10 @@ class Inputs:
         self.echoes = echoes
 
 
-def inputs_of(words: Words, known: list[KnownName], descriptors: list[Descriptor]) -> Inputs:
+def inputs_of(
+    words: Words, known: list[KnownName], descriptors: list[Descriptor], fitting: bool = False
+) -> Inputs:
+    """Fitting also learns from the runs that are not worth scoring."""
     classes, folded = words.classes, words.folded
     zone, matches = _title_zone(words), _matches(known)
     heads = [d.end - 1 for d in descriptors if d.single and not classes[d.end - 1] & CAPITAL]
@@ -53,8 +58,10 @@ def inputs_of(words: Words, known: list[KnownName], descriptors: list[Descriptor
     echoes = echoes_of(words, runs, words.body if zone > 1 else 0)
     candidates: list[int] = []
     columns: list[int] = []
-    for run in worth_scoring(words, runs, echoes):
+    for run in runs if fitting else worth_scoring(words, runs, echoes):
         first, last = run.first, run.last
+        if len(candidates) + last - first >= _MOST_CANDIDATES:
+            break
         for place in range(first - run.follows_link, last + 1):
             candidates.append(place)
             echo = echoes.get(folded[place], 0)

@@ -90,6 +90,8 @@ class Linker:
         self._stems: set[int] = set()
 
     def link(self, mentions: list[Mention], proposed: Collection[str] = ()) -> list[NamedCompany]:
+        if not proposed and all(mention.score < _CONVINCING for mention in mentions):
+            return []
         folded = self._words.folded
         groups: dict[str, _Group] = {}
         for mention in mentions:
@@ -105,10 +107,9 @@ class Linker:
                 self._admit(group)
             else:
                 doubtful.append(group)
-        if self._companies:
-            for group in doubtful:
-                if owner := self._owner(group):
-                    owner.mentions += [m for m in group.mentions if self._is_no_surname(m)]
+        for group in doubtful:
+            if owner := self._owner(group):
+                owner.mentions += [m for m in group.mentions if self._is_no_surname(m)]
         return list(self._companies.values())
 
     def _owner(self, group: _Group) -> NamedCompany | None:

@@ -173,5 +173,5 @@ def _attach(words: Words, mentions: list[Mention], known: dict[int, KnownName], 
 
 
 def _is_described_until(words: Words, mention: Mention, end: int) -> bool:
-    between = words.classes[mention.end + 1 : end]
-    return len(between) <= _LONGEST_DESCRIPTION and not any(bits & SENTENCE_END for bits in between)
+    between = range(mention.end + 1, end)
+    return len(between) <= _LONGEST_DESCRIPTION and not any(words.classes[n] & SENTENCE_END for n in between)

@@ -91,9 +91,14 @@ def echoes_of(words: Words, runs: list[Run], prose: int) -> dict[str, int]:
 
 
 def worth_scoring(words: Words, runs: list[Run], echoes: dict[str, int]) -> list[Run]:
-    """All but those that plainly name no company. That saves a third of the recogniser's work."""
+    """All but those that plainly name no company. That saves a quarter of the recogniser's work."""
     title = set(words.folded[: words.body])
     return [run for run in runs if run.is_known or not _is_no_company(words, run, echoes, title)]
+
+
+def is_everyday(words: Words, place: int) -> bool:
+    form: int = words.forms.item(place)
+    return 0 < form // SHAPES < _EVERYDAY_ROWS
 
 
 def is_personal(words: Words, start: int, end: int) -> bool:
@@ -123,4 +128,4 @@ def _is_no_company(words: Words, run: Run, echoes: dict[str, int], title: set[st
     echo = echoes.get(word, 0)
     if echo & (_BEGINS_A_RUN | _ENDS_A_RUN):
         return not echo & _BEGINS_A_RUN  # A surname.
-    return run.head < 0 and 0 < words.forms.item(first) // SHAPES < _EVERYDAY_ROWS
+    return run.head < 0 and is_everyday(words, first)

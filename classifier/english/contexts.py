@@ -1,43 +1,45 @@
 """Small sets of words that say what a name beside them is, and what part it plays."""
 
-ARTICLES = frozenset({"a", "an", "the"})
+from typing import Final
+
+ARTICLES: Final = frozenset({"a", "an", "the"})
 #: Between a name and the descriptor that follows it.
-APPOSITION_MARKS = frozenset({",", "is", "–", "—"})
-ONE_OF = ["one", "of"]
-OF = "of"
-AND = "and"
-THE = "the"
-WHO = "who"
-POSSESSIVE = "'s"
+APPOSITION_MARKS: Final = frozenset({",", "is", "–", "—"})
+ONE_OF: Final = ["one", "of"]
+OF: Final = "of"
+AND: Final = "and"
+THE: Final = "the"
+WHO: Final = "who"
+POSSESSIVE: Final = "'s"
 #: A descriptor before a word that ends so is whole: "Volvo, a carmaker based in…".
-PARTICIPLE_ENDINGS = ("ed", "ing")
+PARTICIPLE_ENDINGS: Final = ("ed", "ing")
 
 #: Between a source and its employer: "an analyst at".
-CITING = frozenset({"at", "from", "of", "with", "for", "by"})
-TOLD = frozenset({"told", "according"})
-ON = "on"
+CITING: Final = frozenset({"at", "from", "of", "with", "for", "by"})
+TOLD: Final = frozenset({"told", "according"})
+ON: Final = "on"
 #: The first words of places where people post.
-PLATFORMS = frozenset(
+PLATFORMS: Final = frozenset(
     "X Twitter Facebook Instagram TikTok YouTube LinkedIn Reddit Truth Telegram Bluesky Weibo".split()  # noqa: SIM905
 )
-POSTS = frozenset({"post", "posts", "message", "account"})
+POSTS: Final = frozenset({"post", "posts", "message", "account"})
 #: As in "on his social network, Truth Social".
-PERSONAL = frozenset({"his", "her"})
-POSTING = frozenset({"posted", "post", "wrote", "said", "us", "him", "her", "video", "shared"})
+PERSONAL: Final = frozenset({"his", "her"})
+POSTING: Final = frozenset({"posted", "post", "wrote", "said", "us", "him", "her", "video", "shared"})
 
 #: Legal forms as they are written when they are other words, and when they are states after a comma.
-NO_LEGAL_FORMS = frozenset({"Spa", "Oy", "Se", "Kg", "Sab", "Pao", "Zao"})
-NO_LEGAL_FORMS_AFTER_COMMA = frozenset({"CO", "SA", "AB", "NV", "SE", "Limited"})
-SMALL_LEGAL_FORMS = frozenset({"plc", "inc", "ltd", "p.l.c", "mbH", "s.r.o", "s.r.l"})
+NO_LEGAL_FORMS: Final = frozenset({"Spa", "Oy", "Se", "Kg", "Sab", "Pao", "Zao"})
+NO_LEGAL_FORMS_AFTER_COMMA: Final = frozenset({"CO", "SA", "AB", "NV", "SE", "Limited"})
+SMALL_LEGAL_FORMS: Final = frozenset({"plc", "inc", "ltd", "p.l.c", "mbH", "s.r.o", "s.r.l"})
 #: These stand before the name: "PJSC Gazprom".
-LEADING_LEGAL_FORMS = frozenset({"PT", "PJSC", "OJSC", "JSC", "PAO", "OAO", "OOO", "Oy"})
+LEADING_LEGAL_FORMS: Final = frozenset({"PT", "PJSC", "OJSC", "JSC", "PAO", "OAO", "OOO", "Oy"})
 #: They are legal forms only before another: "Private Limited", "(Pty) Ltd".
-BEFORE_LEGAL_FORMS = frozenset({"private", "public", "p", "pty", "pvt", "m"})
+BEFORE_LEGAL_FORMS: Final = frozenset({"private", "public", "p", "pty", "pvt", "m"})
 
 #: Whatever follows these is a person, unless it ends as firms' names do.
-HONORIFICS = frozenset("Mr Mrs Ms Dr Sir Dame Lord Prof Professor Senator Sen Gov".split())  # noqa: SIM905
+HONORIFICS: Final = frozenset("Mr Mrs Ms Dr Sir Dame Lord Prof Professor Senator Sen Gov".split())  # noqa: SIM905
 #: Units of measure that have a capital, and so look like names.
-UNITS = frozenset(
+UNITS: Final = frozenset(
     [
         prefix + unit
         for prefix in "kKMGT"
@@ -47,22 +49,28 @@ UNITS = frozenset(
 )
 
 #: Domains that are ordinary words unless they are in capitals.
-ACRONYM_DOMAINS = frozenset({"it", "ev", "ai", "pr", "hr", "vc"})
+ACRONYM_DOMAINS: Final = frozenset({"it", "ev", "ai", "pr", "hr", "vc"})
 #: Types that may name their goods after "of".
-MAKERS = frozenset({"maker", "manufacturer", "producer", "supplier", "provider", "operator", "distributor"})
-PLACE_OPENERS = frozenset({"South", "North", "New", "Hong", "Sri", "Latin", "San", "Los", "Abu", "Costa"})
+MAKERS: Final = frozenset(
+    {"maker", "manufacturer", "producer", "supplier", "provider", "operator", "distributor"}
+)
+PLACE_OPENERS: Final = frozenset(
+    {"South", "North", "New", "Hong", "Sri", "Latin", "San", "Los", "Abu", "Costa"}
+)
 
 #: A name that mostly follows these is a thing's or a place's.
-BEFORE_THINGS = frozenset({"the", "The", "in", "In", "a", "an", "near", "over", "during", "since", "after"})
+BEFORE_THINGS: Final = frozenset(
+    {"the", "The", "in", "In", "a", "an", "near", "over", "during", "since", "after"}
+)
 #: What a name beside them is, instead of a company.
-NO_COMPANIES = frozenset(
+NO_COMPANIES: Final = frozenset(
     "watchdog charity thinktank cartel bloc lobby benchmark scheme members countries".split()  # noqa: SIM905
 )
-LANDSCAPE = frozenset(
+LANDSCAPE: Final = frozenset(
     """sea ocean gulf bay strait canal river lake island islands isles coast peninsula valley basin delta
     desert mountains hills highlands""".split()  # noqa: SIM905
 )
-_VERBS = frozenset(
+_VERBS: Final = frozenset(
     {"said", "says", "has", "had", "have", "is", "was", "will", "would", "to", "won", "'s", "’s"}
 )
 

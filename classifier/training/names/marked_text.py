@@ -74,7 +74,7 @@ class ExampleMaker:
             elif _says_nothing(name, marked):
                 own[own == OUTSIDE] = UNKNOWN
             known.append(name)
-        inputs = inputs_of(words, known, self._descriptors.find(words))
+        inputs = inputs_of(words, known, self._descriptors.find(words), fitting=True)
         for position in inputs.candidates:
             share = _UNSEEN_COMPANY if labels[position] > OUTSIDE else _UNSEEN_OTHER
             if words.forms[position] // SHAPES > _COMMON_ROWS and self._chance.random() < share:

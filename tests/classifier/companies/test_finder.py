@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -27,6 +29,20 @@ def test_spellings_of_one_company_are_merged(tagger):
 )
 def test_known_names_are_found_however_they_are_typed(tagger, title, id):
     assert [company.id for company in tagger.tag(title).companies] == [id]
+
+
+@pytest.mark.parametrize(
+    ("title", "ids"),
+    [
+        ("tesco to cut 300 jobs", "tesco"),
+        ("why marks and spencer is taking on lidl", "lidl marks-and-spencer"),
+        ("velmora files for bankruptcy", "velmora"),
+        ("how to peel an apple", ""),
+        ("the ups and downs of a shell collector", ""),
+    ],
+)
+def test_a_headline_with_no_capitals_gives_its_companies(tagger, title, ids):
+    assert sorted(company.id for company in tagger.tag(title).companies) == ids.split()
 
 
 @pytest.mark.parametrize(
@@ -172,6 +188,16 @@ def test_any_run_of_cues_gives_distinct_ranked_companies(tagger, title, text):
 def test_spellings_that_give_one_id_are_one_company(tagger):
     (company,) = tagger.tag("", "O'Harrow Ltd raised prices. Later OHarrow Ltd cut them.").companies
     assert (company.id, company.mentions) == ("oharrow", ("O'Harrow Ltd", "OHarrow Ltd"))
+
+
+def test_a_page_of_nothing_but_capitals_takes_little_memory(tagger):
+    tagger.tag("The tables are loaded")
+    tracemalloc.start()
+    found = companies(tagger, "Tesco said so. " + "A-" * 20_000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert list(found) == ["Tesco"]
+    assert peak < 50e6
 
 
 def test_a_descriptor_takes_in_only_the_nearest_adjectives(tagger):
