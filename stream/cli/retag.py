@@ -54,6 +54,16 @@ def retag(
 
 
 def _difference(old: "Event", new: "Event") -> str:
-    before, after = ({sector.id for sector in event.sectors} for event in (old, new))
-    signed = [f"-{id}" for id in sorted(before - after)] + [f"+{id}" for id in sorted(after - before)]
-    return " ".join(signed) or "(same sectors)"
+    """The sectors, companies, activities and countries that went and came."""
+    before, after = _tags(old), _tags(new)
+    signed = [f"-{tag}" for tag in before if tag not in after] + [f"+{tag}" for tag in after if tag not in before]
+    return " ".join(signed) or "(other details)"
+
+
+def _tags(event: "Event") -> list[str]:
+    return [
+        *(sector.id for sector in event.sectors),
+        *(f"company:{company.id}" for company in event.companies),
+        *sorted({f"activity:{activity.type}" for activity in event.activities}),
+        *(f"country:{country}" for country in event.countries),
+    ]
