@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 
 import Stemmer
@@ -104,8 +105,16 @@ def _ids_by_spelling(sectors: Sequence[Sector], key: Callable[[str], str]) -> di
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().replace("&", " and ").split())
+    return " ".join(_folded(text).replace("&", " and ").split())
 
 
 def _key(text: str) -> str:
-    return _IDLE.sub("", text.casefold()) or text
+    # To a pattern, the vowel signs of Hindi or Thai are punctuation.
+    return (
+        _IDLE.sub(lambda idle: idle[0] if unicodedata.category(idle[0][0])[0] == "M" else "", _folded(text))
+        or text
+    )
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.corpus.document import Document
+from classifier.corpus.document import Document, distinct_labels
 from classifier.corpus.reading import read_corpus
 from classifier.errors import InputError
 from classifier.formats.table import read_table
@@ -29,7 +29,8 @@ _DOTTED = re.compile(r"([^.]{2,})\.(\w.*)")
 def read_labelled(paths: Iterable[Path], notes: list[str], longest: int | None = None) -> list[Document]:
     """The articles whose labels are known, cut to `longest` characters. What was left out joins `notes`."""
     paths = list(paths)
-    documents = [replace(d, text=d.text[:longest]) for path in paths for d in read_corpus(path)]
+    files = ((replace(d, text=d.text[:longest]) for d in read_corpus(path)) for path in paths)
+    documents = [document for file in files for document in with_rows_joined(file)]
     labelled = [document for document in documents if document.labels is not None]
     if not any(document.labels for document in labelled):
         raise InputError(f"no article in {', '.join(map(str, paths))} has a label; add a 'labels' column")
@@ -38,16 +39,28 @@ def read_labelled(paths: Iterable[Path], notes: list[str], longest: int | None =
     return labelled
 
 
+def with_rows_joined(documents: Iterable[Document]) -> list[Document]:
+    """Some systems export a row for each of an article's labels."""
+    joined: dict[tuple[str, str, str], Document] = {}
+    for document in documents:
+        first = joined.setdefault(key := (document.id, document.title, document.text), document)
+        if first is not document and document.labels is not None:
+            joined[key] = replace(first, labels=distinct_labels((*(first.labels or ()), *document.labels)))
+    return list(joined.values())
+
+
 def read_taxonomy(path: Path) -> Taxonomy:
     """A table with `id`, and optionally `name`, `parent` and `definition`. A parent needs no row."""
     rows = list(read_table(path, _TAXONOMY_COLUMNS, required=["id"]))
-    spellings = {row.get("id").casefold(): row.get("id") for row in rows}
+    ids = {row.get("id") for row in rows}
+    spellings = {spelling_key(row.get("id")): row.get("id") for row in rows}
     sectors: dict[str, Sector] = {}
     for row in rows:
         id, parent = row.get("id"), row.get("parent")
         if not id or id in sectors:
             raise row.error(f"{id!r} is listed twice" if id else "the id is empty")
-        parent = spellings.setdefault(parent.casefold(), parent) if parent else ""
+        if parent and parent not in ids:
+            parent = spellings.setdefault(spelling_key(parent), parent)
         sectors[id] = Sector(
             id, row.get("name") or id, parent if parent not in ("", id) else None, row.get("definition")
         )

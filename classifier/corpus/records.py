@@ -11,8 +11,8 @@ from functools import cache, lru_cache
 from classifier.corpus.document import Document, distinct_labels
 from classifier.errors import InputError
 from classifier.formats.dates import day_comes_first, is_ambiguous, read_cell_date
-from classifier.formats.decoding import Text, pieces
-from classifier.formats.json_values import json_values
+from classifier.formats.decoding import Text
+from classifier.formats.json_values import holds_json_objects, json_values
 from classifier.formats.table import Columns, match_headings, parse_table
 from classifier.formats.zones import publisher_country
 
@@ -27,6 +27,7 @@ COLUMNS: Columns = {
     ),
     "published": ("published at", "publication date", "pub date", "date", "datetime", "timestamp"),
 }
+_SPACING = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _ADDRESS = re.compile(r"https?://[^\s/?#\[\]]+(?:[/?#].*)?", re.IGNORECASE)
 
 
@@ -52,7 +53,7 @@ def _text(value: object) -> str:
 
 
 def records(text: Text, source: str) -> Iterator[Record]:
-    if re.match(r"\s*+(?:(?:#|//|```).*\s++)*+(\{|\[\s*[{\]])", next(pieces(text), "")):
+    if holds_json_objects(text):
         return _json_records(text, source)
     return _table_records(text, source)
 
@@ -73,7 +74,7 @@ def documents(text: Text, source: str) -> Iterator[Document]:
         identity = record.string("id") or hashlib.sha256(f"{title}\n{body}".encode()).hexdigest()[:24]
         url = address if _ADDRESS.fullmatch(address := record.string("url")) else None
         labels, published = labels_of(record, commas_separate), _date(record, day_first, url)
-        yield Document(identity, title, body, labels, published, url)
+        yield Document(identity, _SPACING.sub(" ", title).strip(), body, labels, published, url)
 
 
 def labels_of(record: Record, commas_separate: Callable[[], bool] = lambda: True) -> tuple[str, ...] | None:

@@ -9,13 +9,21 @@ from classifier.formats.decoding import Text, lines, pieces
 
 MAX_ITEM_CHARACTERS = 2**26
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+# People copy JSON with its comments, or inside a Markdown fence.
+_NOTES = re.compile(r"\s*+(?:(?:#|//|```).*\s*+)*+")
+_OBJECTS = re.compile(_NOTES.pattern + r"(?:\{|(?P<array>\[)\s*[{\]])")
 _ITEM_START = re.compile(r"[^\s,]")
+
+
+def holds_json_objects(text: Text) -> bool:
+    return _OBJECTS.match(next(pieces(text), "")) is not None
 
 
 def json_values(text: Text, source: str) -> Iterator[tuple[str, object]]:
     """Each value, after the words that say where it is."""
-    if next(pieces(text), "").lstrip().startswith("["):
-        yield from ((f"{source}, item {n}", item) for n, item in enumerate(_items(text, source), 1))
+    if (opening := _OBJECTS.match(next(pieces(text), ""))) and opening["array"]:
+        items = _items(text, source, opening.end("array"))
+        yield from ((f"{source}, item {n}", item) for n, item in enumerate(items, 1))
         return
     for number, line in enumerate(lines(text), 1):
         if (line := line.strip().lstrip("\ufeff")) and not line.startswith(("#", "//", "```")):
@@ -25,10 +33,9 @@ def json_values(text: Text, source: str) -> Iterator[tuple[str, object]]:
                 raise _invalid(source, number, error) from error
 
 
-def _items(text: Text, source: str) -> Iterator[object]:
+def _items(text: Text, source: str, at: int) -> Iterator[object]:
     rest = filter(None, pieces(text))
-    held = next(rest)
-    at, first_line = held.index("[") + 1, 1
+    held, first_line = next(rest), 1
     while True:
         at = found.start() if (found := _ITEM_START.search(held, at)) else len(held)
         if held.startswith("]", at):
@@ -43,7 +50,7 @@ def _items(text: Text, source: str) -> Iterator[object]:
             held, at = held[at:] + more, 0
         else:
             yield item
-    if held[at + 1 :].strip() or any(map(str.strip, rest)):
+    if not _NOTES.fullmatch(held, at + 1) or any(map(str.strip, rest)):
         raise _invalid(source, first_line, json.JSONDecodeError("Extra data", held, at))
 
 

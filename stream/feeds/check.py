@@ -17,7 +17,8 @@ from stream.feeds.http.failures import FetchError
 from stream.feeds.http.robots import Robots
 from stream.feeds.identity.memory import Memory
 from stream.feeds.options import parse_options
-from stream.feeds.pages.download import PageReader, download
+from stream.feeds.pages.download import download
+from stream.feeds.pages.fetched import PageReader
 from stream.feeds.reading import read
 from stream.feeds.subscriptions import Subscriptions, new_feed
 from stream.home.clock import HomeClock

@@ -21,7 +21,7 @@ from stream.feeds.http.client import Client
 from stream.feeds.http.pacing import HostQueues
 from stream.feeds.ledger import Ledger
 from stream.feeds.metrics import Metrics
-from stream.feeds.pages.download import PageReader
+from stream.feeds.pages.fetched import PageReader
 from stream.feeds.poller import Poller
 from stream.feeds.subscriptions import count_pages, read_feeds
 from stream.settings import Settings

@@ -20,7 +20,8 @@ from stream.feeds.http.robots import Robots
 from stream.feeds.identity.drafts import Draft
 from stream.feeds.ledger import Ledger, Outcome, Pending, Waiting
 from stream.feeds.metrics import Metrics
-from stream.feeds.pages.download import PageReader, download
+from stream.feeds.pages.download import download
+from stream.feeds.pages.fetched import PageReader
 from stream.feeds.pages.redirects import Redirect, judge_redirect
 from stream.feeds.secrets import Secrets
 from stream.records.article import encode_article, pack_page

@@ -15,10 +15,12 @@ from stream.database import open_database, transaction
 from stream.feeds.addresses import digest, feed_address, public_link
 from stream.feeds.feed import Feed, FeedListing, Options, State
 from stream.feeds.options import login_in
+from stream.feeds.secrets import MASK
 from stream.feeds.tables import MIGRATIONS
-from stream.topics.embedded.log import log_path
+from stream.topics.place import log_path
 
 _FEEDS = "SELECT id, given, url, added, options, state FROM feeds"
+_decode_options, _decode_state = msgspec.json.Decoder(Options).decode, msgspec.json.Decoder(State).decode
 
 
 class Added(NamedTuple):
@@ -41,10 +43,8 @@ def read_feed(db: sqlite3.Connection, id: str) -> Feed | None:
 
 
 def read_feeds(db: sqlite3.Connection, clause: str = "ORDER BY rowid", *values: object) -> Iterator[Feed]:
-    for *fields, options, state in db.execute(f"{_FEEDS} {clause}", values).fetchall():
-        yield Feed(
-            *fields, msgspec.json.decode(options, type=Options), msgspec.json.decode(state, type=State)
-        )  # type: ignore[call-arg]
+    for id, given, url, added, options, state in db.execute(f"{_FEEDS} {clause}", values).fetchall():
+        yield Feed(id, given, url, added, _decode_options(options), _decode_state(state))
 
 
 def count_pages(db: sqlite3.Connection, *, late: bool = False) -> int:
@@ -84,7 +84,12 @@ class Subscriptions:
             if feed := read_feed(self.db, typed.strip()) or self.at(feed_address(typed)):
                 return feed
         wanted = typed.strip().casefold()
-        matches = [f for f in self if wanted in (f.name.casefold(), f.secrets.masked(f.url).casefold())]
+        matches = [
+            feed
+            for feed in self
+            if wanted == feed.name.casefold()
+            or (MASK in wanted and wanted == feed.secrets.masked(feed.url).casefold())
+        ]
         if len(matches) > 1:
             ids = ", ".join(feed.id for feed in matches[:10])
             raise InputError(f"{len(matches)} feeds are called {typed!r}; give one of their ids: {ids}")

@@ -18,7 +18,7 @@ from classifier.formats.dates import read_date
 from classifier.formats.decoding import GZIP
 from stream.feeds.addresses import article_id, is_home_page, normalise, public_link, resolve
 from stream.feeds.http.codings import unpack
-from stream.feeds.pages.download import MAX_PAGE_BYTES
+from stream.feeds.pages.download import MAX_DOWNLOAD_BYTES
 from stream.records.article import Article
 
 _PAGE_TYPE = re.compile(r"\s*(?:text/html|application/(?:xhtml|pdf))", re.IGNORECASE)
@@ -88,14 +88,14 @@ def _body(record: Any) -> bytes:
 
     stream = record.raw_stream
     is_chunked = "chunked" in header("Transfer-Encoding").lower()
-    body: bytes = (ChunkedDataReader(stream) if is_chunked else stream).read(MAX_PAGE_BYTES + 1)
-    if getattr(stream, "limit", 0) and len(body) <= MAX_PAGE_BYTES and not stream.read(1):
+    body: bytes = (ChunkedDataReader(stream) if is_chunked else stream).read(MAX_DOWNLOAD_BYTES + 1)
+    if getattr(stream, "limit", 0) and len(body) <= MAX_DOWNLOAD_BYTES and not stream.read(1):
         raise EOFError
     # Some crawlers store the unpacked page under its first headers.
     if not body.lstrip().startswith(b"<"):
-        body = unpack(body, header("Content-Encoding"), MAX_PAGE_BYTES)
-    if len(body) > MAX_PAGE_BYTES:
-        raise InputError(f"the page is larger than {MAX_PAGE_BYTES >> 20} MiB")
+        body = unpack(body, header("Content-Encoding"), MAX_DOWNLOAD_BYTES)
+    if len(body) > MAX_DOWNLOAD_BYTES:
+        raise InputError(f"the page is larger than {MAX_DOWNLOAD_BYTES >> 20} MiB")
     return body
 
 

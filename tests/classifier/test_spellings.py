@@ -2,7 +2,7 @@ import pytest
 
 from classifier.corpus import Document
 from classifier.corpus.labelling import infer_taxonomy, respell
-from classifier.spellings import SectorSpellings
+from classifier.spellings import SectorSpellings, spelling_key
 from classifier.starter.sources import starter_taxonomy
 
 TAXONOMY = starter_taxonomy()
@@ -46,3 +46,8 @@ def test_words_that_name_no_sector_get_suggestions(typed, first):
 
 def test_nonsense_gets_no_suggestion():
     assert SPELLINGS.suggestions("zzz") == SPELLINGS.suggestions("?") == []
+
+
+def test_accents_count_however_they_are_stored():
+    assert spelling_key("Cafe\u0301s") == spelling_key("CAF\xc9S")
+    assert spelling_key("दिन") != spelling_key("दान")

@@ -15,7 +15,7 @@ from classifier.english.unfinished import is_counter, is_stub
 from classifier.sites import site_of
 from stream.feeds.addresses import article_id, digest, origin_of
 from stream.feeds.identity.window import EntryDigest, is_timed
-from stream.feeds.pages.download import ArticlePages
+from stream.feeds.pages.fetched import ArticlePages
 from stream.feeds.pages.runs import MOST_RUNS, SHORTEST_PROSE, prose, text_runs
 from stream.records.article import Article
 

@@ -1,7 +1,7 @@
 import pytest
 
 from classifier.corpus import Document
-from classifier.corpus.labelling import infer_taxonomy, known_cells, read_taxonomy, respell
+from classifier.corpus.labelling import infer_taxonomy, known_cells, read_labelled, read_taxonomy, respell
 from classifier.errors import InputError
 
 
@@ -68,3 +68,15 @@ def test_punctuation_does_not_split_a_label_but_signs_do():
     documents = labelled(["Oil and gas"], ["Oil & gas"], ["oil-gas"], ["C"], ["C++"], ["1-10"], ["110"])
     labels = [d.labels[0] for d in respell(documents, infer_taxonomy(documents))]
     assert labels == [*["Oil and gas"] * 3, "C", "C++", "1-10", "110"]
+
+
+def test_a_row_for_each_label_is_one_article(tmp_path):
+    (path := tmp_path / "c.csv").write_text("id,text,label\n1,Oil,energy\n2,Oil,food\n1,Oil,trade\n")
+    assert [d.labels for d in read_labelled([path], [])] == [("energy", "trade"), ("food",)]
+
+
+def test_a_parent_is_one_sector_in_any_spelling(tmp_path):
+    (path := tmp_path / "t.csv").write_text(
+        "id,parent\nÉnergie,\nsolar,E\u0301nergie\nwind,énergie.\n", "utf-8"
+    )
+    assert [sector.parent for sector in read_taxonomy(path).sectors] == ["Énergie", "Énergie", None]

@@ -203,3 +203,14 @@ def test_a_file_is_never_held_whole(tmp_path, monkeypatch, suffix):
     count, peak = sum(1 for _ in read_corpus(path)), tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 1500 and peak < path.stat().st_size / 3
+
+
+@pytest.mark.parametrize("form", ["```json\n{}\n```\n", "// exported [today]\n{}"])
+def test_a_json_array_may_have_notes_round_it(tmp_path, form):
+    (path := tmp_path / "c.json").write_text(form.format('[\n {\n "text": "Oil"\n }\n]'))
+    assert [document.text for document in read_corpus(path)] == ["Oil"]
+
+
+def test_a_title_is_one_line_with_plain_spaces(tmp_path):
+    (path := tmp_path / "c.csv").write_text('title\n"Oil\xa0price\tfalls\nagain\0"\n')
+    assert [document.title for document in read_corpus(path)] == ["Oil price falls again"]

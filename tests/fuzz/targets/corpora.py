@@ -15,6 +15,7 @@ from classifier.errors import InputError
 from classifier.evaluation.labels.merge_map import DROP, read_map
 from classifier.experiments.recipe import read_recipe
 from classifier.formats.dates import read_date
+from classifier.spellings import SectorSpellings
 from classifier.taxonomy import Sector, Taxonomy
 from tests.fuzz.target import Target
 
@@ -69,6 +70,8 @@ def _date(content):
 
 
 def _labels(content):
+    suggested = SectorSpellings(_BASE).suggestions(content.decode(errors="replace"))
+    assert len(set(suggested)) == len(suggested)
     names = filter(None, (" ".join(name.split()) for name in content.decode(errors="replace").split("|")))
     documents = [Document(name, "", "", (name,)) for name in names]
     for base in (None, _BASE):

@@ -6,7 +6,7 @@ import json
 import math
 import re
 import tempfile
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -27,16 +27,19 @@ from stream.feeds.http.client import Response
 from stream.feeds.http.codings import unpack
 from stream.feeds.http.robots import parse_rules
 from stream.feeds.identity.drafts import Draft
-from stream.feeds.identity.window import Window, identify
+from stream.feeds.identity.versions import Sent, is_another, is_newer
+from stream.feeds.identity.window import EntryDigest, Window, identify
 from stream.feeds.lists import read_list, write_opml
 from stream.feeds.options import parse_options
+from stream.feeds.pages.fetched import ArticlePages, FetchedPage, PageReader
 from stream.feeds.pages.links import next_page, refresh_target
+from stream.feeds.pages.redirects import judge_redirect
 from stream.feeds.parsing.document import parse_feed
 from stream.feeds.parsing.entries import Entry
 from stream.feeds.parsing.lenient import read_leniently
 from stream.feeds.secrets import Secrets
 from stream.feeds.subscriptions import new_feed
-from stream.records.article import decode_article, encode_article, pack_page
+from stream.records.article import Article, decode_article, encode_article, pack_page
 from tests.fuzz.target import Target
 
 _URL = "https://example.com/feeds/all"
@@ -56,6 +59,7 @@ _JSON_ITEM = {"id": 1, "url": "/a", "title": "A", "content_text": "A\n\nB", "dat
 _XML_WORDS = (
     *b'& &nbsp; &#55357; &#x0; &e; <![CDATA[ ]]> <!-- --> <br> <item> </item> x: xml:base="//["'.split(),
     *(b'<!DOCTYPE rss [\n<!ENTITY e "x">]>', b'encoding="utf-16"', b"\xff\xfe", b"\xe2\x80", b"\x1b$B"),
+    b"&amp;#" + b"1" * 4400,
 )
 _URL_WORDS = b"% %2e %2F %25 /../ /./ // @ : [ ] [::1] \\ #! ;jsessionid= utm_a= www. :80 \xc3\x9f".split()
 
@@ -222,6 +226,20 @@ def _page_links(content):
         assert _is_link(link) and addresses.normalise(link).startswith("example.com")
 
 
+def _page_text(content):
+    """Any page can be compared with what was sent of it, and is then no newer than itself."""
+    response = Response("https://example.com/news/a-7", 200, {}, content)
+    article = Article(id=addresses.article_id(_URL), url=_URL, title="Oil falls")
+    article, _ = judge_redirect(article, _URL, response, Secrets([]))
+    with closing(PageReader()) as reader:
+        first, again = (
+            Draft(article, EntryDigest(), ArticlePages(FetchedPage(response, reader))) for _ in range(2)
+        )
+        assert first.own_runs == again.own_runs and all(first.text_marks())
+        sent = Sent(article.id, "", None, False, first.digest)
+        assert not is_newer(sent, again) and not is_another(sent, again)
+
+
 def _compressed(content):
     for coding in ("gzip", "deflate", "br", "zstd", "gzip, br"):
         with suppress(InputError):
@@ -292,6 +310,19 @@ page_links = Target(
         "Page 1 of 3 <a rel=next href=more>",
     ),
     tuple(_URL_WORDS),
+)
+page_text = Target(
+    _page_text,
+    _seeds(
+        "<title>Oil falls</title><link rel=canonical href=/a-7><h1>Oil falls</h1><main><p>"
+        + "The price of oil fell again on Monday, as <b>traders</b> &amp; banks sold. " * 9
+        + "<p>More to follow.<script>a<b</script></main>"
+    ),
+    (
+        *_seeds("<h1", "</main>", "<style", "</script", "&#" + "1" * 4400, "%PDF-", "\x1f"),
+        b"\xff\xfe",
+        b"\x92",
+    ),
 )
 compressed = Target(
     _compressed, (gzip.compress(b"a" * 9999, mtime=0), brotli.compress(b"a" * 9999), pack_page(b"a" * 9999))

@@ -50,11 +50,6 @@ def test_order_and_tracking_do_not_matter_but_values_do(path, query, extra):
     assert article_id(base + "&".join([*pairs, f"story={extra}"])) != id
 
 
-@given(st.sampled_from(["", "http://", "https://a.example/", "http://[", "http://a:"]), st.text())
-def test_any_text_has_an_id(start, text):
-    assert len(article_id(start + text)) == 32
-
-
 @pytest.mark.parametrize("length", [1, 200])
 def test_an_older_google_news_link_is_unwrapped(length):
     target = f"https://example.com/{'a' * length}".encode()

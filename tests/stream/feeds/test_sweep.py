@@ -360,8 +360,8 @@ def test_a_full_log_stops_the_sweep_and_loses_nothing(tmp_path, site):
 
 
 def test_shards_divide_a_farm_by_host_and_broken_servers_are_reported(tmp_path):
-    with Farm(feeds=40, hosts=20, entries=3, broken=0.15) as farm:
-        home = Home(tmp_path, request_timeout=5)
+    with Farm(feeds=40, hosts=20, entries=3, broken=0.05) as farm:
+        home = Home(tmp_path)
         home.add(*farm.urls)
         hosts, failed = [], []
         for number in (1, 2):

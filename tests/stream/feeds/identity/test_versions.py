@@ -220,7 +220,7 @@ def long_item(site, path, text=LONG_TEXT, beside="", **elements):
 
 
 def test_a_page_is_read_only_if_it_may_be_a_copy(home, site):
-    with patch("stream.feeds.pages.download.extract_page", wraps=extract_page) as extract:
+    with patch("stream.feeds.pages.fetched.extract_page", wraps=extract_page) as extract:
         first = long_item(site, "/a", beside=teasers("Monday"))
         assert len(poll(home, site, first, item(site, "/b", "Pill succeeds", prose("Velmora", 30)))) == 2
         assert extract.call_count == 0

@@ -5,7 +5,8 @@ import pytest
 
 from stream.feeds.addresses import article_id
 from stream.feeds.http.client import Response
-from stream.feeds.pages.download import PageReader, fetch_page
+from stream.feeds.pages.download import fetch_page
+from stream.feeds.pages.fetched import PageReader
 from stream.feeds.pages.links import next_page
 from stream.records.article import split_pages
 from tests.support.polling import page_of, prose
@@ -99,7 +100,7 @@ def test_a_page_that_stopped_the_process_is_not_read_again(tmp_path):
 
     with (
         closing(PageReader(tmp_path / "note")) as reader,
-        patch("stream.feeds.pages.download.extract_page", die),
+        patch("stream.feeds.pages.fetched.extract_page", die),
     ):
         reader.read(fatal)
     with closing(PageReader(tmp_path / "left behind")) as reader:
