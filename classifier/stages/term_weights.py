@@ -4,13 +4,11 @@ SciPy's own product spends longer checking and building its matrices than an art
 """
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from classifier.features.terms import TermVector, spell_term
+from classifier.features.terms import spell_term
 from classifier.stages.batch import ArticleBatch, Scores
 
 _CELL = np.dtype([("column", np.int32), ("weight", np.float32)])
@@ -25,6 +23,9 @@ class TermWeights:
         self._rows = np.array([cells[a:b].tobytes() for a, b in pairwise(weights.indptr.tolist())], object)
         self._lengths = np.diff(weights.indptr).astype(np.intp)
         self._width = weights.shape[1]
+        columns = weights.tocsc()
+        terms, spans = columns.indices.astype(np.intp), pairwise(columns.indptr.tolist())
+        self._by_sector = [(terms[a:b], columns.data[a:b]) for a, b in spans]
 
     def products(self, batch: ArticleBatch, damped: bool = False) -> Scores:
         """Articles by sectors: the weighted sums of their terms' `values`, or of their `damped` counts."""
@@ -32,23 +33,27 @@ class TermWeights:
             raise ValueError("its terms do not fit their weights")
         sums = np.empty((len(batch.readings), self._width))
         for row, vector in enumerate(batch.vectors):
-            cells, values = self._cells(vector), vector.damped if damped else vector.values
-            gains = cells["weight"] * values.repeat(self._lengths.take(vector.columns))
+            cells = np.frombuffer(b"".join(self._rows.take(vector.columns).tolist()), _CELL)
+            gains = (vector.damped if damped else vector.values).repeat(self._lengths.take(vector.columns))
+            gains *= cells["weight"]
             sums[row] = np.bincount(cells["column"], gains, self._width)
         return sums
 
     def strongest(self, batch: ArticleBatch, row: int, column: int) -> list[str]:
         """The article's words that add most to a column's score."""
-        vector = batch.vectors[row]
-        cells = self._cells(vector)
-        hits = (cells["column"] == column).nonzero()[0]
-        terms = self._lengths.take(vector.columns).cumsum().searchsorted(hits, "right")
-        gains = vector.values.take(terms) * cells["weight"][hits]
-        keys = batch.vocabulary.keys.take(vector.columns.take(terms))
-        best = sorted(zip(gains.tolist(), keys.tolist(), strict=True), reverse=True)[:_TERMS_SHOWN]
+        vector, (terms, weights) = batch.vectors[row], self._by_sector[column]
+        if not len(terms):
+            return []
+        places = terms.searchsorted(vector.columns)
+        gains = vector.values * weights.take(places, mode="clip")
+        gains *= terms.take(places, mode="clip") == vector.columns
+        best = gains.argsort()[: -_TERMS_SHOWN - 1 : -1]
+        shown, keys = (
+            gains.take(best).tolist(),
+            batch.vocabulary.keys.take(vector.columns.take(best)).tolist(),
+        )
         words = batch.readings[row].words
-        spelt = [spell_term(words, key) for gain, key in best if gain > max(best[0][0] / 4, 0)]
+        spelt = [
+            spell_term(words, k) for k, gain in zip(keys, shown, strict=True) if gain > max(shown[0] / 4, 0)
+        ]
         return [term for term in spelt if term]
-
-    def _cells(self, vector: TermVector) -> NDArray[Any]:
-        return np.frombuffer(b"".join(self._rows.take(vector.columns).tolist()), _CELL)
