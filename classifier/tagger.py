@@ -1,8 +1,8 @@
 """Text in, sectors out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from os import PathLike
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from classifier.countries import find_countries
 from classifier.fingerprint import fingerprint, foreign_fingerprint
 from classifier.model.file import Model
 from classifier.reading import Reader, Reading
-from classifier.results import ActivityTag, SectorTag, Tagging
+from classifier.results import SectorTag, Tagging
 from classifier.stages.batch import ArticleBatch, Item, Origin, Scores
 from classifier.stages.interface import Choices, Decision, Thresholds
 from classifier.stages.subject import is_subject
@@ -65,8 +65,11 @@ class Tagger:
         """Items, or pairs of title and text. Faster than one by one, with the same answers."""
         items = [Item(*article) for article in articles]
         is_own = [item.language in (None, self.model.language) for item in items]
-        own = self._tag_own(list(compress(items, is_own)))
-        return [next(own) if ours else self._foreign(item) for item, ours in zip(items, is_own, strict=True)]
+        own = list(compress(items, is_own))
+        tagged = chain.from_iterable(self._tag_batch(own[n : n + _BATCH]) for n in range(0, len(own), _BATCH))
+        return [
+            next(tagged) if ours else self._foreign(item) for item, ours in zip(items, is_own, strict=True)
+        ]
 
     def read(self, articles: Sequence[tuple[str, str]]) -> list[Reading]:
         """The words, companies and descriptors of each pair of title and text."""
@@ -75,15 +78,37 @@ class Tagger:
         proposals = organisations(self._pipeline, (f"{title}\n{text}" for title, text in articles))
         return self._reader.read_many(articles, proposals)
 
-    def _tag_own(self, items: Sequence[Item]) -> Iterator[Tagging]:
-        for start in range(0, len(items), _BATCH):
-            part = items[start : start + _BATCH]
-            batch = self.model.batch(self.read([item[:2] for item in part]), [item.origin for item in part])
-            decision = self.model.decide(batch)
-            closest = uncertainty(decision.scores, self.model.thresholds, self.model.taxonomy.is_level_one)
-            activities = list(map(self.model.activities.find, batch.readings))
-            for row, uncertain in enumerate(closest.tolist()):
-                yield self._tagging(batch, decision, row, activities[row], uncertain)
+    def _tag_batch(self, items: Sequence[Item]) -> list[Tagging]:
+        """Each step runs for the whole batch, while its code and tables are in the processor's cache."""
+        model, readings = self.model, self.read([(item.title, item.text) for item in items])
+        batch = model.batch(readings, [item.origin for item in items])
+        decision = model.decide(batch)
+        closest = uncertainty(decision.scores, model.thresholds, model.taxonomy.is_level_one).tolist()
+        sectors = [self._sectors(batch, decision, row) for row in range(len(items))]
+        fingerprints = [fingerprint(reading.words) for reading in readings]
+        activities = [model.activities.find(reading) for reading in readings]
+        countries = [find_countries(model.places, *pair) for pair in zip(readings, activities, strict=True)]
+        return [
+            Tagging(
+                sectors=sectors[row],
+                companies=company_tags(reading),
+                activities=activities[row],
+                countries=countries[row],
+                fingerprint=fingerprints[row],
+                descriptors=lone_descriptors(reading),
+                uncertainty=round(closest[row], 3),
+            )
+            for row, reading in enumerate(readings)
+        ]
+
+    def _sectors(self, batch: ArticleBatch, decision: Decision, row: int) -> tuple[SectorTag, ...]:
+        tags = []
+        for column in decision.chosen[row].nonzero()[0].tolist():
+            sector, score = self.model.taxonomy.sectors[column], round(decision.scores.item(row, column), 3)
+            stages = tuple([name for name, backed in decision.backing.items() if backed[row, column]])
+            words = [word for name in stages for word in self.model.stages[name].evidence(batch, row, column)]
+            tags.append(SectorTag(sector.id, sector.level, sector.name, score, stages, distinct(words)))
+        return _ranked(tags)
 
     def _foreign(self, item: Item) -> Tagging:
         """Its words mean nothing to the model, but a company's sectors are the same in every language."""
@@ -107,33 +132,6 @@ class Tagger:
             companies=company_tags(reading),
             fingerprint=foreign_fingerprint(item.title, item.text),
         )
-
-    def _tagging(
-        self,
-        batch: ArticleBatch,
-        decision: Decision,
-        row: int,
-        activities: tuple[ActivityTag, ...],
-        uncertain: float,
-    ) -> Tagging:
-        reading = batch.readings[row]
-        sectors = [self._sector(batch, decision, row, c) for c in decision.chosen[row].nonzero()[0].tolist()]
-        return Tagging(
-            sectors=_ranked(sectors),
-            companies=company_tags(reading),
-            activities=activities,
-            countries=find_countries(self.model.places, reading, activities),
-            fingerprint=fingerprint(reading.words),
-            descriptors=lone_descriptors(reading),
-            uncertainty=round(uncertain, 3),
-        )
-
-    def _sector(self, batch: ArticleBatch, decision: Decision, row: int, column: int) -> SectorTag:
-        sector = self.model.taxonomy.sectors[column]
-        stages = tuple(name for name, backed in decision.backing.items() if backed[row, column])
-        evidence = (word for name in stages for word in self.model.stages[name].evidence(batch, row, column))
-        score = round(float(decision.scores[row, column]), 3)
-        return SectorTag(sector.id, sector.level, sector.name, score, stages, distinct(evidence))
 
 
 def uncertainty(scores: Scores, thresholds: Thresholds, is_level_one: Choices) -> Scores:
