@@ -34,8 +34,8 @@ class Outline(NamedTuple):
     key: int
     #: Its own id until it is grouped.
     story: str
-    #: In Unix seconds.
-    first_seen: int
+    #: When it came into the archive, in Unix seconds.
+    stored: int
 
 
 class Results(Struct, frozen=True):

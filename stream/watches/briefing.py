@@ -1,6 +1,7 @@
 """A period's news by company and theme, each story once; and sending that daily."""
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -100,8 +101,7 @@ def _stories(archive: Archive, watches: Sequence[Watch], since: datetime) -> tup
     stories, is_whole = dict[str, _Story](), True
     # Only a watch's briefing follows an earlier one.
     period = Filter(since=since - _LATE if watches else since)
-    # A story about a watched company stands under it, even if it is on a watched theme too.
-    for watch in sorted(watches, key=lambda watch: not watch.filter.values("company")) or [_ALL_NEWS]:
+    for watch in _searches(watches) or [_ALL_NEWS]:
         outlines = archive.outlines(watch.filter & period, MOST_ARTICLES)
         is_whole &= len(outlines) < MOST_ARTICLES
         for key, id, _ in _new(archive, outlines, since):
@@ -111,12 +111,34 @@ def _stories(archive: Archive, watches: Sequence[Watch], since: datetime) -> tup
     return list(stories.values()), is_whole
 
 
+def _searches(watches: Sequence[Watch]) -> list[Watch]:
+    """Portfolios that differ only in their companies become one, since a search reads the whole period.
+
+    They come first: a story about a watched company stands under it, even if it is on a watched theme too.
+    """
+    alike, others = defaultdict(list), []
+    for watch in watches:
+        rest = tuple(choice for choice in watch.filter.choices if choice.kind != "company")
+        if len(rest) == len(watch.filter.choices) - 1:
+            alike[replace(watch.filter, choices=rest, subsidiaries=())].append(watch.filter)
+        else:
+            others.append(watch)
+    merged = []
+    for shared, filters in alike.items():
+        subsidiaries = tuple({pair for filter in filters for pair in filter.subsidiaries})
+        companies = (id for filter in filters for id in filter.values("company"))
+        merged.append(
+            Watch(name="", filter=replace(shared, subsidiaries=subsidiaries).narrowed("company", *companies))
+        )
+    return merged + sorted(others, key=lambda watch: not watch.filter.values("company"))
+
+
 def _new(archive: Archive, outlines: list[Outline], since: datetime) -> Iterator[Outline]:
     """Those published since then, and earlier ones that came late and are no backfill."""
     first_key, start = key_at(since), since.timestamp()
     for outline in outlines:
         if outline.key >= first_key or (
-            outline.first_seen >= start and any(not f.event.backfill for f in archive.load([outline.key]))
+            outline.stored >= start and any(not f.event.backfill for f in archive.load([outline.key]))
         ):
             yield outline
 

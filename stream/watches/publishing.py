@@ -57,6 +57,8 @@ class Publisher(Closing):
 
     def step(self) -> bool:
         """True if there may be more."""
+        if self._settings.kafka and not self._topics:
+            self._create_topics()
         if not self._db.execute("SELECT 1 FROM outbox LIMIT 1").fetchone():
             return False
         topics = self._topics = self._topics or open_topics(self._settings)
@@ -70,6 +72,12 @@ class Publisher(Closing):
                 topics.publish(messages)
             self._finish(batch, last_finished)
         return True
+
+    def _create_topics(self) -> None:
+        """The watches may have been saved before the home came to this cluster."""
+        if names := self._db.execute("SELECT name FROM watches").fetchall():
+            self._topics = open_topics(self._settings)
+            self._topics.ensure([self._topics.names.watch(name) for (name,) in names])
 
     def _read_published_ids(self, topics: Topics) -> None:
         (stored,) = self._db.execute("SELECT position FROM state").fetchone()

@@ -13,6 +13,7 @@ from aiosmtpd.controller import Controller
 
 from stream.archive import open_archive
 from stream.archive.filter import Filter
+from stream.home.clock import HomeClock
 from stream.topics import open_topics
 from stream.watches.managing import Draft, NewWatch, add_watch
 from stream.watches.portfolio import Portfolio
@@ -32,8 +33,10 @@ class Home:
         with open_archive(self.settings.home) as archive:
             return add_watch(self.settings, archive, NewWatch(name=name, to=list(targets), **options), draft)
 
-    def arrive(self, *events, story=None):
-        with open_archive(self.settings.home) as archive, archive.writing() as writer:
+    def arrive(self, *events, story=None, hours_ago=0):
+        clock = HomeClock(self.settings.home)
+        clock.stamp = lambda: time.time() - 3600 * hours_ago
+        with open_archive(self.settings.home, clock) as archive, archive.writing() as writer:
             for event in events:
                 writer.put(event)
                 relation = "first" if story in (None, event.id) else "same_event"

@@ -12,7 +12,7 @@ from classifier.text.names import name_key, plain_key
 from classifier.text.tickers import parse_ticker
 from classifier.text.tokens import slug
 
-_ISIN = re.compile(r"[A-Za-z]{2}[A-Za-z0-9]{9}\d")
+ISIN = re.compile(r"[A-Za-z]{2}[A-Za-z0-9]{9}\d")
 _COMMON_WORDS = WORDS[ENDING] | WORDS[TRADE] | WORDS[VAGUE] | {"&", "of", "'s"}
 _MOST_SHOWN = 5
 _LONGEST_NAME = 14
@@ -135,7 +135,7 @@ def _by_code(typed: str, knowledge: Knowledge, is_name: bool) -> list[Company]:
 def _is_code(typed: str) -> bool:
     """An ISIN, or plainly a ticker."""
     ticker = None if " " in typed and ":" not in typed and "Equity" not in typed else parse_ticker(typed)
-    return bool(_ISIN.fullmatch(typed) or typed.isdigit() or (ticker and (ticker.mic or typed[0] == "$")))
+    return bool(ISIN.fullmatch(typed) or typed.isdigit() or (ticker and (ticker.mic or typed[0] == "$")))
 
 
 def _is_heading(typed: str) -> bool:

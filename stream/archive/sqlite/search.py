@@ -57,7 +57,7 @@ class SqliteSearch(Database, Search):
 
     def outlines(self, filter: Filter, limit: int) -> list[Outline]:
         sql, values = self._all(filter)
-        joined = f"""SELECT found, coalesce(story, id), first_seen FROM ({sql})
+        joined = f"""SELECT found, coalesce(story, id), stored FROM ({sql})
                      JOIN articles AS own ON own.key = found ORDER BY found DESC LIMIT ?"""
         return [Outline(*row) for row in self.db.execute(joined, [*values, limit])]
 

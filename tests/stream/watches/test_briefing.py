@@ -28,18 +28,30 @@ def test_each_story_stands_once_under_its_company_or_theme(home):
     home.arrive(first, replace(second, activities=(layoff,)), story="a")
     home.arrive(
         event("theme", title="Tariffs rise"),
-        event("late", title="Tariffs fall", hours_ago=30, first_seen=NOW),
-        event("old", title="Tariffs stay", hours_ago=30),
-        event("imported", title="Tariffs begin", hours_ago=30, first_seen=NOW, backfill=True),
-        event("misdated", title="Tariffs end", hours_ago=-500, first_seen=NOW - timedelta(hours=30)),
+        event("late", title="Tariffs fall", hours_ago=30),
+        event("imported", title="Tariffs begin", hours_ago=30, backfill=True),
         event("other", title="Something else"),
     )
+    misdated = event("misdated", title="Tariffs end", hours_ago=-500, first_seen=NOW - timedelta(hours=30))
+    home.arrive(event("old", title="Tariffs stay", hours_ago=30), misdated, hours_ago=30)
     digest = last_day(home, "theme", "held")
     stories = {section.heading: [item.story for item in section.items] for section in digest.sections}
     assert list(stories.items()) == [("Norrvane", ["a"]), ("theme", ["theme", "late"])]
     [item] = digest.sections[0].items
     assert item.statements == ("Norrvane cuts 900 jobs",)
     assert {source.publisher for source in item.sources} == {"example.com", "other.example"}
+
+
+def test_each_portfolio_keeps_its_own_conditions(home):
+    home.watch("one", companies=["norrvane"])
+    home.watch("two", companies=["kessaro"])
+    home.watch("three", companies=["quillon"], words="tariffs")
+    firms = "Norrvane", "Kessaro", "Quillon", "Other"
+    home.arrive(*(event(name, companies=[name]) for name in firms))
+    home.arrive(*(event(f"{name} tariffs", companies=[name]) for name in firms[2:]))
+    digest = last_day(home, "one", "two", "three")
+    stories = {section.heading: [item.story for item in section.items] for section in digest.sections}
+    assert stories == {"Kessaro": ["Kessaro"], "Norrvane": ["Norrvane"], "Quillon": ["Quillon tariffs"]}
 
 
 def test_of_many_stories_the_widely_reported_and_the_eventful_are_chosen(home, monkeypatch):

@@ -3,7 +3,9 @@ from tests.support.kafka import environment
 from tests.support.watches import Home, Receiver
 from tests.support.web import Site, rss
 
-PORTFOLIO = "Holdings at 31 May\n\nName;Ticker;Weight\nTesco;;0,4\n;MSFT;0,3\nBrindle Oak;;0,2\n;ZZZQ9;0,1\n"
+PORTFOLIO = (
+    "Holdings at 31 May\n\nName;Ticker;Weight\nTesco;;0,4\n;MSFT;0,3\nCash;;0\nBrindle Oak;;0,2\n;ZZZQ9;0,1\n"
+)
 NEWS = {
     "tesco": "Tesco to cut 400 jobs at its head office",
     "private": "Brindle Oak wins praise from its customers",
@@ -18,7 +20,7 @@ def test_a_portfolio_leads_to_alerts_a_topic_and_a_briefing(backend, tmp_path):
         [added] = json_lines(
             "watch", "add", "held", "--companies", file, "--to", receiver.url, "--backfill", **env
         )
-        assert [row["outcome"] for row in added["rows"]] == ["known", "known", "new", "unmatched"]
+        assert [row["outcome"] for row in added["rows"]] == ["known", "known", "skipped", "new", "unmatched"]
         assert added["secret"].startswith("whsec_")
         items = [
             {"link": site.url(f"/{id}"), "title": title, "description": title} for id, title in NEWS.items()

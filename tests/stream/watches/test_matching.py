@@ -4,9 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from classifier.results import ActivityTag
+from stream.topics import open_topics
 from stream.watches import publishing
 from stream.watches.publishing import Publisher
 from tests.support.events import NOW, company, event
+from tests.support.kafka import own_settings
 from tests.support.watches import Home
 
 
@@ -97,3 +99,13 @@ def test_a_crash_after_publishing_or_a_restore_repeats_nothing(backend, monkeypa
     home.arrive(event("c", companies=["Norrvane"]))
     home.run()
     assert home.carried("held") == ["a", "b", "c"]
+
+
+def test_a_watch_that_comes_to_kafka_has_its_topic_before_its_first_match(home, kafka, tmp_path):
+    home.watch("held", companies=["norrvane"])
+    moved = own_settings(tmp_path / "moved", kafka)
+    moved.home.mkdir(exist_ok=True)
+    shutil.copy(home.settings.home / "watches.db", moved.home)
+    Home(moved).run()
+    with open_topics(moved) as topics:
+        assert topics.names.watch("held") in topics.existing()

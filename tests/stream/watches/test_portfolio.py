@@ -1,0 +1,97 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classifier.errors import InputError
+from classifier.starter.cache import starter_model
+from stream.watches import portfolio
+from stream.watches.portfolio import read_portfolio
+
+#: Invented holdings, in the layouts that brokers export.
+EXPORTS = Path(__file__).with_name("portfolios")
+
+
+@pytest.fixture(scope="module")
+def knowledge():
+    return starter_model().knowledge
+
+
+def outcomes(text, knowledge):
+    return " ".join(row.company or row.outcome for row in read_portfolio(text, "sheet.csv", knowledge).rows)
+
+
+@pytest.mark.parametrize(
+    ("layout", "expected"),
+    [
+        ("descriptions", "skipped alphabet berkshire-hathaway boeing amazon novo-nordisk" + " skipped" * 5),
+        ("instruments", "infosys hdfc-bank skipped unmatched"),
+        ("notes", "microsoft tesco skipped skipped"),
+        ("products", "skipped siemens nvidia sony skipped"),
+        ("sections", "microsoft skipped skipped"),
+        ("security_types", "coca-cola berkshire-hathaway tsmc invesco skipped skipped skipped"),
+        ("share_classes", "tesco bae-systems lloyds-banking-group skipped quillon-oak skipped skipped"),
+        ("trades_below", "skipped apple skipped skipped"),
+    ],
+)
+def test_a_brokers_export_gives_its_companies_and_no_fund_or_cash(knowledge, layout, expected):
+    text = (EXPORTS / f"{layout}.csv").read_text(encoding="utf-8")
+    for saved in text, text.replace("\n", "\r"), text.replace("in May", "in\xa0May"):
+        assert outcomes(saved, knowledge) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Vinos del Quillon\nBrindle Common Goods\nQOAK", "vinos-del-quillon brindle-common-goods qoak"),
+        ("Invesco Mortgage Capital\nTotal", "invesco-mortgage-capital skipped"),
+        ("Issuer,Asset class\nTesco,Corporate bond\nBrindle Oak,Corporate bond", "tesco brindle-oak"),
+        ("Investment,Holding,Portfolio\nTESCO ORD 6 1/3P,100,ISA", "tesco"),
+    ],
+)
+def test_a_company_is_not_taken_for_a_security(knowledge, text, expected):
+    assert outcomes(text, knowledge) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("name\n", "has no rows"),
+        ("Tesco\n" * 4, "has over 3 rows"),
+        ("VOO\nZZZZ.L", "Line 1 has VOO: a fund"),
+    ],
+)
+def test_a_portfolio_that_cannot_be_followed_says_why(knowledge, monkeypatch, text, cause):
+    monkeypatch.setattr(portfolio, "MOST_ROWS", 3)
+    with pytest.raises(InputError, match=cause):
+        read_portfolio(text, "sheet.csv", knowledge)
+
+
+WORDS = [
+    "Tesco",
+    "TSCO",
+    " ORD",
+    " ETF",
+    "Cash",
+    "*",
+    ":",
+    ",",
+    "\n",
+    '"',
+    " 5% 2030",
+    "&",
+    "Open Positions,Data,",
+]
+
+
+@given(st.sampled_from(["", "Symbol,Description\n", "Name,ISIN\n"]), st.lists(st.sampled_from(WORDS)))
+def test_any_text_gives_rows_on_its_own_lines_or_a_clear_error(knowledge, header, words):
+    text = header + "".join(words)
+    try:
+        rows = read_portfolio(text, "sheet.csv", knowledge).rows
+    except InputError as error:
+        assert "sheet.csv" in str(error)
+    else:
+        assert all(row.typed and 1 <= row.line <= text.count("\n") + 1 for row in rows)
+        assert all(bool(row.company) == (row.outcome in ("known", "new")) for row in rows)
