@@ -20,9 +20,9 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
-def counted(number: int, noun: str) -> str:
+def counted(number: int, noun: str, many: str = "") -> str:
     """As in 1 feed, or 1,200 feeds."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun if number == 1 else many or noun + 's'}"
 
 
 def spell_size(size: int) -> str:

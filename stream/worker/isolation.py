@@ -22,6 +22,8 @@ _CHUNK = 32
 #: A slow batch is committed in part, so that the worker keeps its place in the group.
 _BATCH_SECONDS = 10
 _MODEL_SECONDS = 600
+#: The process times itself. One that is still silent this much later has been stopped.
+_GRACE_SECONDS = 10
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 # A service manager signals every process of the unit; the batch must still be finished.
 _START = (
@@ -41,8 +43,7 @@ class TaggingProcess(Closing):
         self._daemon = daemon
         self._metrics = metrics
         self._timeout = daemon.settings.article_timeout.total_seconds()
-        # The process times itself; this wait is only for one that has been stopped.
-        self._patience = self._timeout + 10
+        self._patience = self._timeout + _GRACE_SECONDS
         self._running: tuple[subprocess.Popen[bytes], Channel] | None = None
         #: The records that the process had when it last ended.
         self._suspects: set[tuple[int, int]] = set()

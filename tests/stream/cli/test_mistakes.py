@@ -1,7 +1,9 @@
 from importlib.metadata import version
+from typing import get_args
 
 import pytest
 
+from stream.records.dead import Cause
 from tests.support.command import sectorwire
 
 
@@ -13,6 +15,8 @@ from tests.support.command import sectorwire
         ("feeds list --config missing.toml", "cannot use missing.toml: No such file or directory"),
         ("--home=here feeds list", "--home goes after the command, as in `sectorwire run --home ...`"),
         ("export --sector automotiv", "there is no sector 'automotiv'; did you mean automotive?"),
+        ("tail --sector bankng", "there is no sector 'bankng'; did you mean banking?"),
+        ("dead list --cause x", f"there is no cause x; the causes are {', '.join(get_args(Cause))}"),
     ],
 )
 def test_a_mistake_is_named_in_plain_words(tmp_path, arguments, cause):

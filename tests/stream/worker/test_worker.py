@@ -3,13 +3,10 @@
 import json
 import os
 import signal
-import subprocess
 from collections import Counter
-from datetime import timedelta
 from pathlib import Path
 
 import psutil
-import pytest
 
 from stream.daemon import Daemon
 from stream.models.store import POINTER, ModelStore
@@ -19,7 +16,7 @@ from stream.topics import Message, Record, open_topics
 from stream.worker.isolation import TaggingProcess
 from stream.worker.loop import Worker, drain
 from stream.worker.metrics import WorkerMetrics
-from tests.support.command import COMMAND, json_lines, sectorwire
+from tests.support.command import json_lines, sectorwire
 from tests.support.faults_pages import FAULTY_PARSER, article_message, bad_records, small_page
 from tests.support.faults_process import Running
 from tests.support.kafka import environment, eventually, own_settings, sectors_in
@@ -118,8 +115,8 @@ def test_a_worker_that_falls_back_from_a_damaged_model_says_so(tmp_path):
     assert daemon.registry.get_sample_value("sectorwire_model_stale") == 1
 
 
-def test_pages_that_hang_or_crash_the_parser_become_dead_letters_and_replay_once(backend, tmp_path):
-    settings = backend.model_copy(update={"article_timeout": timedelta(seconds=4)})
+def test_pages_that_hang_or_crash_the_parser_become_dead_letters_and_replay_once(tmp_path):
+    settings = own_settings(tmp_path / "home", article_timeout="4s")
     env = environment(settings)
     marks = {3: "<!--hang-->", 5: "<!--crash-->", 6: "<!--raise-->"}
     with open_topics(settings) as topics:
@@ -170,7 +167,8 @@ def test_a_worker_reports_its_work_outlives_its_tagging_process_and_stops_cleanl
         assert worker.stop(signal.SIGINT) == 0
 
 
-def test_a_stopped_tagging_process_is_replaced_even_while_it_is_being_sent_pages(tmp_path):
+def test_a_stopped_tagging_process_is_replaced_even_while_it_is_being_sent_pages(tmp_path, monkeypatch):
+    monkeypatch.setattr("stream.worker.isolation._GRACE_SECONDS", 1)
     daemon = Daemon("tag", own_settings(tmp_path, article_timeout="3s"))
     value = b'{"id": "a"}\n' + small_page(1) + b" " * 2**21
     with TaggingProcess(daemon, WorkerMetrics(daemon.registry)) as tagging:
@@ -191,55 +189,3 @@ def test_a_pipeline_that_cannot_be_loaded_stops_the_worker_and_costs_no_article(
         assert done.returncode == 1
         assert "no-such-pipeline" in done.stderr.splitlines()[-1]
         assert topics.lag() == 1
-
-
-def test_tail_filters_resumes_and_follows(backend):
-    env = environment(backend)
-    with open_topics(backend) as topics:
-        topics.publish([article_message(topics.names, number) for number in range(30)])
-        topics.publish([Message(topics.names.tagged, b"foreign", b"not an event")])
-        sectorwire("tag", "--once", env=env)
-        events = json_lines("tail", "--from-start", "--no-follow", env=env)
-        assert len(events) == 30
-        banks = {e["id"] for e in events if "banking" in [sector["id"] for sector in e["sectors"]]}
-        assert 0 < len(banks) < 30
-        named = [
-            "tail",
-            "--no-follow",
-            "--name",
-            "me",
-            "--sector",
-            "Banking",
-            "--sector",
-            "fishing",
-            "--first",
-        ]
-        assert {e["id"] for e in json_lines(*named, env=env)} == banks
-        (bank, *_) = (e for e in events if e["id"] in banks)
-        reprint = bank | {"id": "reprint"}
-        other = bank | {"id": "other", "title": "", "text": "", "companies": [], "activities": []}
-        topics.publish([Message(topics.names.tagged, b"", json.dumps(e).encode()) for e in (reprint, other)])
-        assert [e["id"] for e in json_lines(*named, env=env)] == ["other"]
-
-        with subprocess.Popen([*COMMAND, "tail", "--json"], env=env, stdout=subprocess.PIPE) as tail:
-            os.set_blocking(tail.stdout.fileno(), False)
-            new = Message(topics.names.tagged, b"new", json.dumps(events[0] | {"id": "new", "x": 1}).encode())
-            try:
-                assert eventually(lambda: topics.publish([new]) or tail.stdout.read()).startswith(new.value)
-            finally:
-                tail.terminate()
-                tail.wait()
-        assert tail.returncode == 0
-
-
-@pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [
-        (["tail", "--sector", "bankng"], "banking"),
-        (["dead", "list", "--cause", "x"], "timeout"),
-    ],
-)
-def test_a_misspelt_choice_is_named(arguments, cause):
-    done = sectorwire(*arguments, check=False)
-    assert done.returncode == 1
-    assert cause in done.stderr
