@@ -52,7 +52,7 @@ class Model(Struct, frozen=True, dict=True, kw_only=True):
         waiting = iter(items)
         while part := list(islice(waiting, _ARTICLES_A_BATCH)):
             reader = reader or self.reader()
-            yield self.batch([reader.read(item.title, item.text) for item in part], [i.origin for i in part])
+            yield self.batch(reader.read_many([item[:2] for item in part]), [item.origin for item in part])
 
     def decide(self, batch: ArticleBatch) -> Decision:
         return self.combination.decide(self.stages, batch)

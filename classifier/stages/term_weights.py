@@ -19,8 +19,9 @@ class TermWeights:
     def __init__(self, weights: csr_array) -> None:
         cells = np.empty(len(weights.data), _CELL)
         cells["column"], cells["weight"] = weights.indices, weights.data
+        packed, spans = cells.tobytes(), pairwise((weights.indptr.astype(np.intp) * _CELL.itemsize).tolist())
         #: Each term's cells as bytes, since nothing gathers rows of unequal length as fast as joining them.
-        self._rows = np.array([cells[a:b].tobytes() for a, b in pairwise(weights.indptr.tolist())], object)
+        self._rows = np.array([packed[a:b] for a, b in spans], object)
         self._lengths = np.diff(weights.indptr).astype(np.intp)
         self._width = weights.shape[1]
         columns = weights.tocsc()

@@ -1,8 +1,8 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifier.text.tokens import fold, slug, spell, tokenise
+from classifier.text.tokens import fold, slug, spell, tokenise, tokenise_chunk
 from classifier.text.words import WordTable
 
 
@@ -50,6 +50,16 @@ def test_looking_up_chunks_gives_the_tokens_of_the_whole_text(text):
         assert words.tokens[: words.body - 1] == tokenise(text)
         assert words.folded == [fold(token) for token in words.tokens]
         assert words.class_array.tolist() == words.classes
+
+
+@settings(max_examples=2000)
+@given(
+    st.lists(st.sampled_from(["Abc", "abc", "é", "s", "3", *".,'’-(\"/“$"]), min_size=1, max_size=6).map(
+        "".join
+    )
+)
+def test_the_quick_way_with_a_chunk_gives_the_same_tokens(chunk):
+    assert tokenise_chunk(chunk) == tokenise(chunk)
 
 
 def test_the_word_table_does_not_grow_without_end():
