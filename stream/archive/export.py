@@ -56,6 +56,8 @@ def export_changes(
     rows: Rows = "article",
 ) -> int:
     """Write what has changed since the cursor in the file, which moves only once all is written."""
+    if path and path.resolve() == cursor_file.resolve():
+        raise InputError(f"{path} cannot hold both the export and its cursor; name another file for one")
     matcher, cursor = Matcher(filter), _read_cursor(cursor_file)
 
     def table() -> Iterator[Row]:
@@ -70,6 +72,16 @@ def export_changes(
         written = _write(table(), path, format, rows, changes=True)
         file.write(f"{cursor}\n".encode())
     return written
+
+
+def why_none(archive: Archive, filter: Filter) -> Iterator[str]:
+    """A sentence for each part of the filter that would find nothing even alone."""
+    if filter.since and filter.until and filter.since >= filter.until:
+        yield "The period is empty: --since must be earlier than --until."
+    for kind, values in filter.groups():
+        if not archive.matches(Filter().narrowed(kind, *values)).articles:
+            chosen = sorted(values.intersection(filter.values(kind)))
+            yield f"No archived article has the {kind.replace('_', ' ')} {' or '.join(chosen[:3])}."
 
 
 def csv_header(rows: Rows = "article", changes: bool = False) -> bytes:

@@ -45,10 +45,11 @@ def export(
     In a filter, a list with commas means any of its values, and an option given twice means both.
     """
     from stream.archive import bring_up_to_date, open_archive
-    from stream.archive.export import export_articles, export_changes
-    from stream.archive.filter import Filter
+    from stream.archive.export import export_articles, export_changes, why_none
     from stream.topics import open_topics
 
+    if file and out:
+        raise typer.BadParameter("give the file once, as the argument or with --out")
     note_new_home(settings)
     with open_archive(settings.home) as archive, open_topics(settings) as topics:
         bring_up_to_date(archive, topics)
@@ -58,12 +59,8 @@ def export(
             count = export_changes(archive, wanted, cursor, *output)
         else:
             count = export_articles(archive, wanted, *output)
-        for kind, values in () if count else wanted.groups():
-            if not archive.matches(Filter().narrowed(kind, *values)).articles:
-                absent = (
-                    f"{kind.replace('_', ' ')} {' or '.join(sorted(values & set(wanted.values(kind)))[:3])}"
-                )
-                print(printable(f"No article in {settings.home} has the {absent}."), file=sys.stderr)
+        for reason in () if count else why_none(archive, wanted):
+            print(printable(reason), file=sys.stderr)
     noun = "article" if rows == _Rows.article and not cursor else "row"
     print(f"Exported {count:,} {noun}{'s' * (count != 1)}.", file=sys.stderr)
 
@@ -80,6 +77,7 @@ def purge(
     from stream.archive import catch_up, open_archive, removal
     from stream.topics import open_topics
 
+    note_new_home(settings)
     with open_archive(settings.home) as archive, open_topics(settings) as topics:
         catch_up(archive, topics)
         done = removal.purge(archive, topics, publisher, dry_run=dry_run)

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+from datetime import timedelta
 
 import msgspec
 import pytest
@@ -12,12 +13,12 @@ from classifier.corpus import read_corpus
 from classifier.errors import InputError
 from classifier.results import Amount, Ticker
 from stream.archive import export
-from stream.archive.export import LONGEST_CELL, export_articles, export_changes
+from stream.archive.export import LONGEST_CELL, export_articles, export_changes, why_none
 from stream.archive.filter import Filter
 from stream.archive.grouping import group_all
 from stream.records.event import Event
 from tests.support.command import json_lines, sectorwire
-from tests.support.events import activity, company, event, publish
+from tests.support.events import NOW, activity, company, event, publish
 from tests.support.kafka import environment
 
 LISTED = replace(
@@ -55,6 +56,15 @@ def test_the_command_catches_up_groups_and_filters(settings, topics, tmp_path):
     said = sectorwire("export", "--activity", "layoff", "--activity", "strike", env=env).stderr
     assert "for any of them, write --activity layoff,strike" in said
     assert "has the activity strike.\nExported 0" in said
+
+
+def test_an_empty_export_names_the_parts_that_find_nothing(archive, store):
+    store(event("a", sectors=["banks"]))
+    backwards = Filter(since=NOW, until=NOW - timedelta(days=1))
+    assert list(why_none(archive, backwards.narrowed("sector", "banks").narrowed("country", "SE", "NO"))) == [
+        "The period is empty: --since must be earlier than --until.",
+        "No archived article has the country NO or SE.",
+    ]
 
 
 def test_every_format_holds_the_event(archive, store, tmp_path):
@@ -147,6 +157,8 @@ def test_a_failed_export_leaves_the_old_file_and_cursor(archive, store, tmp_path
         export_articles(archive, Filter(), folder / "out.xlsx")
     with pytest.raises(InputError, match="does not hold a cursor"):
         export_changes(archive, Filter(), file, None)
+    with pytest.raises(InputError, match="both the export and its cursor"):
+        export_changes(archive, Filter(), folder / "new.csv", folder / ".." / "out" / "new.csv")
     monkeypatch.setattr(export, "flattened", lambda _: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         export_changes(archive, Filter(), folder / "cursor", file)
