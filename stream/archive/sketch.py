@@ -114,7 +114,7 @@ class _Word:
         self.long_places = _long_places().get(self.lower) if spelling[0].isupper() else None
 
 
-_word: Final = lru_cache(20_000)(_Word)
+_word: Final = lru_cache(10_000)(_Word)
 
 
 class _Vocabulary:

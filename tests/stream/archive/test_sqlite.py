@@ -10,9 +10,10 @@ import zstandard
 from stream.archive import archive_path, catch_up, open_archive
 from stream.archive.filter import Filter
 from stream.archive.grouping import group_all
-from stream.archive.keys import DAY, first_key, seconds
+from stream.archive.keys import DAY, HOUR, first_key, seconds
 from stream.archive.results import Total
 from stream.archive.sqlite import fingerprints, indexing
+from stream.archive.sqlite.index import PER_WEEK, index_row
 from stream.archive.sqlite.schema import MIGRATIONS
 from stream.archive.trends import alongside, surges
 from stream.database import open_database
@@ -93,6 +94,27 @@ def test_no_page_scans_a_table_that_grows(archive, store):
         "SCAN labels USING INDEX labels_unsettled",
         "SCAN unpublished",
     }
+
+
+def test_an_articles_terms_stay_as_stored_indexes_have_them():
+    """The index forgets an article only when given the same terms, so any change here needs a migration."""
+    news = event("a", title="Ørsted’s US deal", text="Mærsk, Gießen, Łódź: €5½m – “GLP‑1”™ «Газпром»")
+    assert index_row(PER_WEEK, news, [("sector", "banks")])[1:] == (
+        "orsted s US deal",
+        "Maersk, Giessen, lodz:  51 2m    GLP 1    газпром ",
+        "",
+        "§3d36a190ad764d §w1 §GLP §US",
+    )
+
+
+def test_grouping_does_not_walk_through_a_backlog(archive, store):
+    store(event("a", companies=["Ax"], hours_ago=4))
+    group_all(archive)
+    store(*(event(str(n), companies=["Ax"], hours_ago=n % 10 + 0.5) for n in range(300)))
+    steps = []
+    archive.db.set_progress_handler(lambda: steps.append(1), 1)
+    assert archive.naming(["ax"], seconds(NOW) - 3 * HOUR, DAY, 30) == {"a": "a"}
+    assert len(steps) < 600
 
 
 def test_reprints_are_found_on_more_days_than_memory_keeps(archive, store, monkeypatch):

@@ -53,6 +53,13 @@ def test_look_alikes_stay_apart(archive, store, first, second):
     assert grouped(archive)["b"] == ("b", "first")
 
 
+def test_a_name_counts_as_known_deep_in_the_text_and_without_its_accents(archive, store):
+    further = " Orders fell again. " * 40 + "The site is at Pärnu."
+    store(report("a", text=TEXT.format("Velora") + further))
+    store(report("b", text=TEXT.format("Velora").replace("Tartu", "Parnu")))
+    assert grouped(archive)["b"] == ("a", "reprint")
+
+
 def test_a_story_does_not_run_on_for_ever(archive, store):
     store(*(report(id, fingerprint="", hours_ago=hours) for id, hours in [("a", 80), ("b", 40), ("c", 0)]))
     assert [story for story, _ in grouped(archive).values()] == ["a", "a", "c"]
