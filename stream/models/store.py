@@ -155,15 +155,17 @@ class ModelStore:
         return entry
 
     def prune(self, keep: int) -> list[str]:
-        """Keep the live model, the best so far, `keep` others, the latest refused, and their bases."""
+        """Keep the live model, its parent, the best so far, `keep` others, the last refused, their bases."""
         pointer, entries = self.pointer(), self.entries()
-        others = [entry for entry in entries if entry.version != pointer.version]
+        others, needed = [e for e in entries if e.version != pointer.version], {pointer.version, pointer.base}
+        if live := next((entry for entry in entries if entry.version == pointer.version), None):
+            needed.update((live.parent, *(live.verdict.champions if live.verdict else ())))
+            # The live model with the companies of fewer watches is no model to go back to.
+            others = [entry for entry in others if not (live.extends and entry.extends == live.extends)]
         refused = [entry for entry in others if entry.verdict and not entry.verdict.passed]
         kept = [entry for entry in others if entry not in refused][:keep] + refused[:1]
-        needed = {pointer.version, pointer.base, *(v for entry in kept for v in (entry.version, entry.base))}
-        for entry in entries:
-            if entry.version == pointer.version and entry.verdict:
-                needed.update(entry.verdict.champions)
+        needed.update(entry.version for entry in kept)
+        needed.update([entry.base for entry in entries if entry.version in needed])
         removed = [entry.version for entry in entries if entry.version not in needed]
         for version in removed:
             self.files.remove(f"{version}.model")

@@ -24,15 +24,17 @@ from stream.database import transaction
 from stream.home.clock import HomeClock
 from stream.models.store import ModelStore
 from stream.rebuild import pruning
-from stream.rebuild.batches import LabelBatch, batches, mark
+from stream.rebuild.batches import LabelBatch, batches
 from stream.rebuild.collecting import Collector
 from stream.rebuild.current import CurrentModels
 from stream.rebuild.evidence import Evidence
-from stream.rebuild.gathering import added_names, gather
+from stream.rebuild.gathering import gather
 from stream.rebuild.observer import Observer
 from stream.rebuild.operator_table import count_unclear_rows, read_operator_table
 from stream.rebuild.outcome import Outcome, record, record_failure, timed
+from stream.rebuild.promotion import pointer_lock
 from stream.rebuild.publishing import publish
+from stream.rebuild.settling import settle
 from stream.topics import open_topics
 
 if TYPE_CHECKING:
@@ -100,26 +102,15 @@ def _learn(
     counts["operator_rows_not_applied"] = count_unclear_rows(settings, table, models.base.knowledge)
     if models.changed_by_operator():
         return replace(unchanged, reason="the live model was changed during the rebuild", counts=counts)
-    set_aside = tuple(
-        SetAside(b.batch, b.articles, selection.harmful[b.batch])
-        for b in found
-        if b.batch in selection.harmful
-    )
+    sizes = {batch.batch: batch.articles for batch in found}
+    set_aside = tuple(SetAside(batch, sizes[batch], reason) for batch, reason in selection.harmful.items())
     outcome = publish(settings, models, selection, set_aside, counts)
 
     with transaction(evidence.db) as db:
-        undisturbed = batches(db) == found
-        _record_verdicts(evidence, found, selection, outcome)
-        if selection.best:
-            evidence.set_state("latest", models.name_of(selection.best.model))
-        pruning.drop_superseded(db)
-        pruning.confirm(db, added_names((selection.best or selection.whole).model.knowledge))
-        now = batches(db)
-        untried = selection.best and any(batch.status == "new" and batch.source != "feed" for batch in now)
-        evidence.set_state(
-            "recipe", _digest(inputs, outcome.live, now) if undisturbed and not untried else None
-        )
-    models.store.prune(settings.models_kept)
+        is_done = settle(evidence, models, found, selection, outcome)
+        evidence.set_state("recipe", _digest(inputs, outcome.live, batches(db)) if is_done else None)
+    with pointer_lock(settings):
+        models.store.prune(settings.models_kept)
     return outcome
 
 
@@ -135,21 +126,6 @@ def _select(models: CurrentModels, material: Material, withdrawn: bool) -> Selec
 
     # A feed keeps sending articles, so it is always on trial.
     return select(attempt, material.accepted, [material.new, list(material.feeds)])
-
-
-def _record_verdicts(
-    evidence: Evidence, found: Sequence[LabelBatch], selection: Selection, outcome: Outcome
-) -> None:
-    """What the operator has decided about a batch in the meantime stands."""
-    statuses = {batch.batch: batch.status for batch in batches(evidence.db)}
-    used = selection.best.choice.batches if selection.best else frozenset()
-    for name in (batch.batch for batch in found if statuses[batch.batch] == batch.status):
-        if name in selection.harmful:
-            mark(evidence.db, name, "set aside", selection.harmful[name])
-        elif name in used:
-            mark(evidence.db, name, "accepted")
-    if selection.best and outcome.result != "waiting":
-        evidence.set_state("withdrawn", any(statuses[name] == "set aside" for name in used))
 
 
 def _counts(material: Material, selection: Selection) -> dict[str, int]:

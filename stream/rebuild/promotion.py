@@ -25,17 +25,17 @@ LATEST, PREVIOUS = "latest", "previous"
 def put_live(settings: "Settings", choice: str, pin: bool | None = None) -> Pointer:
     """`choice` is a version, `previous`, `latest` or a file. By default the first two are pinned."""
     store = ModelStore(settings.model_store_url)
-    if choice.lower() == LATEST:
-        version, pinned = _latest(settings, store), False
-    elif choice.lower() == PREVIOUS:
-        version, pinned = _previous(store), True
-    elif (content := model_file(choice)) is not None:
-        entry = store.bring(content, choice)
-        version, pinned = entry.version, entry.origin != "file"
-    else:
-        version, pinned = store.resolve(choice), True
-    store.load(version)  # Workers would refuse a damaged one.
     with pointer_lock(settings):
+        if choice.lower() == LATEST:
+            version, pinned = _latest(settings, store), False
+        elif choice.lower() == PREVIOUS:
+            version, pinned = _previous(store), True
+        elif (content := model_file(choice)) is not None:
+            entry = store.bring(content, choice)
+            version, pinned = entry.version, entry.origin != "file"
+        else:
+            version, pinned = store.resolve(choice), True
+        store.load(version)  # Workers would refuse a damaged one.
         return point_at(settings, version, pinned if pin is None else pin)
 
 
@@ -49,10 +49,11 @@ def set_watched_companies(settings: "Settings", watch: str, rows: Sequence[Compa
             version = _with_watched(settings, store, store.load_live(pointer)[0])
             if version != pointer.version:
                 store.point_at(version, pinned=pointer.pinned)
+                store.prune(settings.models_kept)
 
 
 def pointer_lock(settings: "Settings") -> filelock.BaseFileLock:
-    """Held from reading the pointer to writing it."""
+    """Held from choosing a model to pointing at it, and while pruning, which might remove that model."""
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     return filelock.FileLock(settings.home / "pointer.lock")
 

@@ -5,7 +5,7 @@ import random
 
 from classifier import Tagger
 from classifier.starter.sources import starter_briefs
-from stream.archive import catch_up, open_archive
+from stream.archive import catch_up, correct, open_archive
 from stream.models.store import ModelStore, load_model
 from stream.rebuild.job import rebuild
 from stream.rebuild.labelled_corpus import learn
@@ -46,6 +46,17 @@ def scrambled(count):
         (b.title, b.text, chance.choice(briefs).labels)
         for b in chance.sample(briefs, min(count, len(briefs)))
     ]
+
+
+def varied_briefs(count, start=0):
+    return [(b.title, b.text) for b in [b for b in starter_briefs("dev") if b.labels][start::5][:count]]
+
+
+def correct_all(home, events, sectors):
+    taxonomy = home.model().taxonomy
+    with open_archive(home.settings.home) as archive, open_topics(home.settings) as topics:
+        for event in events:
+            correct(archive, topics, taxonomy, event.id, sectors(event))
 
 
 class Home:

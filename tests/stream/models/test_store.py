@@ -34,12 +34,17 @@ def small():
 
 @pytest.fixture
 def add(small):
-    def add(models, number, passed=True, champions=()):
+    def add(models, number, passed=True, champions=(), parent=""):
         model = replace(small, attachments={"number": bytes([number])})
         made = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=number)
         verdict = Verdict(passed, "", champions=champions)
         entry = Entry(
-            version=model.version, created=made, origin="rebuild", base="starter", parent="", verdict=verdict
+            version=model.version,
+            created=made,
+            origin="rebuild",
+            base="starter",
+            parent=parent,
+            verdict=verdict,
         )
         models.add(model.to_bytes(), entry)
         return model.version
@@ -169,15 +174,15 @@ def test_a_choice_is_a_file_a_version_or_its_beginning(tmp_path, add):
         load_model(url, "../live")
 
 
-def test_pruning_keeps_the_live_the_best_the_newest_and_one_refused(tmp_path, add):
+def test_pruning_keeps_the_live_its_parent_the_best_the_newest_and_one_refused(tmp_path, add):
     models = ModelStore(str(tmp_path))
-    best = add(models, 0)
-    live = add(models, 1, champions=(best,))
-    passed = [add(models, number) for number in (2, 3, 4)]
-    refused = [add(models, number, passed=False) for number in (5, 6)]
+    best, parent = add(models, 0), add(models, 1)
+    live = add(models, 2, champions=(best,), parent=parent)
+    passed = [add(models, number) for number in (3, 4, 5)]
+    refused = [add(models, number, passed=False) for number in (6, 7)]
     models.point_at(live, pinned=True)
     models.prune(2)
-    kept = {best, live, *passed[1:], refused[1]}
+    kept = {best, parent, live, *passed[1:], refused[1]}
     assert {entry.version for entry in models.entries()} == {p.stem for p in tmp_path.glob("*.model")} == kept
     assert put_live(tmp_path, "latest").version == passed[-1]
 

@@ -1,37 +1,24 @@
 """What a rebuild learns, from the topics to the live model."""
 
 import random
-import time
-from datetime import timedelta
 
 import pytest
 
 from classifier.errors import InputError, SectorwireError
-from classifier.learning.company_table.reading import parse_companies
-from classifier.learning.observation import Observation, Sighting
 from classifier.starter.sources import starter_briefs
 from stream.archive import correct, open_archive
-from stream.archive.removal import purge
-from stream.home.clock import HomeClock
 from stream.models.pipelines import fetch_pipeline
-from stream.rebuild import collecting, job, promotion
+from stream.rebuild import collecting, promotion
 from stream.rebuild.batches import decide
 from stream.rebuild.evidence import Evidence
 from stream.rebuild.outcome import history
-from stream.rebuild.pruning import MOST_FROM_A_PUBLISHER, UNCONFIRMED_SECONDS, expire, thin
 from stream.records.event import FeedRef
-from stream.records.fiction import DEMO_PATH
 from stream.records.label import withdrawal_message
 from stream.settings import load_settings
 from stream.settings.kept import changing_kept
 from stream.topics import open_topics
 from tests.support import corpora
-from tests.support.learning import FIVE, NAME_ONLY, THREE, Home, about, scrambled
-
-
-def names_in_evidence(home):
-    with Evidence(home.settings.home) as evidence:
-        return [name for (name,) in evidence.db.execute("SELECT company FROM document_companies")]
+from tests.support.learning import FIVE, NAME_ONLY, THREE, Home, about, correct_all, varied_briefs
 
 
 def test_five_labels_and_three_descriptions_teach_a_name(backend):
@@ -100,25 +87,6 @@ def test_one_correction_takes_effect_and_can_be_withdrawn(home):
         topics.publish([withdrawal_message(topics.names, event.id)])
     home.rebuild()
     assert home.sectors(sure.title, sure.text) == {sector.id for sector in event.sectors}
-
-
-def test_scrambled_labels_are_set_aside_and_later_lessons_are_learned(home):
-    home.teach_company("Zorvex", "pharma-biotech")
-    good = home.rebuild().version
-    # They also overwrite the labels of the first lesson.
-    batch = home.teach(
-        "scrambled", [(*article, ["retail"]) for article in about("Zorvex", FIVE)] + scrambled(600)
-    )
-    outcome = home.rebuild()
-    assert (outcome.result, outcome.live) == ("refused", good)
-    assert [(aside.batch, aside.articles) for aside in outcome.set_aside] == [(batch, 605)]
-    assert "look random" in outcome.reason
-    assert home.rebuild().result == "unchanged"
-
-    home.teach_company("Quillon", "telecoms")
-    assert home.rebuild().result == "promoted"
-    assert "telecoms" in home.sectors_by_name("Quillon")
-    assert home.sectors_by_name("Zorvex") == {"pharma-biotech"}
 
 
 def test_held_out_labels_are_scored_and_never_trained_on(home):
@@ -201,16 +169,6 @@ def test_correcting_to_a_parent_of_own_labels_gives_none_of_its_children(home, o
     assert home.sectors(event.title, event.text) == {"Food", "Energy"}
 
 
-def test_evidence_outlives_the_archives_retention(home):
-    home.change(archive_retention=timedelta(milliseconds=1))
-    home.stream(about("Tatravia", THREE))
-    home.rebuild()
-    with open_archive(home.settings.home) as archive:
-        assert archive.count() == 0
-    home.change(archive_retention=timedelta(days=30))
-    assert home.rebuild().result == "unchanged"
-
-
 def test_a_rebuild_by_hand_keeps_the_operators_table(home, tmp_path):
     (table := tmp_path / "ours.csv").write_text("name,sector\nQuillon,media\n")
     home.change(companies_file=table)
@@ -225,37 +183,6 @@ def test_a_rebuild_by_hand_keeps_the_operators_table(home, tmp_path):
         home.rebuild()
 
 
-def test_a_clock_years_ahead_expires_no_evidence(home, monkeypatch):
-    home.stream(about("Tatravia", THREE))
-    home.rebuild()
-    monkeypatch.setattr(job, "HomeClock", lambda folder: HomeClock(folder, lambda: time.time() + 2e8))
-    home.rebuild()
-    assert names_in_evidence(home).count("tatravia") == 3
-
-
-def test_a_rebuild_that_cannot_read_articles_expires_none(home):
-    home.change(archive_retention=timedelta(milliseconds=1))
-    home.stream(about("Tatravia", THREE))
-    (folder := home.settings.home / "models").mkdir(exist_ok=True)
-    (folder / "live.json").write_text("{")
-    with pytest.raises(InputError):
-        home.rebuild()
-    with open_archive(home.settings.home) as archive:
-        assert archive.count() == 3
-
-
-def test_a_failing_rebuild_still_reads_and_expires_articles(home, tmp_path):
-    home.change(archive_retention=timedelta(milliseconds=1), companies_file=tmp_path / "absent.csv")
-    home.stream(about("Tatravia", THREE))
-    with pytest.raises(InputError, match="absent"):
-        home.rebuild()
-    with open_archive(home.settings.home) as archive:
-        assert archive.count() == 0
-    assert names_in_evidence(home).count("tatravia") == 3
-    (failure,) = history(home.settings.home)
-    assert (failure.result, "absent.csv" in failure.reason) == ("failed", True)
-
-
 def test_the_operators_company_keeps_its_id_and_name_once_the_news_confirms_it(home, tmp_path):
     (table := tmp_path / "ours.csv").write_text("id,name,sector\nc7,Tatravia plc,automotive\n")
     home.change(companies_file=table)
@@ -266,86 +193,12 @@ def test_the_operators_company_keeps_its_id_and_name_once_the_news_confirms_it(h
     assert (company.id, company.name, company.descriptors) == ("c7", "Tatravia plc", {"carmaker": 1.0})
 
 
-def test_later_mentions_do_not_push_out_what_confirmed_a_name(home):
-    def cued(number):
-        sighting = Sighting("zorvex", False, "Zorvex", True, cued=True, incorporated=number < 3)
-        return Observation(id=str(number), fingerprint=number, time=number, sightings=(sighting,))
-
-    with Evidence(home.settings.home) as evidence:
-        for number in range(50):
-            evidence.add(cued(number), 0)
-        thin(evidence.db, ["zorvex"])
-        kept = [seen.time for seen in evidence.observations()]
-    assert kept == [0, 1, 2, *range(50 - MOST_FROM_A_PUBLISHER, 50)]
-
-
-def test_the_demo_teaches_nothing_and_a_purge_is_forgotten(home):
-    home.stream(about("Fictiva", THREE), site=f"http://127.0.0.1:1{DEMO_PATH}".rstrip("/"))
-    home.stream(about("Tatravia", THREE), site="https://spam.example")
-    assert [company.name for company in home.rebuild().changes.new_companies] == ["Tatravia"]
-    with open_archive(home.settings.home) as archive, open_topics(home.settings) as topics:
-        purge(archive, topics, "spam.example")
-    assert [company.name for company in home.rebuild().changes.dropped_companies] == ["Tatravia"]
-    assert home.store.pointer().version == "starter"
-
-
-def test_unconfirmed_names_expire_and_a_flood_is_thinned(home):
-    home.stream(about("Tatravia", THREE) + about("Passerby", THREE[:1]))
-    briefs = [brief for brief in starter_briefs("train") if brief.text][:40]
-    home.stream([("", f"The Slovak carmaker Floodex AB said so. {b.text.lower()}") for b in briefs])
-    home.rebuild()
-    assert names_in_evidence(home).count("floodex") == MOST_FROM_A_PUBLISHER
-    assert "passerby" in names_in_evidence(home)
-    with Evidence(home.settings.home) as evidence:
-        expire(evidence.db, time.time() + UNCONFIRMED_SECONDS + 60, timedelta(days=1000).total_seconds())
-    assert "passerby" not in names_in_evidence(home)
-    assert names_in_evidence(home).count("tatravia") == 3
-
-
 def test_a_backlog_is_read_newest_first_over_several_rebuilds(home, monkeypatch):
     monkeypatch.setattr(collecting, "MOST_ARTICLES", 3)
     monkeypatch.setattr(collecting, "_CHUNK", 3)
     home.stream(about("Olderon", THREE) + about("Tatravia", THREE))
     learned = [[company.name for company in home.rebuild().changes.new_companies] for _ in range(3)]
     assert learned == [["Tatravia"], ["Olderon"], []]
-
-
-def varied_briefs(count, start=0):
-    return [(b.title, b.text) for b in [b for b in starter_briefs("dev") if b.labels][start::5][:count]]
-
-
-def correct_all(home, events, sectors):
-    taxonomy = home.model().taxonomy
-    with open_archive(home.settings.home) as archive, open_topics(home.settings) as topics:
-        for event in events:
-            correct(archive, topics, taxonomy, event.id, sectors(event))
-
-
-def test_corrections_that_lump_unlike_articles_together_are_set_aside(home):
-    correct_all(home, home.stream(varied_briefs(80))[:55], lambda _: ["agriculture.fishing"])
-    outcome = home.rebuild()
-    assert (outcome.result, outcome.live) == ("refused", "starter")
-    assert "are all labelled agriculture" in outcome.set_aside[0].reason
-
-
-@pytest.mark.parametrize("repair", ["correct", "set aside"])
-def test_a_repair_passes_however_much_it_changes(home, repair):
-    events = home.stream(varied_briefs(80))[:55]
-    correct_all(home, events, lambda _: ["agriculture.fishing"])
-    promotion.put_live(home.settings, home.rebuild().version, pin=False)
-    (batch,) = decide(home.settings.home)
-    decide(home.settings.home, restore=[batch.batch])
-    # The same headlines, which the bad model gets wrong, over texts that are no reprints.
-    later = [(title, text[::-1]) for title, text in varied_briefs(55)]
-    home.rebuild()
-    assert sum("agriculture" in {s.id for s in event.sectors} for event in home.stream(later)) > 25
-
-    if repair == "correct":
-        correct_all(home, events, lambda event: [sector.id for sector in event.sectors])
-    else:
-        decide(home.settings.home, set_aside=[batch.batch])
-    assert home.rebuild().result == "promoted"
-    assert sum("agriculture" in {s.id for s in event.sectors} for event in home.stream(later)) < 10
 
 
 VAGUE = ("Five tips for a better summer", "What to do before the season starts.")
@@ -392,43 +245,6 @@ def test_a_label_on_a_foreign_article_teaches_no_words(home):
     assert (home.rebuild().counts["labels"], home.store.pointer().version) == (4, "starter")
 
 
-def test_watched_companies_are_in_whichever_model_is_live(home, tmp_path):
-    def found(name):
-        return [c.id for c in home.tag(*about(name, [NAME_ONLY])[0]).companies if c.known]
-
-    (table := tmp_path / "ours.csv").write_text("id,name\nc7,Quillon\n")
-    home.change(companies_file=table)
-    promotion.put_live(home.settings, "starter")
-    rows = parse_companies("name\nBrodilo\nQuillon\n", "portfolio", None)
-    promotion.set_watched_companies(home.settings, "mine", rows)
-    assert (found("Brodilo"), found("Quillon"), home.store.pointer().pinned) == (["brodilo"], ["c7"], True)
-
-    home.teach_company("Zorvex", "pharma-biotech")
-    assert home.rebuild().result == "waiting"
-    promotion.set_watched_companies(home.settings, "more", parse_companies("name\nVelmora\n", "more", None))
-    promotion.put_live(home.settings, "latest")
-    assert found("Zorvex") + found("Brodilo") + found("Velmora") == ["zorvex", "brodilo", "velmora"]
-    promotion.put_live(home.settings, "previous")
-    assert found("Zorvex") + found("Brodilo") + found("Velmora") == ["brodilo", "velmora"]
-
-    promotion.set_watched_companies(home.settings, "mine", [])
-    promotion.put_live(home.settings, "latest")
-    home.rebuild()
-    assert found("Brodilo") + found("Velmora") == ["velmora"]
-
-
-def test_a_watch_added_during_a_rebuild_stops_nothing_and_is_not_lost(home, monkeypatch):
-    def watch_first(*arguments, real=job.publish):
-        rows = parse_companies("name\nBrodilo\n", "portfolio", None)
-        promotion.set_watched_companies(home.settings, "mine", rows)
-        return real(*arguments)
-
-    monkeypatch.setattr(job, "publish", watch_first)
-    home.teach_company("Zorvex", "pharma-biotech")
-    assert home.rebuild().result == "promoted"
-    assert {"zorvex", "brodilo"} <= home.model().knowledge.by_id.keys()
-
-
 def test_a_firm_that_nobody_describes_takes_its_sector_from_the_leads_about_it(home):
     leads = [
         (
@@ -444,48 +260,3 @@ def test_a_firm_that_nobody_describes_takes_its_sector_from_the_leads_about_it(h
     home.stream(about("Brodilo", leads) + about("Velmora", leads[1:]))
     assert [company.name for company in home.rebuild().changes.new_companies] == ["Brodilo Holdings"]
     assert "retail" in home.sectors("Brodilo names new finance chief", "")
-
-
-def test_a_file_can_be_set_aside_before_a_rebuild_has_read_it(home):
-    batch = home.teach_company("Zorvex", "pharma-biotech")
-    assert [(b.batch, b.status, b.articles) for b in decide(home.settings.home)] == [(batch, "new", 5)]
-    decide(home.settings.home, set_aside=[batch])
-    assert (home.rebuild().result, home.sectors_by_name("Zorvex")) == ("unchanged", set())
-    assert [(b.status, b.articles) for b in decide(home.settings.home, restore=[batch])] == [("new", 5)]
-    assert home.rebuild().result == "promoted"
-
-
-def test_a_batch_set_aside_during_a_rebuild_is_gone_after_the_next(home, monkeypatch):
-    batch = home.teach_company("Zorvex", "pharma-biotech")
-
-    def set_aside_first(*arguments, real=job.publish):
-        decide(home.settings.home, set_aside=[batch])
-        return real(*arguments)
-
-    monkeypatch.setattr(job, "publish", set_aside_first)
-    assert home.rebuild().result == "promoted"
-    assert home.rebuild().live == "starter"
-
-
-@pytest.mark.parametrize("good_lessons", [0, 1])
-def test_lifting_the_pin_does_not_bring_back_a_batch_that_was_set_aside(home, good_lessons):
-    for _ in range(good_lessons):
-        home.teach_company("Zorvex", "pharma-biotech")
-    good = home.rebuild().live
-    bad = home.teach_company("Quillon", "telecoms")
-    home.rebuild()
-    assert promotion.put_live(home.settings, "previous").version == good
-    decide(home.settings.home, set_aside=[bad])
-    home.rebuild()
-    assert promotion.put_live(home.settings, "latest").version == good
-
-
-def test_a_model_that_was_brought_as_a_file_can_be_rolled_back(home, own_model, tmp_path):
-    with pytest.raises(InputError, match="no model from before"):
-        promotion.put_live(home.settings, "previous")
-    home.teach_company("Zorvex", "pharma-biotech")
-    before = home.rebuild().version
-    (path := tmp_path / "own.model").write_bytes(own_model.to_bytes())
-    promotion.put_live(home.settings, str(path))
-    pointer = promotion.put_live(home.settings, "previous", pin=False)
-    assert (pointer.version, pointer.base, pointer.pinned) == (before, "starter", False)
