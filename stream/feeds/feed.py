@@ -93,8 +93,15 @@ class Feed(Struct, frozen=True):
         return bool(self.options.headers) or self.secrets.masked(self.url) != self.url
 
     def due(self, now: float) -> float:
-        """When to poll it. At once, if it was last polled under a clock that was ahead."""
-        return now if (self.state.last_poll or 0.0) > now else self.state.due or now
+        return now if self._clock_went_back(now) else self.state.due or now
+
+    def asked_to_wait(self, now: float) -> float:
+        """What is left of the server's Retry-After."""
+        return 0.0 if self._clock_went_back(now) else max(self.state.not_before - now, 0.0)
+
+    def _clock_went_back(self, now: float) -> bool:
+        """Then the times that its last poll set mean nothing."""
+        return (self.state.last_poll or 0.0) > now
 
     def quiet_for(self, now: float) -> float:
         return max(now - (self.state.last_new or self.added), 0.0)

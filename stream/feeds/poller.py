@@ -34,10 +34,7 @@ class Poller:
             await asyncio.sleep(1)
         if not await self.ledger.has_room() or (feed := read_feed(self.ledger.db, id)) is None:
             return None
-        wait = feed.state.not_before - self._clock()
-        if wait > schedule.LONGEST_RETRY_AFTER:  # The clock was wrong when the server asked for it.
-            wait = 0.0
-        if wait > schedule.LONGEST_PROMPT_WAIT:
+        if (wait := feed.asked_to_wait(self._clock())) > schedule.LONGEST_PROMPT_WAIT:
             return feed
         await asyncio.sleep(wait)
         try:

@@ -317,11 +317,12 @@ def test_a_run_with_a_wrong_clock_forgets_nothing_and_skips_nothing(home, site, 
     assert titles + home.titles() == ["first", "other", "late"]
 
 
-def test_a_wait_asked_for_under_a_wrong_clock_does_not_last(home, site):
+@pytest.mark.parametrize("ahead", [DAY, 400 * DAY])
+def test_a_wait_asked_for_under_a_wrong_clock_does_not_last(home, site, ahead):
     home.add(
         site.serve("/feed", in_turn(Reply(status=429, headers={"Retry-After": "60"}), rss([{"title": "A"}])))
     )
-    home.ahead = 400 * DAY
+    home.ahead = ahead
     home.poll()
     home.ahead = 0
     assert home.titles() == ["A"]
