@@ -66,6 +66,7 @@ class Downloads:
             self.queue(page.id, page.link, page.backfill, late=page.late)
 
     def queue(self, id: str, link: str, backfill: bool, wait: float = 0.0, *, late: bool = False) -> None:
+        """`late` says that the article has been published, and its page is only being looked at again."""
         for timers in self._retries, self._later_looks:
             if timer := timers.pop(id, None):
                 timer.cancel()
@@ -90,7 +91,7 @@ class Downloads:
     async def _download(self, id: str) -> None:
         if not await self._ledger.has_room() or (pending := self._ledger.pending(id)) is None:
             return
-        not_before = 0.0
+        not_before = 0.0  # The server's Retry-After, if the page fails.
         try:
             draft, page, redirect, looks = await self._prepare(pending)
         except Exception as error:
@@ -104,13 +105,15 @@ class Downloads:
         else:
             self._metrics.downloads.labels("ok").inc()
         self._prompt_tries.pop(id, None)
-        made = pending.attempts + 1 if pending.late else 0
+        looks_made = pending.attempts + 1 if pending.late else 0
         if not_before > schedule.HOUR:  # Even a single sweep has to wait for that.
-            made = max(made, _EAGER_LOOKS)
-        wait = max(looks[made], not_before) * (1 + 0.25 * random.random()) if made < len(looks) else None
+            looks_made = max(looks_made, _EAGER_LOOKS)
+        wait = None
+        if looks_made < len(looks):
+            wait = max(looks[looks_made], not_before) * (1 + 0.25 * random.random())
         now = self._clock()
         outcome = await self._ledger.publish(
-            pending, draft, page, redirect, now, None if wait is None else (made, now + wait)
+            pending, draft, page, redirect, now, None if wait is None else (looks_made, now + wait)
         )
         self.count(outcome, "page" if page else "entry")
         if wait is not None and outcome != "superseded" and not self._once:
