@@ -12,6 +12,8 @@ _BEGINS_A_RUN: Final = 4
 _ENDS_A_RUN: Final = 8
 
 _HEAD_WITHIN: Final = 8
+#: The headline and the lead say whom the news is about, so few of their words are passed over.
+_LEAD_TOKENS: Final = 60
 #: The recogniser lists its words by frequency. So many of them are everyday ones.
 _EVERYDAY_ROWS: Final = 5_000
 _LINKING: Final = cues.LINK | CAPITAL
@@ -120,7 +122,7 @@ def _is_no_company(words: Words, run: Run, echoes: dict[str, int], title: set[st
     if first == last and classes[first] & _NO_NAME_ALONE:
         return True  # "I" or "Spain"
     word = words.folded[first]
-    if word in title:
+    if word in title or first < words.body + _LEAD_TOKENS:
         return False
     if first < last:
         is_public = classes[last] & cues.PUBLIC and not classes[last] & _ENDS_A_FIRM

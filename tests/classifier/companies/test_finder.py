@@ -208,14 +208,15 @@ def test_a_descriptor_takes_in_only_the_nearest_adjectives(tagger):
 @pytest.mark.parametrize(
     "text",
     [
-        "Coal costs more to run. A new solar farm supplies a kWh for less, and each kWh earns a subsidy.",
-        "Kaira Velmora leads the group. Velmora announced a new plan. Velmora said that profits rose.",
-        "The shops were sold by Sir Quentin Velmora, whose empire collapsed. Sir Quentin Velmora declined.",
+        "Coal costs more to run. Last year kWh announced record sales, and shares in kWh rose.",
+        "We met Kaira Velmora at home. Velmora has since cut 300 jobs and sold its stake.",
+        "The chain is owned by Sir Quentin Velmora’s retail empire.",
         "The shop is shut. I’m selling online, and I’ve reported higher sales.",
     ],
 )
 def test_units_surnames_and_pronouns_are_not_companies(tagger, text):
-    assert not {"kWh", "Velmora", "Sir Quentin Velmora", "I’m", "I’ve"} & set(companies(tagger, text))
+    lead = "The weather stayed mild and the roads were quiet for most of the afternoon. " * 5
+    assert companies(tagger, lead + text) == {}
 
 
 def test_a_place_after_a_descriptor_may_be_a_company(tagger):
