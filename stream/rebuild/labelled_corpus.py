@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from classifier.corpus import read_corpus
 from classifier.corpus.document import Document
+from classifier.corpus.labelling import with_rows_joined
 from classifier.errors import InputError
 from classifier.evaluation.labels.merge_map import LabelMap
 from classifier.spellings import SectorSpellings
@@ -43,7 +44,7 @@ def learn(
     """Nothing is published unless every label is sound."""
     spellings, read, unlabelled = SectorSpellings(taxonomy), list[Label](), 0
     for path in paths:
-        documents = list(read_corpus(path))
+        documents = with_rows_joined(read_corpus(path))
         labelled = [document for document in documents if document.labels is not None]
         read += _labels(path, labelled, spellings, label_map)
         unlabelled += len(documents) - len(labelled)
@@ -58,9 +59,6 @@ def learn(
             earlier = labels.get(label.id) or archive.label(label.id)
             if earlier and _is_another_article(earlier, label) and not archive.get(label.id):
                 label = _with_own_id(label)
-            # Some systems export a row for each of an article's labels.
-            if (row := labels.get(label.id)) and row.batch == label.batch:
-                label = replace(label, sectors=tuple(dict.fromkeys(row.sectors + label.sectors)))
             labels[label.id] = label
         published = publish_labels(archive, topics, labels.values())
     batches = list(dict.fromkeys(label.batch for label in labels.values()))
