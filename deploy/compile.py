@@ -20,8 +20,9 @@ from classifier.compiled import FOLDER, ROOT, SOURCES, checksums
 
 
 def compile_modules(files: list[str]) -> None:
-    # Compiled code also holds the types and constants of the modules that it imports.
-    sources = checksums(sorted({*files, *(path.as_posix() for path in Path("classifier").rglob("*.py"))}))
+    # Compiled code also holds the types and constants of the modules around it.
+    folders = {Path("classifier"), *(Path(file).parent for file in files)}
+    sources = checksums(sorted({path.as_posix() for folder in folders for path in folder.rglob("*.py")}))
     made = (FOLDER / f"{file[:-3].replace('/', '.')}{EXTENSION_SUFFIXES[0]}" for file in files)
     if SOURCES.exists() and SOURCES.read_text() == sources and all(file.exists() for file in made):
         return
