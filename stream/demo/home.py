@@ -13,15 +13,15 @@ from filelock import FileLock, Timeout
 
 from classifier.errors import InputError
 from stream.feeds.subscriptions import Subscriptions
+from stream.home.files import make_home
 from stream.records.fiction import DEMO_MARK, is_fiction
 from stream.settings import load_settings
+from stream.settings.fields import given_values
 from stream.settings.kept import forget_settings
 from stream.topics import open_topics
 
 if TYPE_CHECKING:
     from stream.settings import Settings
-
-_LOCK = "demo.lock"
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def staged_demo(settings: "Settings", *, home_given: bool, all_at_once: bool) ->
             clear_fiction(settings)
         settings = _demo_settings(settings, home)
         newsroom = exits.enter_context(Newsroom(all_at_once))
-        exits.enter_context(_turn(home))
+        exits.enter_context(_demo_lock(home))
         (home / DEMO_MARK).write_bytes(msgspec.json.encode([article_id(link) for link in newsroom.links]))
         add_watches(home)
         exits.callback(_unsubscribe, home)
@@ -74,7 +74,7 @@ def clear_fiction(settings: "Settings") -> None:
     from stream.topics.embedded.log import EmbeddedLog
 
     with (
-        _turn(settings.home),
+        _demo_lock(settings.home),
         EmbeddedLog(settings, visiting=True) as log,
         open_archive(settings.home) as archive,
     ):
@@ -92,10 +92,9 @@ def clear_fiction(settings: "Settings") -> None:
 
 
 @contextmanager
-def _turn(home: Path) -> Iterator[None]:
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+def _demo_lock(home: Path) -> Iterator[None]:
     try:
-        lock = FileLock(home / _LOCK).acquire(timeout=1)
+        lock = FileLock(make_home(home) / "demo.lock").acquire(timeout=1)
     except Timeout:
         raise InputError(f"a demo is running in {home}; stop it, or give another --home") from None
     with lock:
@@ -117,7 +116,7 @@ def _unsubscribe(home: Path) -> None:
 
 
 def _demo_settings(settings: "Settings", home: Path) -> "Settings":
-    own = {name: getattr(settings, name) for name in settings.model_fields_set}
+    own = given_values(settings)
     own |= {"home": home, "model_store": str(home / "models"), "poll_interval": "1s", "rebuild_spacy": "none"}
     if settings.kafka and not _topics_are_spare(settings):
         own["topic_prefix"] = f"{settings.topic_prefix[:95]}-demo"

@@ -20,6 +20,7 @@ from stream.archive.keys import DAY, key_at
 from stream.archive.matching import Match, Matcher, Searchable
 from stream.archive.results import Found, Outline
 from stream.database import transaction
+from stream.terminal import counted
 from stream.watches.deliveries import enqueue
 from stream.watches.digest import BriefingRecord, Digest, DigestItem, item_of, sections_of
 from stream.watches.watch import Watch
@@ -61,7 +62,7 @@ def briefing(
             items.append((_heading(story.watch.name, matcher(story.watch.filter), found), item))
     chosen = nlargest(MOST_STORIES, items, key=lambda pair: _weight(pair[1]))
     chosen.sort(key=lambda pair: (pair[0], -pair[1].time.timestamp()))
-    count = {0: "Nothing new", 1: "1 story"}.get(len(stories), f"{len(stories):,} stories")
+    count = counted(len(stories), "story", "stories") if stories else "Nothing new"
     period = f"{since.astimezone(zone):%d %b %H:%M} to {now.astimezone(zone):%d %b %Y %H:%M %Z}"
     return Digest(
         f"Briefing: {watches[0].name}" if len(watches) == 1 else "Briefing",

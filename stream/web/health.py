@@ -17,7 +17,6 @@ _WITHOUT = {
 
 
 class DaemonState(NamedTuple):
-    name: str
     level: Literal["ok", "silent", "failing"]
     summary: str
     detail: str = ""
@@ -32,13 +31,11 @@ def daemon_states(
         # Kafka also knows of workers on other machines.
         count = max(len(own), (backlog.workers or 0) if backlog and name == "tag" else 0)
         if problem := next((daemon.problem for daemon in own if daemon.problem), None):
-            states[name] = DaemonState(name, "failing", "Not ready", problem)
+            states[name] = DaemonState("failing", "Not ready", problem)
         elif name == "rebuild" and last_rebuild and last_rebuild.result == "failed":
-            states[name] = DaemonState(name, "failing", "Last rebuild failed", last_rebuild.reason)
+            states[name] = DaemonState("failing", "Last rebuild failed", last_rebuild.reason)
         elif count:
-            states[name] = DaemonState(name, "ok", "Running" if count == 1 else f"{count} running")
+            states[name] = DaemonState("ok", "Running" if count == 1 else f"{count} running")
         else:
-            states[name] = DaemonState(
-                name, "silent" if name == "rebuild" else "failing", "Not running", without
-            )
+            states[name] = DaemonState("silent" if name == "rebuild" else "failing", "Not running", without)
     return states

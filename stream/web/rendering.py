@@ -18,6 +18,7 @@ from stream.archive.facets import SALIENT
 from stream.archive.keys import time_of
 from stream.records.event import Event
 from stream.records.statement import statement
+from stream.terminal import counted
 from stream.watches.digest import source_name, web_link
 
 FOLDER = Path(__file__).parent
@@ -101,10 +102,6 @@ def words(id: str) -> str:
     return id.replace("_", " ").replace("-", " ").capitalize()
 
 
-def plural(count: int, noun: str, many: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
-
-
 def country(code: str) -> str:
     return country_names().get(code, code)
 
@@ -144,7 +141,7 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    used: list[Callable[..., object]] = [ago, bar_path, country, families, headline, hue, web_link, plural]
+    used: list[Callable[..., object]] = [ago, bar_path, country, families, headline, hue, web_link, counted]
     used += [salient, sentence, soon, source_name, split_at, stage, time_of, words]
     environment.filters |= {function.__name__: function for function in used}
     environment.tests["day"] = re.compile(r"[1-9]\d{3}-\d\d-\d\d").fullmatch
