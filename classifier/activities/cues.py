@@ -82,6 +82,8 @@ def status_cues(reports: Sequence[Report]) -> set[str]:
         cues.add(f"key {words[key]}")
         for position in range(max(key - _LONGEST_PATH, 0), min(key + _LONGEST_PATH, len(symbols))):
             symbol, gap = symbols[position], position - key
+            if symbol == "REJECT" and "AFTER" in symbols[key:position]:
+                continue  # "Raises its bid after rejection" is about the new bid.
             side = "<" if gap < 0 else ">"
             cues.update((symbol, words[position][:_STEM], f"{side}{symbol}"))
             if abs(gap) <= 4:

@@ -179,7 +179,7 @@ _MEANINGS = {
         fall+_apart lapse+ no_plans no_plan no_intention""",
     "REJECT": """reject+ rejection rebuff+ spurn+ refuse+ block+ veto+ dismiss+ toss+ overturn+ fail+ snub+
         nix+ turn+_down turn+_back throw+_out threw_out vote+_down undervalue+ inadequate
-        knock+_back fend+_off says_no said_no""",
+        knock+_back fend+_off""",
     "DENY": "deny denies denied denial denying refute+ quash+ untrue",
     "NOT": "not no never won't doesn't didn't isn't cannot",
     "DONE": "complete+ completion conclude+",

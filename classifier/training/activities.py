@@ -17,7 +17,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from classifier.activities.cues import cue_scale, role_cues, status_cues, type_cues
-from classifier.activities.finder import OTHER_STATUSES, WEIGHTS_FILE, ActivityModel, bundled_activities
+from classifier.activities.finder import OTHER_STATUSES, WEIGHTS_FILE, ActivityModel
 from classifier.activities.opening import Sentence
 from classifier.activities.weights import STEP, Weights
 from classifier.activity_types import ACTIVITY_TYPES
@@ -46,13 +46,12 @@ _AGAINST_PENALTY = 10.0
 _ITERATIONS = 100
 
 
-def fit_activities(examples: Sequence[Example], kept: ActivityModel | None = None) -> ActivityModel:
-    """With `kept`, only the statuses are fitted, and its types and roles stay."""
+def fit_activities(examples: Sequence[Example]) -> ActivityModel:
     rng, table = random.Random(0), WordTable()
     lenders = [example for example in examples if not (example.title and example.text)]
     varied = [variant for example in [*examples] * _ROUNDS for variant in variants(example, lenders, rng)]
     openings = [example.sentences(table) for example in varied]
-    types = kept.types if kept else _fit_types(varied, openings)
+    types = _fit_types(varied, openings)
     model = ActivityModel(meanings(), types, types, types)
     roles: list[Choice] = []
     statuses: list[Choice] = []
@@ -68,7 +67,7 @@ def fit_activities(examples: Sequence[Example], kept: ActivityModel | None = Non
             statuses.append((status_cues(reports), type, activity.status))
     return replace(
         model,
-        roles=kept.roles if kept else _fit_choices(roles, ACTIVITY_TYPES, _ROLE_PENALTY, shared=1.0),
+        roles=_fit_choices(roles, ACTIVITY_TYPES, _ROLE_PENALTY, shared=1.0),
         statuses=_fit_choices(statuses, dict.fromkeys(ACTIVITY_TYPES, OTHER_STATUSES), _STATUS_PENALTY, 0.0),
     )
 
@@ -173,10 +172,7 @@ def save(model: ActivityModel) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--statuses", action="store_true", help="keep the weights of types and roles")
-    options = parser.parse_args()
-    examples = [*written_examples(), *open_examples(options.folder)]
-    save(fit_activities(examples, bundled_activities() if options.statuses else None))
+    save(fit_activities([*written_examples(), *open_examples(parser.parse_args().folder)]))
 
 
 if __name__ == "__main__":
