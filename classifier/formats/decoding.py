@@ -51,10 +51,11 @@ def to_text(data: bytes, content_type: str = "") -> str:
 
 def _as_utf8(data: bytes) -> str | None:
     """None unless most of its characters outside ASCII are valid. Other encodings seldom pass for UTF-8."""
-    if b"\0" in data[:4] or (data.isascii() and b"\x1b$" in data):  # UTF-16 and ISO-2022-JP do.
+    if b"\0" in data[:4] or (b"\x1b" in data and data.isascii() and b"\x1b$" in data):
+        # UTF-16 and ISO-2022-JP would pass for it.
         return None
     with suppress(UnicodeDecodeError):
-        return data.decode("utf-8-sig")
+        return data.decode().removeprefix("\ufeff")
     text = data.decode("utf-8-sig", "replace")
     return text if 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")) else None
 

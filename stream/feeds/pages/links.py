@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import urlsplit
 
+from stringzilla import find
+
 from stream.feeds.addresses import normalise, origin_of, resolve
 from stream.feeds.parsing.entries import unescape
 
@@ -38,7 +40,9 @@ def refresh_target(page: bytes, header: str, url: str) -> str | None:
 
 
 def canonical_link(page: bytes, url: str) -> str | None:
-    return _link_in(_CANONICAL_TAG.search(page), url)
+    if (word := find(page, b"canonical")) < 0:
+        return None
+    return _link_in(_CANONICAL_TAG.search(page, max(page.rfind(b"<", 0, word), 0)), url)
 
 
 def next_page(page: bytes, url: str, first_url: str, number: int, pager: slice = _ALL) -> str | None:
@@ -73,7 +77,7 @@ def _links_near(page: bytes, url: str) -> list[str]:
 def _places(page: bytes, part: bytes, whole: bool) -> Iterator[int]:
     # A pattern made for each address would cost more to compile than to run.
     place = -1
-    while (place := page.find(part, place + 1)) >= 0:
+    while (place := find(page, part, place + 1)) >= 0:
         if not (whole and _LONGER_WORD.match(page, place + len(part))):
             yield place
 

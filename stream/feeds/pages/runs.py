@@ -7,6 +7,7 @@ article, and look for the article's runs among those that it kept. Menus and tea
 import re
 from collections.abc import Iterable
 
+from stringzilla import find
 from turbohtml import unescape
 
 from classifier.formats.decoding import to_text
@@ -17,15 +18,14 @@ MOST_RUNS = 1000
 # A shorter run may match by chance further on in the text.
 _SHORTEST_LANDMARK = 20
 _FURTHEST_JUMP = 5000
-# In a page, these are found twice as fast by a pattern as by `bytes.find`.
-_HEADING, _MAIN_END = re.compile(b"<h1"), re.compile(b"</main>")
 _RUN = re.compile(rb"<(?:script[^<]*+(?:<(?!/script)[^<]*+)*+|style[^<]*+|[^>]*+>?\s*+([^<]*+))")
 
 
 def main_part(page: bytes) -> tuple[int, int]:
     """From the first main heading to the end of `main`, which is about a third of a page."""
-    start = heading.start() if (heading := _HEADING.search(page)) else 0
-    return start, end.start() if (end := _MAIN_END.search(page, start)) else len(page)
+    start = max(find(page, b"<h1"), 0)
+    end = find(page, b"</main>", start)
+    return start, len(page) if end < 0 else end
 
 
 def page_runs(markup: bytes, content_type: str) -> list[str]:
