@@ -1,6 +1,8 @@
 """Putting each new article into a story."""
 
 from collections import OrderedDict
+from collections.abc import Callable
+from time import monotonic
 
 from classifier.fingerprint import REPRINT_DISTANCE
 from stream.archive.interface import Archive
@@ -16,15 +18,16 @@ _BY_COMPANY, _BY_WORD = 30, 4
 _MOST_COMPANIES = 4
 #: Each takes about 3 kB.
 _SKETCHES_KEPT = 10_000
-#: Few enough that a correction never waits long for the write lock.
-_GROUPED_AT_ONCE = 500
+#: A batch ends at either, so that a correction never waits long for the write lock.
+_GROUPED_AT_ONCE, _BATCH_SECONDS = 500, 0.5
 
 
 class Grouper:
     """Articles are grouped in order of arrival, and never moved."""
 
-    def __init__(self, archive: Archive) -> None:
+    def __init__(self, archive: Archive, clock: Callable[[], float] = monotonic) -> None:
         self._archive = archive
+        self._clock = clock
         #: By id, the least recently used first.
         self._sketches: OrderedDict[str, Sketch] = OrderedDict()
 
@@ -33,11 +36,14 @@ class Grouper:
         if not self._archive.ungrouped(1):
             return 0
         with self._archive.writing() as writer:
-            waiting = self._archive.ungrouped(_GROUPED_AT_ONCE)
-            for found in waiting:
+            grouped, deadline = 0, self._clock() + _BATCH_SECONDS
+            for found in self._archive.ungrouped(_GROUPED_AT_ONCE):
                 story, relation = self._place(found.event, found.key // PER_SECOND)
                 writer.put_story(found.event.id, story, relation, announced=False)
-        return len(waiting)
+                grouped += 1
+                if self._clock() > deadline:
+                    break
+        return grouped
 
     def _place(self, event: Event, time: int) -> tuple[str, Relation]:
         """Its story, and how it belongs there. `time` is the article's, in Unix seconds."""

@@ -30,7 +30,7 @@ _KNOWN_CHARACTERS: Final = 2500
 #: Smaller numbers, such as a day of the month, agree by chance.
 _LEAST_COUNT: Final = 32
 
-_WORD: Final = re.compile(r"[^\W\d_](?:[^\W_]+|\.(?=[A-Z]\.))++|[.!?:\n–—]")
+_WORD: Final = re.compile(r"[^\W\d_](?:[^\W_]+|\.(?=[A-Z]\.))+|[.!?:\n–—]")
 _CAPITALISED: Final = re.compile(r"[A-Z][^ \n]+")
 _DATELINE = re.compile(r"^[A-Z]{3}[^:–—\n]{0,60}?(?:: |[–—]| - |--(?!\())|\([A-Za-z]+ ?: ?[A-Z.]+\)")
 _FIRST_SENTENCE = re.compile(r".{40,}?(?:[a-z]{4}\.\s|\n)", re.DOTALL)

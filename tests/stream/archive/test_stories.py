@@ -1,3 +1,5 @@
+from itertools import count
+
 import pytest
 
 from stream.archive import open_archive
@@ -73,6 +75,13 @@ def test_a_reprint_of_a_purged_article_starts_its_own_story(archive, topics, sto
     store(report("b"))
     grouper.group_next()
     assert grouped(archive) == {"b": ("b", "first")}
+
+
+def test_a_slow_batch_gives_up_the_write_lock_and_goes_on(archive, store):
+    clock = count(step=60)
+    store(report("a"), report("b"))
+    grouper = Grouper(archive, clock=lambda: next(clock))
+    assert [grouper.group_next() for _ in range(3)] == [1, 1, 0]
 
 
 def test_groupers_may_take_turns(settings, archive, store):
