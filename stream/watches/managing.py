@@ -136,8 +136,10 @@ def remove_watch(settings: "Settings", name: str) -> None:
 
 def _checked_watch(new: NewWatch, filter: Filter) -> Watch:
     if not new.briefing and (new.zone or not new.alerts):
-        option = "a time zone" if new.alerts else "sending no alerts"
-        raise InputError(f"{option} goes with a daily briefing; give its time")
+        reason = (
+            "a time zone is only for that" if new.alerts else "with no alerts, nothing else would be sent"
+        )
+        raise InputError(f"give the time of a daily briefing: {reason}")
     if filter.until and filter.until < datetime.now(UTC):
         raise InputError("the filter's period is over, so nothing new could match it")
     return Watch(

@@ -53,7 +53,7 @@ def checked_name(name: str) -> str:
     """It becomes part of a topic's name."""
     if not _NAME.fullmatch(name):
         like = "-".join(re.findall("[A-Za-z0-9]+", name))[:64].lower() or "portfolio"
-        raise InputError(f"a watch's name is up to 64 letters, digits, - and _, such as {like}")
+        raise InputError(f"a watch needs a name of up to 64 letters, digits, - and _, such as {like}")
     return name
 
 

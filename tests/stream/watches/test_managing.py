@@ -38,8 +38,9 @@ def test_a_watch_that_is_refused_does_not_change_the_model(home, monkeypatch):
         ("first", [f"http://127.0.0.1/{n}" for n in range(21)], {}, "up to 20 targets"),
         ("first", ["me@example.com"], {}, "mailtos://"),
         ("first", [], {"briefing": "7:30"}, "needs a target"),
-        ("first", [], {"alerts": False}, "goes with a daily briefing"),
-        ("first", [], {"zone": "UTC"}, "goes with a daily briefing"),
+        ("first", [], {"alerts": False}, "nothing else would be sent"),
+        ("first", [], {"zone": "UTC"}, "time zone is only for"),
+        ("", [], {}, "needs a name"),
         ("My watch", [], {}, "such as my-watch"),
     ]:
         with pytest.raises(InputError, match=cause):
