@@ -1,5 +1,6 @@
 """How a method does as its training rows grow: on the fixed test set, and test-then-train in time order."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -13,7 +14,6 @@ from classifier.experiments.estimators import build_estimator
 from classifier.experiments.recipe import Data, Method
 from classifier.experiments.trials import Trials
 from classifier.multilabel.catalogue import METHODS
-from classifier.multilabel.online import batch_starts, predict_then_learn
 from classifier.training.measures import Flags, measure
 from classifier.training.predictions import Predictions
 from classifier.training.sampling import Rows
@@ -38,7 +38,8 @@ def online_curve(trials: Trials, method: Method, data: Data) -> Curve:
     dataset = trials.fitter.dataset
     # A matrix has no dates, so its files' order stands for them.
     order = date_order(dataset.documents) if dataset.documents else np.arange(len(dataset.y))
-    ends = batch_starts(len(order), data.online_batches or 2)
+    batches = data.online_batches or 2
+    ends = sorted({max(1, len(order) * number // batches) for number in range(1, batches + 1)})
     answers, spent, points = [], 0.0, []
     for end, (predicted, seconds) in zip(ends[1:], _batches(trials, method, data, order, ends), strict=True):
         answers.append(predicted)
@@ -50,14 +51,20 @@ def online_curve(trials: Trials, method: Method, data: Data) -> Curve:
 def _batches(
     trials: Trials, method: Method, data: Data, order: Rows, ends: list[int]
 ) -> Iterator[tuple[Flags, float]]:
-    """A method that cannot be updated is fitted again on everything before each batch."""
+    """For each batch but the first, its predictions, and the seconds of learning just before it.
+
+    A method that cannot be updated is fitted again on everything before each batch.
+    """
     dataset = trials.fitter.dataset
     if method.estimator in METHODS and not method.members and not method.level and not method.threshold:
         estimator = build_estimator(method, dataset.taxonomy, 0, None)
         if hasattr(estimator, "partial_fit"):
-            x = trials.fitter.open_features(method, order[: ends[0]])[order]
-            for predicted, seconds in predict_then_learn(estimator, x, dataset.y[order], len(ends)):
-                yield dataset.taxonomy.raise_parents(predicted), seconds
+            x, y = trials.fitter.online_features(method, order[: ends[0]])[order], dataset.y[order]
+            for start, middle, end in zip([0, *ends], ends, ends[1:], strict=False):
+                began = time.perf_counter()
+                estimator.partial_fit(x[start:middle], y[start:middle])
+                seconds = time.perf_counter() - began
+                yield dataset.taxonomy.raise_parents(estimator.predict(x[middle:end])), seconds
             return
     for start, end in pairwise(ends):
         own = _trials(trials, data, order[:start], order[start:end], unlabelled=order[:0])

@@ -12,6 +12,7 @@ from joblib import delayed
 from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import MaxAbsScaler, normalize
 from sklearn.utils.validation import has_fit_parameter
 
@@ -21,9 +22,8 @@ from classifier.experiments.estimators import build_estimator, build_selector
 from classifier.experiments.recipe import Method
 from classifier.features.indexing import Run, TermIndex, fit_vocabulary, read_runs
 from classifier.features.selection import EntropyFilter
-from classifier.features.terms import TermSpec, count_stems, is_bigram
+from classifier.features.terms import TermCounts, TermSpec, count_stems, is_bigram
 from classifier.model.file import Model
-from classifier.multilabel.online import hashed_vectors
 from classifier.stages.batch import ArticleBatch, Item, Scores
 from classifier.stages.estimator import EstimatorStage, estimator_scores
 from classifier.stages.kinds import AnyStage
@@ -37,6 +37,7 @@ from classifier.training.sampling import Rows, balanced_pool, random_pool
 
 _BALANCED_POOL = 450
 _ARTICLES_A_TASK = 500
+_HASHED_COLUMNS = 65_521
 
 
 @dataclass(frozen=True)
@@ -133,13 +134,13 @@ class Fitter:
         index = replace(index, outside_bigrams=features.outside_bigrams)
         return lambda rows: index.matrix([runs[row] for row in rows]), index
 
-    def open_features(self, method: Method, first: Rows) -> csr_matrix:
+    def online_features(self, method: Method, first: Rows) -> csr_matrix:
         """Every row's vector for on-line learning, where only the `first` rows are known in advance."""
         if self.dataset.matrix is not None:
             return self.features(method, first)[0](np.arange(len(self.dataset.y)))
         features = method.features
         runs = self._read_runs(features.spacy if features.terms == "lemmas" else None)
-        return hashed_vectors([count_stems(*run, TermSpec(bigrams=features.bigrams)) for run in runs], first)
+        return _hashed_vectors([count_stems(*run, TermSpec(bigrams=features.bigrams)) for run in runs], first)
 
     def _fit_estimator(self, method: Method, rows: Rows, wanted: NDArray[np.bool_], decides: bool) -> Fitted:
         vectors, index = self.features(method, rows)
@@ -197,6 +198,16 @@ class Fitter:
         for batch in reading.batches(Item(d.title, d.text) for d in self.dataset.texts(rows)):
             self._progress("Reading articles", done := done + len(batch.readings), len(rows))
             yield batch
+
+
+def _hashed_vectors(articles: list[TermCounts], first: Rows) -> csr_matrix:
+    """TF-IDF with no vocabulary, so a word met late has a column waiting. The IDF is the `first` rows'."""
+    starts = np.cumsum([0, *(len(article.keys) for article in articles)])
+    columns = (np.concatenate([article.keys for article in articles]) % _HASHED_COLUMNS).astype(np.int32)
+    values = 1 + np.log(np.concatenate([article.counts for article in articles]))
+    x = csr_matrix((values, columns, starts), shape=(len(articles), _HASHED_COLUMNS))
+    x.sum_duplicates()
+    return csr_matrix(TfidfTransformer().fit(x[first]).transform(x))
 
 
 def _scaled(matrix: csr_matrix, scale: str, training: Rows) -> csr_matrix:

@@ -98,7 +98,7 @@ def _learn(
 
     material = gather(evidence, archive, models, found, table, settings.evidence_half_life)
     selection = _select(models, material, withdrawn=evidence.state("withdrawn"))
-    counts |= _counts(material, selection)
+    counts |= _counts(material, found, selection)
     counts["operator_rows_not_applied"] = count_unclear_rows(settings, table, models.base.knowledge)
     if models.changed_by_operator():
         return replace(unchanged, reason="the live model was changed during the rebuild", counts=counts)
@@ -128,11 +128,14 @@ def _select(models: CurrentModels, material: Material, withdrawn: bool) -> Selec
     return select(attempt, material.accepted, [material.new, list(material.feeds)])
 
 
-def _counts(material: Material, selection: Selection) -> dict[str, int]:
-    labels = material.labels((selection.best or selection.whole).choice.batches)
+def _counts(material: Material, found: Sequence[LabelBatch], selection: Selection) -> dict[str, int]:
+    used = (selection.best or selection.whole).choice.batches
+    labels, judged = material.labels(used), used.union(selection.harmful)
+    waiting = (b for b in found if b.status == "new" and b.source != "feed" and b.batch not in judged)
     return {
         "labels": sum(not article.held_out for article in labels),
         "held_out": sum(article.held_out for article in labels),
+        "labels_waiting": sum(batch.articles for batch in waiting),
         "recent_articles": len(material.recent),
         "operator_companies": len(material.table),
     }

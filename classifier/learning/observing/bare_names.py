@@ -50,7 +50,8 @@ def _runs(words: Words, taken: set[int]) -> Iterator[tuple[str, ...]]:
             0 < len(run) <= _LONGEST_NAME
             and not any(bits & (PERSON | cues.PUBLIC) for bits in run)
             and not all(bits & NO_NAME for bits in run)
-            and tokens[end] != "-"
+            and "-" not in (tokens[end - 1], tokens[end])  # "Ex-Tesco" and "Zorvik-based" hold no new name.
+            and tokens[end - 1] != "&"
         ):
             yield tuple(tokens[start:end])
         start = end + 1

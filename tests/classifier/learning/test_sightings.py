@@ -31,6 +31,7 @@ def reader():
         ("ZVs lose grant", "Buyers of zinc vehicles (ZVs) will pay more, as ZVs lose their grant.", []),
         ("Zorvik plant saved", "Workers at the Zorvik plant cheered, and the Zorvik factory stays open.", []),
         ("Zorvex Steel grows", "Zorvex Steel announced a deal with Tata Steel.", ["Zorvex Steel"]),
+        ("Ex-Tesco boss joins rival", "", ["Tesco"]),
         ("Floods in Zorvik", "Homes in Zorvik are under water, as floods spread.", []),
         (
             "Petrovane sells North Sea oilfields",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from stream.rebuild import job, promotion
+from stream.rebuild import gathering, job, promotion
 from stream.rebuild.batches import decide
 from tests.support.learning import FIVE, about, correct_all, scrambled, varied_briefs
 
@@ -72,3 +72,11 @@ def test_a_batch_set_aside_during_a_rebuild_is_gone_after_the_next(home, monkeyp
     monkeypatch.setattr(job, "publish", set_aside_first)
     assert home.rebuild().result == "promoted"
     assert home.rebuild().live == "starter"
+
+
+def test_a_batch_that_does_not_fit_is_reported_and_waits_for_the_next_rebuild(home, monkeypatch):
+    monkeypatch.setattr(gathering, "_MOST_LABELS", 7)
+    home.teach_company("Zorvex", "pharma-biotech")
+    home.teach_company("Quillon", "telecoms")
+    counts = [home.rebuild().counts for _ in range(2)]
+    assert [(own["labels"], own["labels_waiting"]) for own in counts] == [(5, 5), (10, 0)]
