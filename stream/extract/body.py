@@ -5,10 +5,10 @@ from typing import Final
 from turbohtml import Element
 
 from classifier.english import notices
-from stream.extract.blocks import HEADINGS, Block, BlockReader, one_line
+from stream.extract.blocks import HEADINGS, INLINE, Block, BlockReader, one_line
+from stream.extract.headline import Headline
 from stream.extract.hints import FURNITURE, HIDDEN, LAYOUT, NONE, Hint, hint_of
 from stream.extract.locate import Location
-from stream.extract.metadata import Headline
 
 MAX_LINKED_SHARE: Final = 0.8
 _APPEAL_LENGTH: Final = 300
@@ -31,13 +31,18 @@ class _ArticleReader(BlockReader):
         self._headline = headline
 
     def judge(self, element: Element, tag: str) -> Hint:
-        if element in self._place.spine:
+        box = self._place.boxes.get(element)
+        if box is None:
+            # Pictures and advertisements have many wrappers, which need not be judged or read.
+            if tag not in INLINE and next(element.stripped_strings, None) is None:
+                return HIDDEN
+        elif box in self._place.spine:
             return NONE
         if tag in HEADINGS:  # Its id is a slug of its words, so its names say nothing.
             return HIDDEN if element == self._headline else NONE
         if tag in ("form", "header"):
             return FURNITURE
-        hint = hint_of(element, tag)
+        hint = hint_of(element, tag) if box is None else box.hint
         if hint == LAYOUT and element.select_one("blockquote"):  # A quoted post may be named for its video.
             return NONE
         return FURNITURE if hint == NONE and tag == "div" and _is_inset(element, self._place) else hint

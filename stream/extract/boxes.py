@@ -102,7 +102,7 @@ class _Tree:
 
     def _add(self, element: Element, parent: Box) -> Box:
         tag: str = element.tag
-        hint = FURNITURE if tag == "a" else hint_of(element, tag)
+        hint = FURNITURE if tag == "a" and "href" in element.attrs else hint_of(element, tag)
         box = self.boxes[element] = Box(element, tag, hint)
         parent.children.append(box)
         box.trust = parent.trust

@@ -6,8 +6,8 @@ from typing import Final
 from turbohtml import Element, Node
 
 from stream.extract.boxes import Box, weigh
+from stream.extract.headline import Headline
 from stream.extract.hints import BODY, LAYOUT
-from stream.extract.metadata import Headline
 from stream.extract.neighbours import choose, other_stories
 
 BESIDE_SHARE: Final = 0.25
@@ -20,14 +20,23 @@ _MAX_FORKS: Final = 3
 
 
 class Location:
-    def __init__(self, root: Element, core: Iterable[Box], spine: Iterable[Box], opening: list[Box]) -> None:
-        self.root = root
+    def __init__(self, boxes: dict[Node, Box], root: Box, core: Iterable[Box], spine: Iterable[Box]) -> None:
+        self.boxes = boxes
+        self.root = root.element
         #: The paragraphs that are surely the article's.
         self.core = {box.element for box in core}
-        #: The elements around those, which stay whatever their names say.
-        self.spine = {box.element for box in spine}
-        #: The prose between the headline and those paragraphs.
-        self.opening = opening
+        #: The boxes around those, which stay whatever their names say.
+        self.spine = set(spine)
+
+    def opening(self) -> list[Box]:
+        """The prose between the headline and the sure paragraphs."""
+        found: list[Box] = []
+        for box in self.boxes.values():
+            if box.element in self.core:
+                return found
+            if box.own and not box.above:
+                found.append(box)
+        return []
 
 
 def locate(body: Element, headline: Headline, is_live: bool) -> Location:
@@ -36,7 +45,7 @@ def locate(body: Element, headline: Headline, is_live: bool) -> Location:
     # The posts of a live report are not the neighbours of its summary.
     best = choose(boxes, Headline(headline.text) if is_live else headline, titled)
     if not best.held():
-        return Location(body, (), (), [])
+        return Location(boxes, boxes[body], (), ())
     if headline.element and (report := _live_report(body, boxes, best, headline.element, is_live)):
         return report
     lineage = [best, *(boxes[element] for element in best.element.ancestors if element in boxes)]
@@ -49,13 +58,7 @@ def locate(body: Element, headline: Headline, is_live: bool) -> Location:
     scattered = {box for box in inside if box.own and box.tag == "p"}
     if whole and sum(box.own for box in scattered) > SCATTERED_FACTOR * sum(box.own for box in core):
         root, core, spine = whole, core | scattered, lineage + inside
-    opening = []
-    for box in boxes.values():
-        if box in core:
-            break
-        if box.own and not box.above:
-            opening.append(box)
-    return Location(root.element, core, spine, opening)
+    return Location(boxes, root, core, spine)
 
 
 def _live_report(
@@ -81,7 +84,7 @@ def _live_report(
         return None
     kept = in_posts.union(box for box in _inside(root) if not box.above and not box.in_layout)
     core = [box for box in kept if box.own]
-    return Location(root.element, core, [*kept, *[boxes[element] for element in paths]], [])
+    return Location(boxes, root, core, [*kept, *[boxes[element] for element in paths]])
 
 
 def _widen(lineage: list[Box]) -> tuple[Box, list[Box]]:

@@ -6,7 +6,7 @@ from typing import Final
 from turbohtml import Element, Node
 
 from stream.extract.boxes import Box
-from stream.extract.metadata import Headline
+from stream.extract.headline import Headline
 
 #: Less prose than this under the headline may be a standfirst or a caption.
 LEAST_ARTICLE: Final = 150

@@ -14,8 +14,9 @@ from stream.extract.dates import find_published, opening_date
 from stream.extract.document import parse_fragment, parse_page, visible_body
 from stream.extract.embedded import linked_body, scripted_body
 from stream.extract.fragments import fragment_text
+from stream.extract.headline import Headline, find_headline
 from stream.extract.locate import locate
-from stream.extract.metadata import Headline, Metadata, find_headline
+from stream.extract.metadata import Metadata
 from stream.extract.pdf import is_pdf, read_pdf
 from stream.extract.pruning import PrunedPage
 from stream.extract.standfirst import standfirst_lines

@@ -12,15 +12,20 @@ Span = tuple[int, int]
 
 _UNREAD: Final = (b"style", b"svg", b"select")
 _MENUS: Final = (b"nav", b"footer")
-#: A menu that holds one of these may say something about the article, and stays.
+#: An element that holds one of these may say something about the article, and stays.
 _TELLING: Final = (b"<h1", b"<time", b"<article", b"<main", b"datePublished")
 #: Where WordPress, Disqus and those who copy them start the readers' comments.
 _COMMENTS: Final = (b' id="comments"', b' id="disqus_thread"')
 _AFTER_NAME: Final = frozenset(b" >\n\t\r")
 _OPENING_TAG_BYTES: Final = 300
 _FEWEST_PARAGRAPHS: Final = 4
+#: An element with under a third of the paragraphs below the headline may hold only a summary,
+#: unless it has so many.
+_LEAST_SHARE: Final = 1 / 3
+_SURE_PARAGRAPHS: Final = 8
 _MAX_HEADINGS: Final = 3
 _HEADING_BYTES: Final = 1000
+#: Three words and the start of a fourth.
 _FOUR_WORDS: Final = re.compile(rb'[\s>]((?:[^\s<>="]{1,40}+ ){3}[^\s<>="])')
 
 
@@ -60,23 +65,20 @@ def _find_headline(head: bytes, body: bytes) -> int:
 
 def _story(body: bytes, headline: int) -> bytes:
     """The `article` or `main` around the headline. Failing that, all from there to the readers' comments."""
+    last = len(body)
+    for mark in _COMMENTS:
+        if (at := find(body, mark, headline, last)) >= 0:
+            last = rfind(body, b"<", headline, at)
+    below: int = count(body, b"</p>", headline, last)
+    least = max(_FEWEST_PARAGRAPHS, min(int(_LEAST_SHARE * below), _SURE_PARAGRAPHS))
     for name in (b"article", b"main"):
         for start, end in _closed(body, name):
-            if start < headline < end and _is_story(body, headline, end) and not _is_in_comment(body, start):
+            is_story = start < headline < end and count(body, b"</p>", headline, end) >= least
+            if is_story and not _is_in_comment(body, start) and not _is_in_comment(body, end):
                 return body[start:end]
-    end = len(body)
-    for mark in _COMMENTS:
-        if (at := find(body, mark, headline, end)) >= 0:
-            end = rfind(body, b"<", headline, at)
-    if not _is_story(body, headline, end) or count(body, b"</p>", 0, headline) > count(
-        body, b"</p>", headline, end
-    ):
+    if below < max(_FEWEST_PARAGRAPHS, count(body, b"</p>", 0, headline)) or _is_in_comment(body, last):
         return b""
-    return _without(body[:headline], b"div", _TELLING) + body[headline:end]
-
-
-def _is_story(body: bytes, heading: int, end: int) -> bool:
-    return count(body, b"</p>", heading, end) >= _FEWEST_PARAGRAPHS and not _is_in_comment(body, end)
+    return _without(body[:headline], b"div", _TELLING) + body[headline:last]
 
 
 def _without_scripts(html: bytes) -> tuple[bytes, bytes]:

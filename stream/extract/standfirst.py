@@ -22,7 +22,7 @@ _MAX_CANDIDATES: Final = 6
 
 def standfirst_lines(place: Location, headline: Element, description: str, lines: list[str]) -> list[str]:
     """Prose there counts if it is named as a summary, or is what the page gives as its description."""
-    candidates = [box.element for box in place.opening[:_MAX_CANDIDATES] if box.trust >= 1]
+    candidates = [box.element for box in place.opening()[:_MAX_CANDIDATES] if box.trust >= 1]
     beside = islice((node for node in headline.next_siblings if type(node) is Element), 2)
     subheadings = [element for element in beside if element.tag in ("h2", "h3")]
     described, opening = one_line(description)[:_COMPARED], "\n".join(lines[:_MAX_CANDIDATES])

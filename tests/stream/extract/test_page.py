@@ -55,8 +55,9 @@ def test_longer_comments_and_teasers_do_not_win():
         f"<div class=right-rail>{paragraphs(LINES)}</div>",
         f"<p>{LINES[0]}</p><div style='display: none'>{paragraphs(LINES[1:])}</div>",
         f"<form><table><tr><td>{paragraphs(LINES)}</td></tr></table></form>",
+        f"{paragraphs(LINES[:3])}<a name=more>{paragraphs(LINES[3:])}</a>",
     ],
-    ids=["breaks", "wrapped", "split", "described", "misnamed", "folded", "table"],
+    ids=["breaks", "wrapped", "split", "described", "misnamed", "folded", "table", "anchor"],
 )
 def test_any_layout_gives_the_same_text(story):
     assert read(page(story=story)).text == TEXT
@@ -186,8 +187,9 @@ def test_one_stray_byte_does_not_spoil_utf8():
         (b" " * (MAX_BYTES + 1), "bytes"),
         (b"<p>x" * (MAX_TAGS + 1), "tags"),
         (b"<div>" * 5000 + b"x", "nested"),
+        (b"<span>" * 20_000 + b"x", "nested"),
     ],
-    ids=["bytes", "tags", "depth"],
+    ids=["bytes", "tags", "depth", "inline depth"],
 )
 def test_a_page_past_a_limit_is_refused_with_the_cause(html, cause):
     with pytest.raises(InputError, match=cause):

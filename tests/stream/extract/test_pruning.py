@@ -95,3 +95,8 @@ def test_a_date_outside_the_part_is_found(outside):
 def test_a_canonical_link_outside_the_part_is_found():
     found = read(page(f'<article>{STORY}</article><link rel="canonical" href="/mill-12">'))
     assert found.canonical == "https://www.example.com/mill-12"
+
+
+def test_a_long_summary_in_the_headlines_element_does_not_hide_the_article():
+    summary = f"<article>{HEADLINE}{paragraphs([OTHER * 3] * 4)}</article>"
+    assert read(page(f"{summary}<div>{paragraphs(LINES)}</div>")).text.splitlines() == LINES
