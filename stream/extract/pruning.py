@@ -10,7 +10,7 @@ from stream.extract.document import check_bytes, check_tags
 
 Span = tuple[int, int]
 
-_UNREAD: Final = (b"style", b"svg", b"select")
+_UNREAD: Final = (b"svg", b"select")
 _MENUS: Final = (b"nav", b"footer")
 #: An element that holds one of these may say something about the article, and stays.
 _TELLING: Final = (b"<h1", b"<time", b"<article", b"<main", b"datePublished")
@@ -34,13 +34,15 @@ class PrunedPage:
 
     def __init__(self, html: bytes) -> None:
         check_bytes(html)
-        html, linked_data = _without_scripts(html)
+        linked_data: list[bytes] = []
+        html = _without_code(_without_code(html, b"script", linked_data), b"style", linked_data)
         check_tags(html)
         end: int = find(html, b"</head>")
         if end < 0 or _is_in_comment(html, end):
-            self._head, self._body = _without_furniture(html) + linked_data, b""
+            head, self._body = _without_furniture(html), b""
         else:
-            self._head, self._body = _without(html[:end], b"style", ()) + linked_data, html[end:]
+            head, self._body = html[:end], html[end:]
+        self._head = b"".join([head, *linked_data])
 
     def whole(self) -> bytes:
         return self._head + _without_furniture(self._body)
@@ -81,20 +83,19 @@ def _story(body: bytes, headline: int) -> bytes:
     return _without(body[:headline], b"div", _TELLING) + body[headline:last]
 
 
-def _without_scripts(html: bytes) -> tuple[bytes, bytes]:
-    """The rest of the page, and its JSON-LD."""
+def _without_code(html: bytes, name: bytes, linked_data: list[bytes]) -> bytes:
+    """Cut the scripts or the styles, which do not nest. Those that are JSON-LD join `linked_data`."""
     kept: list[bytes] = []
-    linked_data: list[bytes] = []
-    at = 0
-    start = _opening(html, b"<script", 0)
+    at, tag, closing = 0, b"<" + name, b"</" + name + b">"
+    start = _opening(html, tag, 0)
     while start >= 0:
-        end: int = find(html, b"</script>", start)
+        end: int = find(html, closing, start)
         if end < 0:
             break
-        end += len(b"</script>")
-        following = _opening(html, b"<script", start + 1)
+        end += len(closing)
+        following = _opening(html, tag, start + 1)
         if 0 <= following < end:  # Either the script writes another, or its own tag stood in a comment.
-            start = _opening(html, b"<script", end)
+            start = _opening(html, tag, end)
             continue
         kept.append(html[at:start])
         is_linked = find(html, b"ld+json", start, min(end, start + _OPENING_TAG_BYTES)) >= 0
@@ -102,7 +103,7 @@ def _without_scripts(html: bytes) -> tuple[bytes, bytes]:
             linked_data.append(html[start:end])
         at, start = end, following
     kept.append(html[at:])
-    return b"".join(kept), b"".join(linked_data)
+    return b"".join(kept)
 
 
 def _without_furniture(html: bytes) -> bytes:

@@ -33,6 +33,8 @@ def test_code_and_menus_are_cut():
         b"<!-- <script> -->text<script></script>",
         b"<nav>never closed<svg/>text</nav-bar>",
         b"</nav>text<nav",
+        b"<style><style></style>text",
+        b"<style></head><style></style>text",
     ],
 )
 def test_what_may_hold_text_is_not_cut(html):
