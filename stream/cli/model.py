@@ -9,7 +9,7 @@ from stream.cli.verdicts import print_report
 from stream.terminal import print_json, print_table
 
 if TYPE_CHECKING:
-    from stream.models.store import Entry, Pointer
+    from stream.models.store import Entry, ModelStore, Pointer
     from stream.settings import Settings
 
 app = typer.Typer()
@@ -69,12 +69,7 @@ def show(
         "learned_companies": sum(company.source == "learned" for company in model.knowledge.companies),
         "stages": list(model.stages),
     }
-    later = [
-        e
-        for e in store.entries()
-        if e.verdict and e.parent == name and (not entry or e.created > entry.created)
-    ]
-    successor = later[0] if later and name == pointer.version else None
+    successor = _candidate(store, name, entry) if name == pointer.version else None
     if json:
         candidate = successor and _record(successor.version, successor, pointer)
         print_json(
@@ -166,6 +161,13 @@ def batches(
         return
     rows = [(batch.batch, batch.source, batch.articles, batch.status, batch.reason) for batch in listed]
     print_table(["batch", "source", "articles", "status", "reason"], rows)
+
+
+def _candidate(store: "ModelStore", live: str, entry: "Entry | None") -> "Entry | None":
+    """The newest model that a rebuild made while this one was live, and did not put live."""
+    parents = live, entry and entry.extends
+    later = (e for e in store.entries() if e.verdict and (not entry or e.created > entry.created))
+    return next((e for e in later if e.parent in parents), None)
 
 
 def _state(version: str, entry: "Entry | None", pointer: "Pointer") -> str:

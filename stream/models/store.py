@@ -159,7 +159,9 @@ class ModelStore:
         pointer, entries = self.pointer(), self.entries()
         others, needed = [e for e in entries if e.version != pointer.version], {pointer.version, pointer.base}
         if live := next((entry for entry in entries if entry.version == pointer.version), None):
-            needed.update((live.parent, *(live.verdict.champions if live.verdict else ())))
+            needed.update(
+                (live.parent, live.extends or "", *(live.verdict.champions if live.verdict else ()))
+            )
             # The live model with the companies of fewer watches is no model to go back to.
             others = [entry for entry in others if not (live.extends and entry.extends == live.extends)]
         refused = [entry for entry in others if entry.verdict and not entry.verdict.passed]

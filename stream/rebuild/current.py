@@ -12,6 +12,9 @@ class CurrentModels:
         self.store, self.pointer = store, store.pointer()
         self.live_name, self.live = store.load_live(self.pointer)
         self.base = self.live if self.live_name == self.pointer.base else store.load(self.pointer.base)
+        #: The live model without the companies of watches. Its name stays the same when a watch is added.
+        self.parent = self._without_watched(self.live_name)
+        self._chosen = self._choice(self.pointer)
 
     @property
     def comparable_live(self) -> Model:
@@ -37,13 +40,16 @@ class CurrentModels:
 
     def changed_by_operator(self) -> bool:
         """Whether another model has been put live or pinned since. A new watch is no such change."""
-        return self._choice(self.pointer) != self._choice(self.store.pointer())
+        return self._chosen != self._choice(self.store.pointer())
 
     def _choice(self, pointer: Pointer) -> tuple[str, bool]:
+        return self._without_watched(pointer.version), pointer.pinned
+
+    def _without_watched(self, version: str) -> str:
         with contextlib.suppress(InputError):
-            if (entry := self.store.entry(pointer.version)) and entry.extends:
-                return entry.extends, pointer.pinned
-        return pointer.version, pointer.pinned
+            if (entry := self.store.entry(version)) and entry.extends:
+                return entry.extends
+        return version
 
     def _champions(self) -> tuple[str, ...]:
         with contextlib.suppress(InputError):

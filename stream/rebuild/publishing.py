@@ -34,8 +34,8 @@ def publish(
         outcome = replace(_store(models, whole, outcome), result="refused")
     if not best or best.model.version == live:
         return outcome
-    outcome = _store(models, best, outcome)
     with promotion.pointer_lock(settings):
+        outcome = _store(models, best, outcome)
         if obstacle := _obstacle(settings, models):
             return replace(outcome, result="waiting", reason=f"it passed the gate, but {obstacle}")
         pointer = promotion.point_at(settings, models.name_of(best.model), pinned=False)
@@ -57,7 +57,7 @@ def _store(models: CurrentModels, trial: Trial, outcome: Outcome) -> Outcome:
         created=datetime.now(UTC),
         origin="rebuild",
         base=models.pointer.base,
-        parent=models.live_name,
+        parent=models.parent,
         verdict=trial.verdict,
         changes=changes(models.live, trial.model),
         counts=outcome.counts,

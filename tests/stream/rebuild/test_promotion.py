@@ -40,10 +40,15 @@ def test_a_watch_added_during_a_rebuild_stops_nothing_and_is_not_lost(home, monk
         promotion.set_watched_companies(home.settings, "mine", rows)
         return real(*arguments)
 
+    home.teach_company("Quillon", "telecoms")
+    home.rebuild()
+    promotion.set_watched_companies(home.settings, "first", parse_companies("Velmora", "portfolio", None))
     monkeypatch.setattr(job, "publish", watch_first)
     home.teach_company("Zorvex", "pharma-biotech")
     assert home.rebuild().result == "promoted"
-    assert {"zorvex", "brodilo"} <= home.model().knowledge.by_id.keys()
+    assert {"zorvex", "brodilo", "velmora"} <= home.model().knowledge.by_id.keys()
+    promotion.put_live(home.settings, "previous")
+    assert home.model().knowledge.by_id.keys() & {"zorvex", "quillon", "brodilo"} == {"quillon", "brodilo"}
 
 
 @pytest.mark.parametrize("good_lessons", [0, 1])
