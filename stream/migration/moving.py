@@ -4,23 +4,18 @@ The home changes over only when all is copied, so a move that was interrupted ca
 """
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from classifier.errors import InputError
 from stream.archive import open_archive
 from stream.daemon.presence import running_daemons
-from stream.home.files import make_home
 from stream.migration.copying import Copier
 from stream.settings import Settings
 from stream.settings.kept import change_settings, read_kept
 from stream.topics import Topics, open_topics
 from stream.topics.embedded.log import EmbeddedLog
-from stream.topics.place import has_used_log
+from stream.topics.place import has_used_log, moving_topics
 from stream.topics.relay import drain_outbox
 
 
@@ -37,9 +32,8 @@ class Moved:
 
 def is_first_run_on_kafka(settings: Settings) -> bool:
     """The home has run on the embedded log, has never been moved, and is now given Kafka."""
-    kept = read_kept(settings.home)
-    never_moved = "kafka" not in kept.settings and not kept.lacks_servers
-    return bool(settings.kafka) and never_moved and has_used_log(settings.home)
+    home = settings.home
+    return bool(settings.kafka) and not read_kept(home).has_had_kafka and has_used_log(home)
 
 
 def move_home(settings: Settings, kafka: str | None, prefix: str, *, carry: bool = True) -> Moved:
@@ -53,8 +47,11 @@ def move_home(settings: Settings, kafka: str | None, prefix: str, *, carry: bool
         raise InputError(f"{home} already keeps its topics in the embedded log")
     old = settings.model_copy(update={"kafka": servers, "topic_prefix": old_prefix})
     new = settings.model_copy(update={"kafka": kafka, "topic_prefix": prefix})
+    # Between its turns a daemon may have no topics open, and it would go on with the old settings.
+    if running := sorted({daemon.name for daemon in running_daemons(home)}):
+        raise InputError(f"{home} cannot move while it is in use: stop `{'`, `'.join(running)}` first")
 
-    with _alone(home), ExitStack() as exits:
+    with moving_topics(home), ExitStack() as exits:
         target = exits.enter_context(open_topics(new, visiting=True))
         outbox = exits.enter_context(EmbeddedLog(new, visiting=True))
         log = exits.enter_context(EmbeddedLog(old, visiting=True))
@@ -74,17 +71,3 @@ def move_home(settings: Settings, kafka: str | None, prefix: str, *, carry: bool
             bookmark.unlink()
     drain_outbox(new)
     return Moved(new, copier.copied)
-
-
-@contextmanager
-def _alone(home: Path) -> Iterator[None]:
-    with ExitStack() as exits:
-        running = sorted({daemon.name for daemon in running_daemons(home)})
-        for name, command in ("run", "run"), ("once", "run --once"), ("rebuild", "rebuild"):
-            try:
-                exits.enter_context(FileLock(make_home(home) / f"{name}.lock", blocking=False))
-            except Timeout:
-                running = [command]
-        if running:
-            raise InputError(f"{home} cannot move while it is in use: stop `{'`, `'.join(running)}` first")
-        yield

@@ -42,6 +42,11 @@ class Kept(Struct, kw_only=True):
     #: Release 0.1 ran this home on Kafka, and did not note where.
     lacks_servers: bool = False
 
+    @property
+    def has_had_kafka(self) -> bool:
+        """It is on Kafka, or has been moved back to the embedded log on purpose."""
+        return "kafka" in self.settings or self.lacks_servers
+
     def as_settings(self) -> Settings:
         """With the defaults for all the rest."""
         values = self.assumed | self.settings

@@ -1,16 +1,34 @@
 """Keeping a home's topics in one place: the embedded log or one Kafka cluster, under one prefix."""
 
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from classifier.errors import InputError
 from stream.database import peek
 from stream.home.clock import HomeClock
+from stream.home.files import make_home
 from stream.settings import Settings
 from stream.settings.kept import KEPT_FILE, Kept, changing_kept, read_kept
 
 
 def log_path(home: Path) -> Path:
     return home / "log.db"
+
+
+@contextmanager
+def using_topics(settings: Settings) -> Iterator[None]:
+    """The topics are where these settings say, and are not moved meanwhile."""
+    with _locked(settings.home, fcntl.LOCK_SH, "is being moved; try again afterwards"):
+        keep_settings(settings)
+        yield
+
+
+def moving_topics(home: Path) -> AbstractContextManager[None]:
+    """No other command has the topics open, or opens them meanwhile."""
+    return _locked(home, fcntl.LOCK_EX, "cannot move while it is in use: stop the commands that run in it")
 
 
 def keep_settings(settings: Settings) -> None:
@@ -52,6 +70,20 @@ def latest_articles_topic(home: Path) -> str | None:
     return next((topic for (topic,) in peek(log_path(home), query)), None)
 
 
+@contextmanager
+def _locked(home: Path, mode: int, refusal: str) -> Iterator[None]:
+    """The folder itself is locked, since a full disk may have no room for a file."""
+    folder = os.open(make_home(home), os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(folder, mode | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"{home} {refusal}") from None
+        yield
+    finally:
+        os.close(folder)
+
+
 def _add(kept: Kept, settings: Settings) -> None:
     home, servers = settings.home, kept.settings.get("kafka")
     is_on_kafka = servers or kept.lacks_servers
@@ -59,7 +91,7 @@ def _add(kept: Kept, settings: Settings) -> None:
         raise InputError(
             f"{home} keeps its topics on Kafka. Give --kafka once, and it will remember the servers"
         )
-    if settings.kafka and not is_on_kafka and has_used_log(home):
+    if settings.kafka and not is_on_kafka and (kept.has_had_kafka or has_used_log(home)):
         raise _other_place(settings, "in the embedded log")
     if (prefix := kept.settings.get("topic_prefix")) not in (None, settings.topic_prefix) and (
         kept.cluster or peek(log_path(home), "SELECT 1 FROM log_records LIMIT 1")

@@ -142,7 +142,7 @@ def test_the_unread_article_alone_is_tagged_and_archived(settings):
     assert drain(settings) == 1
     with open_archive(settings.home) as archive, open_topics(settings) as log:
         assert catch_up(archive, log) == 1
-        (event,) = archive.latest(1)
+        ((_, event),) = archive.articles(archive.sequence - 1)
     assert (event.title, ids(event.sectors)) == (TURBINE, {"Energy", "Energy > Wind"})
     assert event.model == ModelStore(settings.model_store_url).pointer().version
 

@@ -1,7 +1,7 @@
 """The embedded log. Under Kafka it is the poller's outbox."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import msgspec
 from filelock import FileLock
@@ -16,8 +16,7 @@ from stream.topics.embedded.space import Space
 from stream.topics.embedded.tables import MIGRATIONS, WORKERS, finished_through, topics_in, transient_errors
 from stream.topics.interface import Message, Position, Published, Topics
 from stream.topics.limits import check_size, usual_max_bytes
-from stream.topics.place import keep_settings
-from stream.topics.place import log_path as log_path
+from stream.topics.place import log_path, using_topics
 from stream.topics.published import PublishedTable
 
 
@@ -25,12 +24,14 @@ class EmbeddedLog(Topics):
     backend = "log"
 
     def __init__(self, settings: Settings, *, visiting: bool = False) -> None:
-        if not visiting:
-            keep_settings(settings)
         self.settings = settings
         self.names = TopicNames(settings.topic_prefix)
-        #: Others may keep tables here, to change them in the transaction in which they `append`.
-        self.db = open_database(log_path(settings.home), "log", MIGRATIONS)
+        with ExitStack() as exits:
+            if not visiting:
+                exits.enter_context(using_topics(settings))
+            #: Others may keep tables here, to change them in the transaction in which they `append`.
+            self.db = exits.enter_context(closing(open_database(log_path(settings.home), "log", MIGRATIONS)))
+            self._exits = exits.pop_all()
         # Some builds of SQLite would write every trimmed page again, as zeros.
         self.db.execute("PRAGMA secure_delete = FAST")
         self.id: str = self.db.execute("SELECT id FROM log_identity").fetchone()[0]
@@ -111,4 +112,4 @@ class EmbeddedLog(Topics):
             self.db.executemany("DELETE FROM log_records WHERE topic = ?", [(topic,) for topic in topics])
 
     def close(self) -> None:
-        self.db.close()
+        self._exits.close()

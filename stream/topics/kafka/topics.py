@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from stream.settings import Settings
 from stream.topics.embedded.log import EmbeddedLog
@@ -13,7 +13,7 @@ from stream.topics.kafka.consumer import GroupConsumer, untagged
 from stream.topics.kafka.published import PublishedIndex, memory_messages
 from stream.topics.kafka.reader import KafkaReader
 from stream.topics.kafka.transactions import Transactor
-from stream.topics.place import keep_settings
+from stream.topics.place import using_topics
 
 #: Kafka forgets a producer that is idle for long, and would refuse its next transaction.
 _IDLE_SECONDS = 300
@@ -23,9 +23,11 @@ class KafkaTopics(Topics):
     backend = "kafka"
 
     def __init__(self, settings: Settings, *, visiting: bool = False) -> None:
-        if not visiting:
-            keep_settings(settings)
-        self.cluster = Cluster(settings, visiting=visiting)
+        with ExitStack() as exits:
+            if not visiting:
+                exits.enter_context(using_topics(settings))
+            self.cluster = exits.enter_context(closing(Cluster(settings, visiting=visiting)))
+            self._exits = exits.pop_all()
         self.names = self.cluster.names
         self._own_id = f"{self.names.prefix}.publish.{uuid.uuid4().hex}"
         self._own: Transactor | None = None
@@ -98,7 +100,7 @@ class KafkaTopics(Topics):
 
     def close(self) -> None:
         self._close_own()
-        self.cluster.close()
+        self._exits.close()
 
     def _close_own(self) -> None:
         if self._own:

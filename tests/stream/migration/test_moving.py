@@ -3,17 +3,18 @@
 from collections import Counter
 
 import pytest
-from filelock import FileLock
 
 from classifier.errors import InputError
 from stream.archive import catch_up, open_archive
 from stream.archive.removal import purge
+from stream.daemon.presence import present
 from stream.migration import moving
 from stream.migration.moving import move_home
 from stream.records.article import Article, encode_article
 from stream.records.label import Label, label_message, withdrawal_message
 from stream.settings import load_settings
 from stream.topics import Message, open_topics
+from stream.topics.place import moving_topics
 from stream.worker.dead import waiting_letters
 from stream.worker.loop import drain
 from tests.support.command import json_lines, sectorwire
@@ -107,8 +108,22 @@ def test_events_of_the_first_release_stay_remembered_when_the_log_brings_others(
         assert {id for part in topics.memory() for id in part} == {"earlier", "article-1"}
 
 
-def test_a_home_in_use_does_not_move(tmp_path):
+def test_a_home_does_not_move_while_a_command_or_a_daemon_uses_it(tmp_path):
     settings = own_settings(tmp_path)
-    open_topics(settings).close()
-    with FileLock(tmp_path / "run.lock"), pytest.raises(InputError, match="stop `run` first"):
+    with open_topics(settings), pytest.raises(InputError, match="while it is in use"):
         move_home(settings, None, "other")
+    with present(tmp_path, "rebuild", lambda: None), pytest.raises(InputError, match="stop `rebuild` first"):
+        move_home(settings, None, "other")
+    assert move_home(settings, None, "other").settings.topic_prefix == "other"
+
+
+def test_no_command_writes_to_a_home_that_is_being_moved(tmp_path):
+    with moving_topics(tmp_path), pytest.raises(InputError, match="is being moved"):
+        open_topics(own_settings(tmp_path))
+
+
+def test_a_forgotten_variable_does_not_undo_a_move_to_the_embedded_log(kafka, tmp_path):
+    open_topics(settings := own_settings(tmp_path, kafka)).close()
+    move_home(settings, None, settings.topic_prefix)
+    with pytest.raises(InputError, match="in the embedded log"):
+        open_topics(settings)
