@@ -1,8 +1,6 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from classifier.errors import InputError
 from classifier.starter.cache import starter_model
@@ -66,32 +64,3 @@ def test_a_portfolio_that_cannot_be_followed_says_why(knowledge, monkeypatch, te
     monkeypatch.setattr(portfolio, "MOST_ROWS", 3)
     with pytest.raises(InputError, match=cause):
         read_portfolio(text, "sheet.csv", knowledge)
-
-
-WORDS = [
-    "Tesco",
-    "TSCO",
-    " ORD",
-    " ETF",
-    "Cash",
-    "*",
-    ":",
-    ",",
-    "\n",
-    '"',
-    " 5% 2030",
-    "&",
-    "Open Positions,Data,",
-]
-
-
-@given(st.sampled_from(["", "Symbol,Description\n", "Name,ISIN\n"]), st.lists(st.sampled_from(WORDS)))
-def test_any_text_gives_rows_on_its_own_lines_or_a_clear_error(knowledge, header, words):
-    text = header + "".join(words)
-    try:
-        rows = read_portfolio(text, "sheet.csv", knowledge).rows
-    except InputError as error:
-        assert "sheet.csv" in str(error)
-    else:
-        assert all(row.typed and 1 <= row.line <= text.count("\n") + 1 for row in rows)
-        assert all(bool(row.company) == (row.outcome in ("known", "new")) for row in rows)

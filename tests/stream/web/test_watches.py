@@ -51,7 +51,8 @@ def test_a_portfolio_goes_from_a_spreadsheet_to_an_alert_and_a_briefing(console,
     assert "Deliveries are failing for holdings" in console.soup("/status").text
 
     page.get_by_role("link", name="Briefing").click()
-    expect(page.locator(".briefing h2")).to_have_text(["Boeing"])
+    # Tesco's article is two days old, but has only just arrived.
+    expect(page.locator(".briefing h2")).to_have_text(["Boeing", "Tesco"])
     expect(page.locator(".briefing li")).to_contain_text(
         ["Boeing wins an order", "Microsoft may buy Kessaro"]
     )
