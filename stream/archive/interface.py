@@ -90,10 +90,6 @@ class Articles(ABC):
         """Those numbered above `after`, and first seen from `since` on, in order of arrival."""
 
     @abstractmethod
-    def latest(self, limit: int) -> list[Event]:
-        """The last to arrive first."""
-
-    @abstractmethod
     def changes(self, after: int = 0, limit: int = 500) -> list[Change]:
         """In order, after this cursor. An article arrives when it gets its story."""
 

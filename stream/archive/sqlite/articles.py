@@ -29,10 +29,6 @@ class SqliteArticles(Database, Articles):
                 yield seq, self.unpack(blob)
             after = rows[-1][0]
 
-    def latest(self, limit: int) -> list[Event]:
-        sql = "SELECT event FROM articles JOIN events USING (key) ORDER BY seq DESC LIMIT ?"
-        return list(map(self.unpack, self.column(sql, limit)))
-
     def changes(self, after: int = 0, limit: int = 500) -> list[Change]:
         rows = self.db.execute(
             f"""SELECT cursor, kind, changes.id, {FOUND} FROM changes

@@ -21,7 +21,6 @@ def test_each_article_is_stored_once_and_read_in_order_of_arrival(archive, topic
     ]
     assert [e.id for _, e in archive.articles(after=2)] == ["c"]
     assert [e.id for _, e in archive.articles(since=NOW - timedelta(days=1))] == ["a", "c"]
-    assert [e.id for e in archive.latest(2)] == ["c", "b"]
 
 
 def test_the_highest_revision_wins_in_any_order(backend, archive, topics):
