@@ -112,12 +112,25 @@ class Downloads:
         if looks_made < len(looks):
             wait = max(looks[looks_made], not_before) * (1 + 0.25 * random.random())
         now = self._clock()
-        outcome = await self._ledger.publish(
-            pending, draft, page, redirect, now, None if wait is None else (looks_made, now + wait)
-        )
+        try:
+            outcome = await self._ledger.publish(
+                pending, draft, page, redirect, now, None if wait is None else (looks_made, now + wait)
+            )
+        except FetchError as error:
+            await self._hold(pending, error)
+            return
         self.count(outcome, "page" if page else "entry")
         if wait is not None and outcome != "superseded" and not self._once:
             self.queue(id, pending.link, pending.article.backfill, wait, late=True)
+
+    async def _hold(self, pending: Pending, failure: FetchError) -> None:
+        """An article that cannot be published stays pending, so that a mended release still has it."""
+        article = pending.article
+        self._metrics.downloads.labels(failure.cause).inc()
+        log.error("the article is held, and tried again daily: %s", failure, extra={"article": article.id})
+        await self._ledger.postpone(article.id, pending.attempts, self._clock() + schedule.DAY)
+        if not self._once:
+            self.queue(article.id, pending.link, article.backfill, schedule.DAY, late=pending.late)
 
     async def _prepare(self, pending: Pending) -> tuple[Draft, bytes, Redirect | None, Sequence[float]]:
         """The article, its packed pages, where its link ended, and the waits before any later looks."""

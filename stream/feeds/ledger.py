@@ -14,6 +14,7 @@ from stream.database import transaction
 from stream.feeds.addresses import host_of
 from stream.feeds.candidates import Candidate
 from stream.feeds.feed import Feed
+from stream.feeds.http.failures import internal
 from stream.feeds.identity.drafts import Draft
 from stream.feeds.identity.memory import Memory
 from stream.feeds.identity.window import EntryDigest, Window
@@ -26,6 +27,7 @@ from stream.topics.interface import Message
 
 T = TypeVar("T")
 Outcome = Literal["published", "revised", "known", "superseded"]
+_Write = tuple[Callable[[], Any], asyncio.Future[Any]]
 _json = msgspec.json.encode
 _GATHER_SECONDS = 0.02
 
@@ -59,7 +61,7 @@ class Ledger:
         """A `patient` ledger waits out a full log, or a full or locked disk. Another gives up."""
         self.topics, self.db, self.clock, self.patient = topics, topics.db, clock, patient
         self.memory = Memory(self.db, HomeClock(topics.settings.home, clock))
-        self._writes: list[tuple[Callable[[], Any], asyncio.Future[Any]]] = []
+        self._writes: list[_Write] = []
         self._cannot_write: str | None = None
         self._no_room: str | None = None
         self._next_look_for_room = 0.0
@@ -193,21 +195,34 @@ class Ledger:
         return await done
 
     def _flush(self) -> None:
-        batch = [(write, done) for write, done in self._writes if not done.cancelled()]
         try:
-            with transaction(self.db):
-                results = [write() for write, _ in batch]
-        except Exception as error:
+            self._write_all([(write, done) for write, done in self._writes if not done.done()])
+        except (sqlite3.Error, OSError) as error:
             if self.patient and isinstance(error, sqlite3.OperationalError):
                 self._cannot_write = f"the embedded log cannot be written: {error}"
                 asyncio.get_running_loop().call_later(1, self._flush)
                 return
-            for _, done in batch:
-                done.set_exception(error)
+            for _, done in self._writes:
+                if not done.done():
+                    done.set_exception(error)
+        self._writes, self._cannot_write = [], None
+
+    def _write_all(self, batch: list[_Write]) -> None:
+        """A write that fails for its own content fails alone, with a `FetchError`."""
+        try:
+            with transaction(self.db):
+                results = [write() for write, _ in batch]
+        except (sqlite3.Error, OSError):
+            raise
+        except Exception as error:
+            if len(batch) == 1:
+                batch[0][1].set_exception(internal(error))
+            else:
+                for one in batch:
+                    self._write_all([one])
         else:
             for (_, done), result in zip(batch, results, strict=True):
                 done.set_result(result)
-        self._writes, self._cannot_write = [], None
 
 
 def _outcome(article: Article | None) -> Outcome:

@@ -49,19 +49,22 @@ class Poller:
                 found, window = find_candidates(feed, answer.document, last, now, memory.clock.now())
                 windows = (last, window) if window != last else None
             has_found_its_feed = answer.asked != feed.url
-            feed = update.succeeded(feed, answer, found, self._usual, now, random.random())
+            polled = update.succeeded(feed, answer, found, self._usual, now, random.random())
         except Exception as error:
             return await self._record_failure(feed, error)
-        self.metrics.polls.labels("unchanged" if answer.document is None else "changed").inc()
-        if has_found_its_feed and await self.ledger.drop_if_duplicate(feed):
+        if has_found_its_feed and await self.ledger.drop_if_duplicate(polled):
             log.info("the site's feed is subscribed already", extra={"feed": feed.id, "feed_name": feed.name})
-            return feed
-        queued, outcomes = await self.ledger.record_poll(feed, found, windows)
+            return polled
+        try:
+            queued, outcomes = await self.ledger.record_poll(polled, found, windows)
+        except FetchError as error:
+            return await self._record_failure(feed, error)
+        self.metrics.polls.labels("unchanged" if answer.document is None else "changed").inc()
         for candidate in queued:
             self.downloads.queue(candidate.article.id, candidate.link or "", candidate.article.backfill)
         for outcome in outcomes:
             self.downloads.count(outcome, "entry")
-        return feed
+        return polled
 
     async def _read(self, feed: Feed) -> Answer:
         try:
