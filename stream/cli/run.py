@@ -37,7 +37,7 @@ def run(
 ) -> None:
     """Poll, tag, rebuild and serve the console, and print each new event."""
     from stream.daemon import configure_logging
-    from stream.demo.home import clear_fiction, staged_demo
+    from stream.demo.home import staged_demo
 
     if demo and sources:
         raise typer.BadParameter("the demo has its own feeds. Leave out --demo to follow yours")
@@ -53,8 +53,7 @@ def run(
             settings, sources, learns = stage.settings, stage.feeds, stage.is_temporary
             _say(settings, stage.description)
         else:
-            clear_fiction(settings)
-            settings = _settled(settings)
+            settings = _prepare_home(settings)
         feeds = _subscribe(settings, sources or [])
         if once:
             _run_once(settings, json, feeds)
@@ -66,13 +65,16 @@ def run(
             run_together(settings, event_printer(json), learns=learns)
 
 
-def _settled(settings: "Settings") -> "Settings":
-    """Without what a demo left in the home, and moved to Kafka if this is its first run there."""
+def _prepare_home(settings: "Settings") -> "Settings":
+    """Clear what a demo left in it, and move it if this is its first run on Kafka."""
+    from stream.demo.home import clear_fiction
     from stream.migration.moving import is_first_run_on_kafka, move_home
     from stream.settings import load_settings
     from stream.settings.fields import given_values
     from stream.topics.place import keep_settings
 
+    clear_fiction(settings)
+    # Without the settings that the demo's home had kept.
     settings = load_settings(**given_values(settings))
     if is_first_run_on_kafka(settings):
         _say(settings, str(move_home(settings, settings.kafka, settings.topic_prefix)))
@@ -100,20 +102,19 @@ def _run_once(settings: "Settings", json: bool, feeds: int) -> None:
     sweep, events = run_once(settings, event_printer(json))
     if sweep is None:
         return
+    new_events = f"{counted(events, 'new event')}."
     if not feeds:
         # Imported history, or another producer, may be all that a home has.
         with open_archive(settings.home) as archive:
             if not archive.count():
                 raise InputError(_NO_FEEDS)
-        _say(settings, f"{counted(events, 'new event')}.")
+        _say(settings, new_events)
         return
     for feed in sweep.failed:
         _say(settings, f"{feed.name} ({feed.id}) failed: {feed.last_error}", "warning")
     failed = f", {len(sweep.failed)} failed" if sweep.failed else ""
     waiting = f" Left for the next run: {counted(sweep.waiting, 'page')}." if sweep.waiting else ""
-    _say(
-        settings, f"Polled {counted(sweep.polled, 'feed')}{failed}. {counted(events, 'new event')}.{waiting}"
-    )
+    _say(settings, f"Polled {counted(sweep.polled, 'feed')}{failed}. {new_events}{waiting}")
     sweep.raise_if_unsuccessful()
 
 

@@ -29,10 +29,12 @@ class Daemon:
     passes one that was never entered.
     """
 
-    def __init__(self, name: str, settings: Settings, stall_after: float = 300) -> None:
+    #: Seconds without a `beat`.
+    stall_after: float = 300
+
+    def __init__(self, name: str, settings: Settings) -> None:
         self.name = name
         self.settings = settings
-        self.stall_after = stall_after
         self.port: int | None = None
         # A plain flag: a signal handler that took a lock could deadlock the thread it interrupts.
         self.stopping = False
