@@ -18,7 +18,7 @@ from stream.worker.metrics import WorkerMetrics
 from stream.worker.outcomes import Failed, ModelState, Outcome
 
 #: Records tagged together. They share one `article_timeout`, and are tried singly if they overrun it.
-_CHUNK = 32
+_CHUNK = 50
 #: A slow batch is committed in part, so that the worker keeps its place in the group.
 _BATCH_SECONDS = 10
 _MODEL_SECONDS = 600
