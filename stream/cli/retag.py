@@ -56,7 +56,9 @@ def retag(
 def _difference(old: "Event", new: "Event") -> str:
     """The sectors, companies, activities and countries that went and came."""
     before, after = _tags(old), _tags(new)
-    signed = [f"-{tag}" for tag in before if tag not in after] + [f"+{tag}" for tag in after if tag not in before]
+    signed = [f"-{tag}" for tag in before if tag not in after] + [
+        f"+{tag}" for tag in after if tag not in before
+    ]
     return " ".join(signed) or "(other details)"
 
 
