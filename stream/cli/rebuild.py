@@ -1,4 +1,3 @@
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -26,6 +25,7 @@ def rebuild(
     """Learn from new articles and labels, and put the model live if it passes the gate."""
     from classifier.errors import InputError
     from stream.daemon import Daemon, configure_logging
+    from stream.daemon.logs import logs_as_json
     from stream.durations import parse_duration
     from stream.rebuild.daemon import run_rebuilds
     from stream.rebuild.monitoring import log_outcome
@@ -42,7 +42,7 @@ def rebuild(
 
     configure_logging(settings, "rebuild")
     outcome = job.rebuild(settings)
-    if not sys.stderr.isatty():  # A person reads it below.
+    if logs_as_json(settings):  # For a program. A person reads it below.
         log_outcome(outcome)
     if json:
         print_json(outcome)

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 
 from classifier.errors import SectorwireError
 from stream.daemon import Daemon, configure_logging
+from stream.daemon.exits import describe_exit
 from stream.rebuild.batches import batches
 from stream.rebuild.database import EvidenceDatabase
 from stream.rebuild.monitoring import Metrics, log_outcome
@@ -78,7 +79,7 @@ def _in_a_process(daemon: Daemon) -> Outcome | str:
         cause = str(error)
     except (EOFError, OSError):
         child.join()
-        cause = f"its process ended with status {child.exitcode}"
+        cause = f"its process ended: {describe_exit(child.exitcode or 0)}"
     finally:
         child.kill()
         child.join()
