@@ -3,16 +3,18 @@
 Parties, activities, figures, places and words each add or take away points. `ENOUGH` points mean yes.
 """
 
+from typing import Final
+
 from classifier.english.activity_words import TYPICAL
 from stream.archive.sketch import OPENING_CHARACTERS, TOPIC_WEIGHT, Activity, Figure, Sketch, Subject
 
-ENOUGH = 3.0
-_NEVER = -10.0
+ENOUGH: Final = 3.0
+_NEVER: Final = -10.0
 #: Words as equal as this are one text, or one template filled in twice.
-_TEMPLATE = 0.75
+_TEMPLATE: Final = 0.75
 
 #: One report's takeover is another's merger, and one's closure another's job cuts.
-_FAMILIES = (
+_FAMILIES: Final = (
     {"acquisition", "merger", "ownership"},
     {"ownership", "investment"},
     {"contract", "partnership"},
@@ -21,28 +23,28 @@ _FAMILIES = (
     {"layoff", "closure", "bankruptcy"},
     {"lawsuit", "investigation"},
 )
-_RELATED = frozenset((one, other) for family in _FAMILIES for one in family for other in family)
+_RELATED: Final = frozenset((one, other) for family in _FAMILIES for one in family for other in family)
 #: A company seldom has two of these within days, as it may well have two contracts or two launches.
-_SINGULAR = frozenset(
+_SINGULAR: Final = frozenset(
     {"merger", "earnings", "profit-warning", "layoff", "bankruptcy", "strike", "cyber-attack", "rating"}
 )
 _SAME_PARTIES, _SAME_SINGULAR, _SAME_TYPE, _RELATED_TYPE, _OTHER_TYPE = 4.5, 3.2, 2.0, 1.5, -1.0
 #: Where only one has the activity, and the other a word that is typical of it.
-_IMPLIED = 0.75
+_IMPLIED: Final = 0.75
 _TWO_COMPANIES, _NO_COMPANY = 2.0, -1.5
 _SAME_SUM, _SAME_COUNT, _OTHER_FIGURE = 2.75, 1.5, -2.5
 _SAME_COUNTRY, _OTHER_COUNTRY = 0.4, -1.5
 _SAME_NAME, _OTHER_NAMES = 0.7, -1.5
 #: Each says what it is about, and they have none of that in common.
-_OTHER_TOPICS = -1.0
+_OTHER_TOPICS: Final = -1.0
 #: Points for equal words, and for each shared topic up to three.
 _WORDS, _TOPIC = 4.0, 0.5
 #: One publisher's two articles are more often two developments than one.
-_SAME_PUBLISHER = -1.5
+_SAME_PUBLISHER: Final = -1.5
 
 #: Figures agree within rounding, or across currencies within the drift of these rates over some years.
 _ROUNDING, _EXCHANGE = 1.06, 1.25
-_PER_DOLLAR = {
+_PER_DOLLAR: Final = {
     "USD": 1, "EUR": 0.9, "GBP": 0.77, "CHF": 0.88, "JPY": 140, "INR": 83, "CNY": 7.1, "KRW": 1350,
     "CAD": 1.36, "AUD": 1.5, "NZD": 1.65, "HKD": 7.8, "SGD": 1.33, "TWD": 31, "BRL": 5.3, "MXN": 18.5,
     "SEK": 10.2, "NOK": 10.4, "DKK": 6.7, "PLN": 3.9, "CZK": 22.5, "HUF": 355, "ZAR": 18, "AED": 3.67,
@@ -113,11 +115,12 @@ def _any_is_prominent(subjects: list[Subject], sketch: Sketch) -> bool:
 def _compare_terms(a: Sketch, b: Sketch) -> tuple[float, int]:
     """Their cosine, and the number of topics in common."""
     dot, topics = 0.0, 0
-    for term in a.terms.keys() & b.terms.keys():
-        ours, theirs = a.terms[term], b.terms[term]
-        dot += ours * theirs
-        if ours >= TOPIC_WEIGHT and theirs >= TOPIC_WEIGHT:
-            topics += 1
+    for term in a.terms:
+        if term in b.terms:
+            ours, theirs = a.terms[term], b.terms[term]
+            dot += ours * theirs
+            if ours >= TOPIC_WEIGHT and theirs >= TOPIC_WEIGHT:
+                topics += 1
     return dot and dot / a.norm / b.norm, topics
 
 

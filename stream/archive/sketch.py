@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from functools import cache, lru_cache
 from typing import Final
 
@@ -68,7 +69,9 @@ class Sketch:
         self.subjects: tuple[Subject, ...] = tuple(about.items())
         owners = {company.parent for company in event.companies if company.id in about}
         #: The ids of all its companies, and of their owners.
-        self.named: tuple[str, ...] = tuple({id for c in event.companies for id in (c.id, c.parent) if id})
+        self.named: tuple[str, ...] = tuple(
+            {sys.intern(id) for c in event.companies for id in (c.id, c.parent) if id}
+        )
         #: Of its companies, those that are no subject and own none.
         self.bystanders: tuple[str, ...] = tuple({c.id for c in event.companies} - about.keys() - owners)
         self.activities = tuple(Activity(tag) for tag in event.activities)
@@ -105,8 +108,9 @@ class _Word:
 
     def __init__(self, spelling: str, place: Place | None = None) -> None:
         #: The term is empty for marks and stop words.
-        self.term, self.is_topic, self.country = _place_term(place, spelling) if place else _term(spelling)
-        self.lower = spelling.lower()
+        term, self.is_topic, self.country = _place_term(place, spelling) if place else _term(spelling)
+        self.term = sys.intern(term)
+        self.lower = spelling if spelling.islower() else spelling.lower()
         self.is_letters = spelling.isalpha()
         self.is_long_lower_case = len(spelling) > 3 and spelling.islower()
         self.name = plain(self.lower)[:_NAME_LETTERS] if self.is_topic and spelling.istitle() else ""
@@ -114,7 +118,7 @@ class _Word:
         self.long_places = _long_places().get(self.lower) if spelling[0].isupper() else None
 
 
-_word: Final = lru_cache(10_000)(_Word)
+_word: Final = lru_cache(30_000)(_Word)
 
 
 class _Vocabulary:
@@ -152,7 +156,7 @@ class _Vocabulary:
 def _subjects(event: Event) -> dict[str, str]:
     parties = {id for activity in event.activities for id in activity.companies}
     return {
-        company.id: _telling_word(company.mentions[0] if company.mentions else company.name)
+        sys.intern(company.id): _telling_word(company.mentions[0] if company.mentions else company.name)
         for company in event.companies
         if company.id in parties or (company.salience >= SALIENT and not parties)
     }
