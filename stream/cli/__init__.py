@@ -1,6 +1,5 @@
 """The `sectorwire` command. Only the module of the command that was asked for is imported."""
 
-import gc
 import importlib
 import io
 import sqlite3
@@ -10,6 +9,7 @@ from typing import Annotated
 import typer
 
 from classifier.errors import InputError, SectorwireError
+from stream import collect_garbage_less_often
 
 #: Each module has a Typer `app` that holds these commands.
 _MODULES = {
@@ -58,8 +58,7 @@ def build_app(command: str | None = None) -> typer.Typer:
 
 
 def main() -> None:
-    # Imports and models make many objects and no cycles; the default spends a tenth of start-up on them.
-    gc.set_threshold(50_000)
+    collect_garbage_less_often()
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         # A headline that the locale cannot spell must not end a run.
         sys.stdout.reconfigure(errors="replace")

@@ -28,6 +28,7 @@ _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 # A service manager signals every process of the unit; the batch must still be finished.
 _START = (
     "import signal; signal.signal(signal.SIGTERM, signal.SIG_IGN);"
+    " import stream; stream.collect_garbage_less_often();"
     " from stream.worker.child import main; main()"
 )
 
