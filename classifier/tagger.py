@@ -73,6 +73,7 @@ class Tagger:
 
     def read(self, articles: Sequence[tuple[str, str]]) -> list[Reading]:
         """The words, companies and descriptors of each pair of title and text."""
+        articles = [(title, text) for title, text in articles]  # Compiled code takes only true tuples.
         if self._pipeline is None:
             return self._reader.read_many(articles)
         proposals = organisations(self._pipeline, (f"{title}\n{text}" for title, text in articles))

@@ -57,7 +57,7 @@ def read_content(article: Article, html: bytes) -> Content:
     for name, markup in entry:
         if len(markup) > least and len(found := fragment_text(markup)) > least:
             source, text, language, least = name, found, None, len(found)
-    if not (text or html or article.content_type == PLAIN_TEXT):
+    if not text and (article.feed or not (html or article.content_type == PLAIN_TEXT)):
         source = "feed"
     language = language or detect_language(f"{title}\n{text}")
     return Content(title, text, source, language, page.published, page.canonical)

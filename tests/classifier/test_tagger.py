@@ -119,3 +119,8 @@ def test_a_headline_about_a_known_company_gets_its_sector_whatever_the_other_wor
 def test_a_company_in_several_sectors_is_as_much_a_headlines_subject(tagger):
     assert tagger.tag("Amazon to cut 14,000 jobs").sectors[0].id == "retail"
     assert tagger.tag("Unilever to cut 9,000 jobs").sectors[0].id == "consumer-goods"
+
+
+def test_pairs_may_be_lists_as_from_json(tagger):
+    pairs = [["Ford to cut 4,000 jobs", "The carmaker blamed weak demand."]]
+    assert tagger.read(pairs)[0].companies[0].id == tagger.tag_many(pairs)[0].companies[0].id == "ford"

@@ -97,3 +97,9 @@ def test_times_are_given_in_utc(event):
     made = event(page(STORY), published=datetime(2026, 5, 4, 10, tzinfo=timezone(timedelta(hours=2))))
     assert made.published == datetime(2026, 5, 4, 8, tzinfo=UTC)
     assert b'"published":"2026-05-04T08:00:00Z"' in msgspec.json.encode(made)
+
+
+@pytest.mark.parametrize("html", [WALL, b"<title>News</title><div id=app></div><script>draw()</script>"])
+def test_a_page_with_no_text_is_not_called_the_source(event, html):
+    made = event(html, title="From the feed", feed=FeedRef("f", "Feed"))
+    assert (made.text_source, made.text) == ("feed", "")
