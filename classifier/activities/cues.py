@@ -9,7 +9,16 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from classifier.activities.opening import COMPANY, COUNT, MONEY, NAME, SHARE, Sentence
-from classifier.english.activity_words import ASIDES, GRAMMAR, LINKS, LIST_MARKS
+from classifier.english.activity_words import (
+    ASIDES,
+    DECLINING,
+    GOING_AHEAD,
+    GRAMMAR,
+    LINKS,
+    LIST_MARKS,
+    OFFERS,
+    SETBACKS,
+)
 
 #: A sentence that reports the activity, and the position of its key word.
 Report = tuple[Sentence, int]
@@ -52,8 +61,10 @@ def cue_scale(cues: set[str]) -> float:
 
 
 def role_cues(sentences: Sequence[Sentence], reports: Sequence[Report]) -> dict[str, set[str]]:
-    """For each company of the opening."""
-    order = list(dict.fromkeys(id for sentence in sentences for id in sentence.companies.values()))
+    """For each company of the opening, but for those that the reports name only in another clause."""
+    outsiders = {id for sentence, _ in reports for id in sentence.outsiders}
+    outsiders -= {id for sentence, _ in reports for id in sentence.companies.values()}
+    order = list({id: None for own in sentences for id in own.companies.values() if id not in outsiders})
     cues: dict[str, set[str]] = {id: set() for id in order}
     for sentence, key in reports:
         for first, last, ids in _lists(sentence):
@@ -61,7 +72,7 @@ def role_cues(sentences: Sequence[Sentence], reports: Sequence[Report]) -> dict[
             for id in ids:
                 cues[id].update(around)
     named = min(sum(map(bool, cues.values())), 2)
-    headline = set(sentences[0].companies.values())
+    headline = set(sentences[0].companies.values()) - outsiders
     for rank, id in enumerate(order):
         standing = (
             f"rank {min(rank, 2)} of {min(len(order), 3)}",
@@ -78,17 +89,33 @@ def status_cues(reports: Sequence[Report]) -> set[str]:
     """The headline and the lead say how far it has gone; later sentences speculate."""
     cues: set[str] = set()
     for sentence, key in reports[:2]:
-        symbols, words = sentence.symbols, sentence.words
+        symbols, words = _status_symbols(sentence), sentence.words
         cues.add(f"key {words[key]}")
         for position in range(max(key - _LONGEST_PATH, 0), min(key + _LONGEST_PATH, len(symbols))):
             symbol, gap = symbols[position], position - key
-            if symbol == "REJECT" and "AFTER" in symbols[key:position]:
-                continue  # "Raises its bid after rejection" is about the new bid.
+            if not symbol:
+                continue
             side = "<" if gap < 0 else ">"
             cues.update((symbol, words[position][:_STEM], f"{side}{symbol}"))
             if abs(gap) <= 4:
                 cues.update((f"near{side}{symbol}", " ".join(symbols[position : position + 2])))
     return cues
+
+
+def _status_symbols(sentence: Sentence) -> list[str]:
+    """With an empty one for each setback that is only background."""
+    symbols = sentence.symbols.copy()
+    for at in range(1, len(symbols)):
+        if sentence.words[at] in DECLINING and symbols[at - 1] in (COMPANY, "HAS", "BOARD"):
+            following = [symbol for symbol in symbols[at + 1 : at + 6] if symbol in OFFERS or symbol in LINKS]
+            if following and following[0] in OFFERS:
+                symbols[at] = "REJECT"
+    if "AFTER" in symbols:
+        start = symbols.index("AFTER")
+        end = symbols.index(",", start) if "," in symbols[start:] else len(symbols)
+        if not GOING_AHEAD.isdisjoint(symbols[:start] + symbols[end:]):
+            symbols[start:end] = ["" if symbol in SETBACKS else symbol for symbol in symbols[start:end]]
+    return symbols
 
 
 def _lists(sentence: Sentence) -> Iterator[tuple[int, int, list[str]]]:

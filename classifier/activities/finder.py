@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from classifier.activities.clauses import split_clauses
 from classifier.activities.cues import Report, cue_scale, role_cues, status_cues, type_cues, word_cues
 from classifier.activities.details import amount_of, jobs_of, sentence_text
 from classifier.activities.opening import SENTENCES, Sentence, opening_with_companies
@@ -89,7 +90,17 @@ class ActivityModel(Struct, frozen=True):
     def reports(self, type: str, sentences: Sequence[Sentence], log_odds: Sequence[float]) -> list[Report]:
         least = min(max(log_odds) - _ALSO_REPORTS, 0)
         reporting = (sentence for sentence, value in zip(sentences, log_odds, strict=True) if value >= least)
-        return [(sentence, self._key_word(type, sentence)) for sentence in reporting]
+        return [self._report(type, sentence) for sentence in reporting]
+
+    def _report(self, type: str, sentence: Sentence) -> Report:
+        """Without an opening clause that says something else, of another company."""
+        key = self._key_word(type, sentence)
+        if len(sentence.companies) > 1 and (clauses := split_clauses(sentence, key)):
+            opening, rest = clauses
+            cues = type_cues(opening)
+            if self.types.log_odds(cues, cue_scale(cues))[self.types.columns[type]] < 0:
+                return rest, key - len(opening.symbols) - 1
+        return sentence, key
 
     def _probable_types(
         self, sentences: Sequence[Sentence], words: Words

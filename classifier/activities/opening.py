@@ -59,6 +59,8 @@ class Sentence:
         self.symbols: list[str] = []
         #: By position in `symbols`. "The company" is there too, with the id of the article's first.
         self.companies: dict[int, str] = {}
+        #: Where it is a clause, the companies of the sentence's other clauses.
+        self.outsiders: set[str] = set()
 
 
 def opening(words: Words, mentions: Mentions, meanings: dict[str, str]) -> list[Sentence]:

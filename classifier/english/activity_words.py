@@ -247,6 +247,20 @@ TYPICAL = {
 GRAMMAR = frozenset({"BE", "HAS", "WILL", "THE", "ITS", "DAY", "WHICH"})
 #: After these comes background, up to the next comma.
 ASIDES = frozenset({"AFTER", "WHICH", "as", "while", "if", "when", "because", "citing"})
+#: Before a company, these and "as" start a clause about it.
+CLAUSE_MARKS = frozenset({";", "AFTER", "while", "but", "whereas", "when", "because"})
+#: "Agrees to buy it after a rejected bid": the first is the news, and the second its background.
+GOING_AHEAD = frozenset({"BUY", "ACQUIRE", "SIGN", "RAISE", "DONE", "WIN"})
+SETBACKS = frozenset({"REJECT", "DROP", "ABANDON", "DENY"})
+#: After a company, and with an offer as its object, this rejects it. Elsewhere it is a fall.
+DECLINING = frozenset({"declines", "declined"})
+OFFERS = frozenset({"BID", "OFFER", "TAKEOVER"})
+#: These may leave their object to an earlier clause, as in "Tesla falls after Goldman's downgrade".
+AIMED = OFFERS | {"REGRADE", "RATING"}
+#: What a share price does.
+MOVES = frozenset({"RISE", "FALL", "DROP"})
+#: What one can be to a company.
+POSTS = frozenset({"CHIEF", "TRADER", "OWNED", "BOARD"})
 #: A sentence with one of these may give the sum of an activity that another reports.
 PRICING = frozenset({"DEAL", "CONTRACT", "FINE", "SETTLE", "worth", "valued", "value", "pay", "paid", "cost"})
 #: Beside these, more than half is a majority.

@@ -157,7 +157,36 @@ def test_the_sum_may_stand_outside_the_report(tagger, title, text):
         ("Entain says MGM offer undervalues it", "abandoned"),
         ("Currys knocks back Aviva's improved takeover offer", "abandoned"),
         ("Aviva raises bid for Direct Line after rejection", "announced"),
+        ("Aviva agrees to buy Direct Line after rejected bid", "announced"),
+        ("After rejected bid, Aviva agrees to buy Direct Line", "announced"),
+        ("Nvidia to buy Mellanox after Intel drops bid", "announced"),
+        ("Adobe's takeover of Figma is off after regulators block deal", "abandoned"),
+        ("BHP walks away from Anglo American after rejected bid", "abandoned"),
+        ("Direct Line declines Aviva's offer", "abandoned"),
+        ("Anglo American declined a $39 billion bid from BHP", "abandoned"),
+        ("Pfizer shares decline 3% on offer for Seagen", "announced"),
     ],
 )
 def test_a_rejected_bid_is_abandoned_until_it_is_renewed(tagger, title, status):
     assert [(a.type, a.status) for a in tagger.tag(title).activities] == [("acquisition", status)]
+
+
+@pytest.mark.parametrize(
+    ("type", "sentence", "parties"),
+    [
+        ("bankruptcy", "Delta gains as Spirit Airlines files for bankruptcy", "spirit-airlines"),
+        ("layoff", "AMD rallies after Intel cuts 15,000 jobs", "intel"),
+        ("layoff", "Shell dips, BP to cut 4,700 jobs", "bp"),
+        ("profit-warning", "Walmart beats estimates; Target cuts forecast", "target"),
+        ("closure", "Aldi holds steady while rival grocer Tesco closes 40 stores", "tesco"),
+        ("acquisition", "Netflix jumps after Pfizer agrees to buy Moderna", "moderna pfizer"),
+        # The first company stays a party where the clauses cannot be parted.
+        ("rating", "Tesla falls after Goldman Sachs downgrade", "tesla"),
+        ("layoff", "Intel, after AMD's success, will cut 5,000 jobs", "intel"),
+        ("layoff", "Intel shares fall after it cuts 15,000 jobs", "intel"),
+        ("layoff", "Nokia to cut 900 jobs, while Ericsson announces layoffs", "ericsson nokia"),
+        ("partnership", "Nissan unit, Honda to form battery joint venture", "honda nissan"),
+    ],
+)
+def test_an_activity_goes_to_the_company_of_its_own_clause(tagger, type, sentence, parties):
+    assert sorted(activities(tagger, sentence)[type].companies) == parties.split()
