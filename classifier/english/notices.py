@@ -3,10 +3,11 @@
 import re
 
 # Notices address the reader, which news about cookies, paywalls and robots does not.
-# The patterns for walls take a line with a space put before it. They open with a space or a punctuation mark,
+# The patterns for walls take a line with a space put before it. They open with what stands before a word,
 # which is searched for much faster than `\b`.
+_GAP = r"[^0-9A-Za-zÀ-ɏ]"
 BARRIER = re.compile(
-    r"[ -/:-@](?:"
+    rf"{_GAP}(?:"
     r"(?:subscribe|subscription|(?:log|sign) ?(?:in|up)|register|an account|free account)\b[^.]{0,50}"
     r"to (?:continue|keep reading|read|view|unlock|access (?:this|the full))"
     r"|to (?:continue|keep) reading\b|to read the (?:full|rest of)[^.]{0,40}(?:subscri"
@@ -34,7 +35,7 @@ BARRIER = re.compile(
     r")"
 )
 CONSENT = re.compile(
-    r"[ -/:-@](?:(?:we|our partners|this (?:web)?site)\b[^.]{0,40}\b(?:uses?"
+    _GAP + r"(?:(?:we|our partners|this (?:web)?site)\b[^.]{0,40}\b(?:uses?"
     r"|store)\b[^.]{0,30}(?:cookies|information on)"
     r"|(?:accept|reject|allow) (?:all\b|cookies)|(?:cookie|privacy|consent) (?:settings"
     r"|preferences|choices|policy)"
@@ -42,8 +43,8 @@ CONSENT = re.compile(
     r"|personali[sz]ed (?:ads|advertising|content)"
     r"|(?:wir verwenden|nous utilisons des|utilizamos|utilizziamo i) cookies?)"
 )
-FIRST_PERSON = re.compile(r"[ -/:-@](?:we|our|you|your|wir|nous|utilizamos|utilizziamo|this (?:web)?site)\b")
-REPORTING = re.compile(r"[ -/:-@](?:said|says|told|announced|according to)\b")
+FIRST_PERSON = re.compile(rf"{_GAP}(?:we|our|you|your|wir|nous|utilizamos|utilizziamo|this (?:web)?site)\b")
+REPORTING = re.compile(rf"{_GAP}(?:said|says|told|announced|according to)\b")
 WALL_TITLE = re.compile(
     r"(?:(?:oops|sorry|error|40[134]|410|429|50[023])\W*)*"
     r"(?:(?:page|article|file) not found|not found|40[134]|forbidden|too many requests|service unavailable"

@@ -75,7 +75,7 @@ class _Reading:
 
 
 def _read_html(html: bytes, url: str | None, content_type: str | None) -> Page:
-    pruned = PrunedPage(html)
+    pruned = PrunedPage(bytes(html))  # Compiled code takes no bytearray.
     part = pruned.around_headline()
     if part is None or not (reading := _Reading(part, url, content_type)).is_complete():
         reading = _Reading(pruned.whole(), url, content_type)

@@ -16,6 +16,8 @@ _MENUS: Final = (b"nav", b"footer")
 _TELLING: Final = (b"<h1", b"<time", b"<article", b"<main", b"datePublished")
 #: Where WordPress, Disqus and those who copy them start the readers' comments.
 _COMMENTS: Final = (b' id="comments"', b' id="disqus_thread"')
+_BOXES: Final = (b"<div", b"<section", b"<aside")
+_CANONICAL: Final = re.compile(rb"""rel=["']?canonical""")
 _AFTER_NAME: Final = frozenset(b" >\n\t\r")
 _OPENING_TAG_BYTES: Final = 300
 _FEWEST_PARAGRAPHS: Final = 4
@@ -49,8 +51,9 @@ class PrunedPage:
 
     def around_headline(self) -> bytes | None:
         """The head, and the part of the body where the article should be, if the markup shows one."""
-        if find(self._body, b'rel="canonical"') >= 0:  # What belongs in the head may then be anywhere.
-            return None
+        word: int = find(self._body, b"canonical")
+        if word >= 0 and _CANONICAL.search(self._body, word - len('rel="')):
+            return None  # What belongs in the head may then be anywhere.
         headline = _find_headline(self._head, self._body)
         story = _story(self._body, headline) if headline >= 0 else b""
         return self._head + _without_furniture(_without(story, b"aside", _TELLING)) if story else None
@@ -70,7 +73,9 @@ def _story(body: bytes, headline: int) -> bytes:
     last = len(body)
     for mark in _COMMENTS:
         if (at := find(body, mark, headline, last)) >= 0:
-            last = rfind(body, b"<", headline, at)
+            tag: int = rfind(body, b"<", headline, at)
+            if body.startswith(_BOXES, tag):  # A heading in the article may have that id too.
+                last = tag
     below: int = count(body, b"</p>", headline, last)
     least = max(_FEWEST_PARAGRAPHS, min(int(_LEAST_SHARE * below), _SURE_PARAGRAPHS))
     for name in (b"article", b"main"):

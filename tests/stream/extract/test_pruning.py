@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stream.extract import extract_page
 from stream.extract.pruning import PrunedPage
 from tests.support.markup import OTHER, paragraphs, read
 
@@ -71,10 +72,18 @@ def test_only_the_part_around_the_headline_is_parsed(body):
         f"<article>{HEADLINE}{paragraphs(LINES[:15])}<!-- </article> -->{paragraphs(LINES[15:])}</article>",
         f"<article>{HEADLINE}{paragraphs(['By Ann Lee'] * 4)}</article><div>{paragraphs(LINES)}</div>",
         f'{HEADLINE}{paragraphs(["By Ann Lee"] * 4)}<a id="comments">3</a><div>{paragraphs(LINES)}</div>',
+        f'{HEADLINE}{paragraphs(LINES[:15])}<h2 id="comments">{LINES[15]}</h2>{paragraphs(LINES[16:])}',
         f"<div>{paragraphs(LINES)}</div><section>{HEADLINE}{paragraphs([OTHER] * 5)}</section>",
         f"<article><h1>Results</h1>{paragraphs([OTHER] * 20)}</article><article>{STORY}</article>",
     ],
-    ids=["commented end", "byline only", "link to comments", "headline below", "another story first"],
+    ids=[
+        "commented end",
+        "byline only",
+        "link to comments",
+        "a part called comments",
+        "headline below",
+        "another story first",
+    ],
 )
 def test_a_misleading_part_loses_no_text(body):
     assert read(page(body)).text.splitlines() == LINES
@@ -94,11 +103,17 @@ def test_a_date_outside_the_part_is_found(outside):
     assert found.published == datetime(2026, 5, 4, tzinfo=UTC)
 
 
-def test_a_canonical_link_outside_the_part_is_found():
-    found = read(page(f'<article>{STORY}</article><link rel="canonical" href="/mill-12">'))
+@pytest.mark.parametrize("rel", ['"canonical"', "'canonical'", "canonical"])
+def test_a_canonical_link_outside_the_part_is_found(rel):
+    found = read(page(f'<article>{STORY}</article><link rel={rel} href="/mill-12">'))
     assert found.canonical == "https://www.example.com/mill-12"
 
 
 def test_a_long_summary_in_the_headlines_element_does_not_hide_the_article():
     summary = f"<article>{HEADLINE}{paragraphs([OTHER * 3] * 4)}</article>"
     assert read(page(f"{summary}<div>{paragraphs(LINES)}</div>")).text.splitlines() == LINES
+
+
+def test_a_page_may_be_any_kind_of_bytes():
+    html = page(STORY).encode()
+    assert extract_page(bytearray(html)) == extract_page(html)

@@ -21,6 +21,8 @@ NEWS = "<p>Norvik Paper said on Monday that it would buy a pulp mill in Finland 
         f"<h1>Norvik buys a mill</h1><div>{NEWS}<div>This article is for subscribers only.</div></div>",
         f"<h1>Norvik buys a mill</h1><div>{NEWS}<p>Choose your plan and read all of our reporting today.</p>"
         "<p>Digital, £12 a month, with the app and every newsletter.</p><p>Print, £30/month.</p></div>",
+        f"<h1>Norvik buys a mill</h1><div>{NEWS}<p>It…This article is for subscribers only.</p></div>",
+        f"<h1>Norvik buys a mill</h1><div>{NEWS}<p>[Sign in to view the rest of this report]</p></div>",
         "<p>You are being redirected to our partner's site.</p>",
         "<div id=app>Loading…</div>",
         "<h1>Welcome back</h1><p>You must be logged in to see this page.</p>",
