@@ -175,10 +175,11 @@ class Client:
             raise OSError(REFUSED, "not a public address")
         session = self._trusting if trusted or proxy else self._guarded
         headers = {**self._headers, **request.headers, **request.access.headers_for(url)}
-        if pairs := [
-            f"{name}={cookie.coded_value}" for name, cookie in cookies.filter_cookies(target).items()
-        ]:
-            headers["Cookie"] = "; ".join(filter(None, [headers.get("Cookie"), *pairs]))
+        if fresh := cookies.filter_cookies(target):
+            given = map(str.strip, headers.get("Cookie", "").split(";"))
+            pairs = [pair for pair in given if pair and pair.partition("=")[0] not in fresh]
+            pairs += (f"{name}={cookie.coded_value}" for name, cookie in fresh.items())
+            headers["Cookie"] = "; ".join(pairs)
         async with session.get(target, headers=headers, proxy=proxy, allow_redirects=False) as reply:
             if reply.status in _REDIRECTS:
                 cookies.update_cookies(reply.cookies, target)

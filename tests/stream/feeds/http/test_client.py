@@ -133,6 +133,13 @@ def test_a_redirects_cookie_goes_back_as_it_came_and_only_where_it_may(site, giv
     assert site.requests[1].headers["Cookie"] == sent
 
 
+def test_a_redirects_cookie_replaces_the_operators_of_that_name(site):
+    site.serve("/next", "done")
+    start = site.serve("/start", Reply(status=302, headers={"Location": "/next", "Set-Cookie": "visit=new"}))
+    get(start, headers={"Cookie": "visit=old; user=ann"})
+    assert site.requests[1].headers["Cookie"] == "user=ann; visit=new"
+
+
 def test_credentials_do_not_go_to_a_host_that_only_looks_the_same():
     access = Access("https://business.test/", {"X-Key": "secret"})
     assert not access.trusts("https://busineß.test/") and not access.headers_for("https://busineß.test/")
@@ -218,6 +225,10 @@ def drip(_):
         (Reply(gzip.compress(b" " * 2**25), headers={"Content-Encoding": "gzip"}), "too_large"),
         (Reply(brotli.compress(b" " * 2**25, quality=1), headers={"Content-Encoding": "br"}), "too_large"),
         (Reply(zstandard.compress(b" " * 2**25), headers={"Content-Encoding": "zstd"}), "too_large"),
+        (
+            Reply(gzip.compress(gzip.compress(b"") * 2**17), headers={"Content-Encoding": "gzip,gzip"}),
+            "too_large",
+        ),
         (Reply(itertools.repeat(b"x" * 2**16)), "too_large"),
         (Reply([], headers={"Content-Length": str(2**40)}), "too_large"),
         (Reply([b"half"], headers={"Content-Length": "100"}), "connection"),
