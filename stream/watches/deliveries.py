@@ -10,11 +10,10 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from classifier.errors import SectorwireError
 from stream.database import transaction
 from stream.records.watch import WatchRecord
 from stream.watches.digest import BriefingRecord, alert, without_articles
-from stream.watches.targets import DeliveryError, is_webhook, notify, send
+from stream.watches.targets import DeliveryError, cause_of, is_webhook, notify, send
 
 log = logging.getLogger(__name__)
 
@@ -118,9 +117,11 @@ class _Round:
             try:
                 self._send(message)
                 failures_in_a_row, has_sent = 0, True
-            except SectorwireError as failure:
+            except sqlite3.Error:
+                raise
+            except Exception as failure:  # One target's oddity must not stop the others.
                 self._failed.append(message.seq)
-                error, failures_in_a_row = str(failure), failures_in_a_row + 1
+                error, failures_in_a_row = cause_of(failure), failures_in_a_row + 1
                 pause = failure.retry_after if isinstance(failure, DeliveryError) else 0
         if error and (error != self._target.error or not self._stop):
             watch, name = self._target.watch, self._target.name

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _IDLE_SECONDS, _RETRY_SECONDS, _STOP_SECONDS = 0.2, 5, 5
+#: A briefing that was missed in an outage waits so long, for the outage's news to reach the archive.
+_START_SECONDS = 120
 #: A problem that lasts is logged again after this long.
 _REPEAT_SECONDS = 600
 _GAUGES = {
@@ -50,15 +52,13 @@ def run_once(settings: "Settings", clock: Callable[[], float] = time.time) -> No
         matching = Matching(db, archive)
         while matching.step(clock()) or queue_due_briefing(db, archive, clock()):
             pass
-        senders, targets = Senders(settings.home, clock), waiting_targets(db)
-        while targets := senders.start(targets):
-            senders.wait_for_one()
+        sending = in_background(partial(Senders(settings.home, clock).try_each, waiting_targets(db)))
         try:
             with Publisher(db, settings) as publisher:
                 while publisher.step():
                     pass
         finally:
-            senders.wait_for_all()
+            sending.result()
 
 
 @contextmanager
@@ -71,7 +71,8 @@ def watching(daemon: Daemon) -> Iterator[None]:
     text = "When the watches last had no article left to match."
     caught_up = Gauge("sectorwire_watch_caught_up_timestamp_seconds", text, registry=daemon.registry)
     caught_up.set_to_current_time()
-    loops = partial(_match_and_send, settings.home, stop, caught_up), partial(_publish, settings, stop)
+    matching = partial(_match_and_send, settings.home, stop, caught_up, time.monotonic())
+    loops = matching, partial(_publish, settings, stop)
     threads = [in_background(partial(_keep_trying, loop, stop)) for loop in loops]
     try:
         yield
@@ -80,7 +81,7 @@ def watching(daemon: Daemon) -> Iterator[None]:
         wait(threads, _STOP_SECONDS)
 
 
-def _match_and_send(home: Path, stop: threading.Event, caught_up: Gauge) -> None:
+def _match_and_send(home: Path, stop: threading.Event, caught_up: Gauge, started: float) -> None:
     senders = Senders(home, time.time, stop)
     with closing(open_tables(home)) as db, open_archive(home) as archive:
         matching = Matching(db, archive)
@@ -90,7 +91,7 @@ def _match_and_send(home: Path, stop: threading.Event, caught_up: Gauge) -> None
                 continue
             caught_up.set_to_current_time()
             left = senders.start(waiting_targets(db, due_at=time.time()))
-            if queue_due_briefing(db, archive, time.time()):
+            if time.monotonic() > started + _START_SECONDS and queue_due_briefing(db, archive, time.time()):
                 continue
             if left:
                 senders.wait_for_one(_IDLE_SECONDS)

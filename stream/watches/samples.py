@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classifier.errors import InputError, SectorwireError
+from classifier.errors import InputError
 from stream.archive import Archive
 from stream.archive.matching import Matcher, Searchable
 from stream.background import in_background
@@ -17,7 +17,7 @@ from stream.records.event import Event
 from stream.records.watch import WatchRecord
 from stream.watches.matching import matched_names
 from stream.watches.store import Watches
-from stream.watches.targets import Target, send
+from stream.watches.targets import Target, cause_of, send
 from stream.watches.watch import Watch
 
 
@@ -37,8 +37,8 @@ def send_samples(home: Path, archive: Archive, name: str) -> list[SampleResult]:
     def attempt(target: Target) -> SampleResult:
         try:
             send(target.url, secret, id, body)
-        except SectorwireError as error:
-            return SampleResult(target.name, str(error))
+        except Exception as error:
+            return SampleResult(target.name, cause_of(error))
         return SampleResult(target.name, None)
 
     attempts = [in_background(partial(attempt, target)) for target in targets]

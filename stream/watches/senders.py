@@ -14,7 +14,6 @@ from filelock import FileLock, Timeout
 from stream.background import in_background
 from stream.watches.deliveries import deliver
 from stream.watches.tables import open_tables, target_lock_path
-from stream.watches.targets import is_webhook
 
 #: A thread has eight files open. With a share for each host, one that hangs leaves threads for the others.
 MOST_THREADS, MOST_FOR_A_HOST = 64, 8
@@ -41,6 +40,11 @@ class Senders:
                 left[id] = url
         return left
 
+    def try_each(self, targets: dict[int, str]) -> None:
+        while targets := self.start(targets):
+            self.wait_for_one()
+        self.wait_for_all()
+
     def wait_for_one(self, seconds: float | None = None) -> None:
         wait([round for _, round in self._running.values()], seconds, FIRST_COMPLETED)
 
@@ -56,6 +60,6 @@ class Senders:
 
 
 def _host(url: str) -> str:
-    """For chat and mail, the kind of service."""
+    """For an address of Apprise's, the kind of service."""
     parts = urlsplit(url)
-    return parts.netloc if is_webhook(url) else parts.scheme
+    return parts.netloc if parts.scheme in ("http", "https") else parts.scheme

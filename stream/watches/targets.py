@@ -81,6 +81,11 @@ def send(url: str, secret: str, id: str, body: bytes, is_briefing: bool = False)
         notify(url, alert([msgspec.json.decode(body, type=WatchRecord)], 1))
 
 
+def cause_of(failure: Exception) -> str:
+    """A library's own words may hold the address."""
+    return str(failure) if isinstance(failure, SectorwireError) else f"unexpected {type(failure).__name__}"
+
+
 def _name(url: str) -> str:
     try:
         parts = urlsplit(url)

@@ -5,12 +5,15 @@ from msgspec.structs import replace
 from classifier.results import ActivityTag
 from stream.archive import open_archive
 from stream.archive.filter import Filter
+from stream.daemon import Daemon
 from stream.watches import briefing as briefings
+from stream.watches import running
 from stream.watches.briefing import briefing
 from stream.watches.store import Watches
 from stream.watches.targets import read_targets
 from stream.watches.watch import Daily, Watch
 from tests.support.events import NOW, event
+from tests.support.kafka import eventually
 from tests.support.watches import Receiver, mail_server
 
 
@@ -92,3 +95,17 @@ def test_a_briefing_that_is_due_outlasts_a_change_to_its_watch(home):
             watches.save(daily, read_targets([receiver.url]), 0, moment)
         home.run(now)
     assert len(receiver.accepted) == 1
+
+
+def test_a_briefing_missed_in_an_outage_waits_for_the_outages_news(home, monkeypatch):
+    monkeypatch.setattr(running, "_START_SECONDS", 3600)
+    daily = Watch(name="all", filter=Filter(), briefing=Daily(time(7, 30), "UTC"))
+    with Receiver() as receiver, Watches(home.settings.home) as watches:
+        watches.save(daily, read_targets([receiver.url]), 0, datetime.now(UTC).timestamp() - 2 * 86_400)
+        with running.watching(Daemon("serve", home.settings)):
+            for count, id in enumerate("ab", 1):
+                home.arrive(event(id, hours_ago=0))
+                eventually(lambda count=count: len(receiver.accepted) >= count)
+            monkeypatch.setattr(running, "_START_SECONDS", 0)
+            eventually(lambda: len(receiver.accepted) == 3)
+    assert receiver.accepted[-1]["briefing"]["subtitle"].startswith("2 stories")

@@ -10,7 +10,7 @@ from stream.archive.removal import purge
 from stream.background import in_background
 from stream.daemon import Daemon
 from stream.topics import open_topics
-from stream.watches import deliveries, senders
+from stream.watches import deliveries, senders, targets
 from stream.watches.deliveries import FLOOD_SECONDS, deliver, waiting_targets
 from stream.watches.matching import Matching
 from stream.watches.publishing import Publisher
@@ -160,6 +160,7 @@ def test_a_host_that_hangs_under_many_watches_leaves_threads_for_the_others(home
         home.arrive(*news("a"))
         run = in_background(home.run)
         eventually(lambda: quick.accepted and len(slow.requests) == 2)
+        eventually(lambda: home.carried("slow4") == ["a"])
         release.set()
         run.result()
     assert len(slow.requests) == len(slow.accepted) == 5
@@ -180,3 +181,21 @@ def test_nothing_that_waits_tells_of_a_purged_article(home, monkeypatch):
     alert, briefing = receiver.accepted
     assert [alert["event"]["id"]] == home.carried("held") == ["kept"]
     assert "Article kept" in str(briefing) and "gone" not in str(briefing)
+
+
+def test_an_unforeseen_error_fails_only_its_own_target(home, monkeypatch, caplog):
+    def send(url, *rest):
+        if url == odd.url:
+            raise RuntimeError(f"cannot send to {url}")
+        targets.send(url, *rest)
+
+    monkeypatch.setattr(deliveries, "send", send)
+    monkeypatch.setattr(senders, "MOST_THREADS", 1)
+    with Receiver() as odd, Receiver() as sound:
+        home.watch("held", odd.url, sound.url, companies=["norrvane"])
+        home.arrive(*news("a"))
+        home.run()
+    failing, _ = home.state("held").targets
+    assert sound.articles() == home.carried("held") == ["a"]
+    assert failing.waiting == 1 and "RuntimeError" in failing.error
+    assert "TopSecretToken" not in caplog.text + failing.error
