@@ -46,7 +46,7 @@ class Company(Struct, frozen=True, array_like=True, gc=False):
     support: float = LISTED_SUPPORT
     #: Often in the news, so that its name needs less context.
     prominent: bool = False
-    #: `starter`, `learned` or `operator`.
+    #: `starter`, `learned`, `operator`, or `watch` for a firm that only a portfolio names.
     source: str = "starter"
     #: The id of the company that owns it.
     parent: str | None = None

@@ -14,7 +14,7 @@ NO_HOLDING = re.compile(
 SECURITIES = {
     "a fund": re.compile(
         r"""\b(?:et[fcnp]s?|ucits|oeic|sicav|icvc|fcp|accumulation|money\smarket|index\s(?:fund|fd|trust|tr|admiral))\b
-        |\b(?:fund|fd|tracker|idx|acc|dist|admiral\s(?:shares|cl))(?:\W+(?:class\s)?[a-z]{1,4})*\W*$|\w(?:bees|etf)$
+        |\W(?:fund|fd|tracker|idx|acc|dist|admiral\s(?:shares|cl))(?:\W+(?:class\s)?[a-z]{1,4})*\W*$|\w(?:bees|etf)$
         |^(?:ishares|ishs|spdr|xtrackers|lyxor|proshares|direxion|vaneck|vanguard|invesco)\s(?!(?:group|inc|ltd)\b)
         |\b(?:s&p\s?500|msci\s(?!inc)\w+|ftse\s\w+|nasdaq[\s-]100|russell\s[123]000)""",
         re.IGNORECASE | re.VERBOSE,
@@ -39,11 +39,24 @@ FUND_SYMBOLS = frozenset(
 #: What brokers write after a company's name: "ORD 6 1/3P", "CAP STK CL A", "- Common Stock".
 #: Those that names have too count only after a legal form.
 SHARE_WORDING = re.compile(
-    r"""(?:(?<!\bthe)[\s,-]+(?:ord|ordinary|(?:com|common|cap|capital)\sst(?:oc)?k|shs|npv|(?:un)?spon(?:sored)?
-    |[ag]d[rs]|cdi|cl(?:ass)?\s[a-c]|(?:usd|eur|gbp|chf)\s?[\d.]+|\*\w*$)
+    r"""(?:(?<!\bthe)[\s,-]+(?:ord|ordinary|(?:com|common|cap|capital)\sst(?:oc)?k|shs|npv|f?(?:un)?spon(?:s|sd|sored)?
+    |f?(?:(?:un)?spn?[\s-]*)?[ag]d[rs]s?|(?:american\s)?deposit[ao]ry\s(?:sh|re)\w+
+    |cdi|cl(?:ass)?\s[a-c]|(?:usd|eur|gbp|chf)\s?[\d.]+|\*\w*$)
     |(?:(?<=\bco)|(?<=\b(?:inc|ltd|plc))|(?<=\bcorp))\.?\s(?:com|del|new|reg))(?!\w).*|^adr\son\s""",
     re.IGNORECASE | re.VERBOSE,
 )
+#: Brokers' spellings of the endings that a name is as often printed without.
+SHORT_ENDINGS = {
+    short: word
+    for word, shorts in {
+        "HOLDINGS": "HLDGS HLDNGS HOLDGS HLDS HDGS",
+        "HOLDING": "HLDG HLDNG HOLDG HLD",
+        "GROUP": "GRP GP",
+        "INTERNATIONAL": "INTL INTERNATL",
+        "COMPANIES": "COS",
+    }.items()
+    for short in shorts.split()
+}
 #: The words of the headings that holdings are grouped under.
 HEADING_WORDS = frozenset(
     """& technology information tech energy health care healthcare financial financials finance industrial

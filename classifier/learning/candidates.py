@@ -7,7 +7,7 @@ import numpy as np
 from classifier.features.terms import Keys
 from classifier.knowledge import Company, Distribution
 from classifier.learning import bases
-from classifier.learning.company_table.applying import apply_rows, missing_rows
+from classifier.learning.company_table.applying import apply_rows, apply_watched
 from classifier.learning.knowledge.builder import KnowledgeBuilder, LearnedKnowledge
 from classifier.learning.knowledge.votes import main_sectors
 from classifier.learning.label_stage import learn_labels
@@ -33,7 +33,7 @@ class CandidateBuilder:
         material, ordinary = self._material, self._material.ordinary_words
         learned = self._learn_knowledge(choice)
         knowledge, given = apply_rows(learned.knowledge, material.table, ordinary, self._own_labels)
-        knowledge, _ = apply_rows(knowledge, missing_rows(knowledge, material.watched), ordinary)
+        knowledge = apply_watched(knowledge, material.watched, ordinary)
 
         examples = material.examples(choice.batches)
         base = bases.refitted(self._base, [article for article in examples if article.seen.is_labelled])

@@ -103,7 +103,10 @@ def _subjects(model: Model, reading: Reading) -> tuple[bool, bool]:
     """Whether the article is about a company of the operator's, and about a taught one."""
     companies = reading.companies
     return (
-        any(c.known and c.known.source == "operator" and is_subject(c.salience, 0) for c in companies),
+        any(
+            c.known and c.known.source in ("operator", "watch") and is_subject(c.salience, 0)
+            for c in companies
+        ),
         any(
             c.id in model.taught_companies and is_subject(c.salience, companies[0].salience)
             for c in companies

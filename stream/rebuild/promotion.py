@@ -9,7 +9,12 @@ from msgspec.structs import replace
 
 from classifier.errors import InputError
 from classifier.learning.bases import has_own_labels
-from classifier.learning.company_table.applying import apply_rows, missing_rows
+from classifier.learning.company_table.applying import (
+    apply_rows,
+    apply_watched,
+    missing_rows,
+    without_watched,
+)
 from classifier.learning.company_table.matching import CompanyRow, match_rows
 from classifier.learning.company_table.reading import read_companies
 from classifier.learning.material import ordinary_words
@@ -40,11 +45,12 @@ def put_live(settings: "Settings", choice: str, pin: bool | None = None) -> Poin
 
 
 def set_watched_companies(settings: "Settings", watch: str, rows: Sequence[CompanyRow]) -> None:
-    """Workers recognise these firms from their next batch. One that is left out goes at the next rebuild."""
+    """Workers recognise these firms from their next batch, and forget those that no watch has any more."""
     store = ModelStore(settings.model_store_url)
     with pointer_lock(settings), Evidence(settings.home) as evidence:
+        before = evidence.watched()
         evidence.set_watched(watch, [row.company for row in rows])
-        if rows:
+        if rows or evidence.watched() != before:
             pointer = store.pointer()
             version = _with_watched(settings, store, store.load_live(pointer)[0])
             if version != pointer.version:
@@ -65,24 +71,29 @@ def point_at(settings: "Settings", version: str, pinned: bool) -> Pointer:
 
 
 def _with_watched(settings: "Settings", store: ModelStore, version: str) -> str:
-    """This version if it has them all, or else a new one with the same record."""
+    """This version if it has just those, or else a new one with the same record."""
     with Evidence(settings.home) as evidence:
         watched = evidence.watched()
-    if not watched or not missing_rows((model := store.load(version)).knowledge, watched):
+    model = store.load(version)
+    knowledge = without_watched(model.knowledge)
+    if knowledge is model.knowledge and not missing_rows(knowledge, watched):
         return version
     # The operator's table gives a new firm its id, even before a rebuild has read the row.
     rows = read_companies(settings.companies_file, model.taxonomy) if settings.companies_file else []
-    matches = zip(rows, match_rows(rows, model.knowledge), strict=True)
+    matches = zip(rows, match_rows(rows, knowledge), strict=True)
     new = [row for row, match in matches if match.outcome == "new"]
     ordinary = ordinary_words()
-    knowledge, _ = apply_rows(model.knowledge, new, ordinary, has_own_labels(model))
-    knowledge, _ = apply_rows(knowledge, missing_rows(knowledge, watched), ordinary)
+    knowledge, _ = apply_rows(knowledge, new, ordinary, has_own_labels(model))
+    knowledge = apply_watched(knowledge, watched, ordinary)
+    if knowledge.by_id == model.knowledge.by_id:
+        return version
     model = replace(model, knowledge=knowledge)
     content = model.to_bytes()
     entry = store.entry(version) or Entry(
         version=version, created=datetime.now(UTC), origin="rebuild", base=version, parent=""
     )
-    store.add(content, replace(entry, version=model.version, extends=entry.extends or version))
+    if model.version != entry.extends:
+        store.add(content, replace(entry, version=model.version, extends=entry.extends or version))
     return model.version
 
 

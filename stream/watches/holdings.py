@@ -16,15 +16,17 @@ from classifier.learning.company_table.reading import COLUMNS, company_in, table
 from classifier.text.names import bare_key
 from classifier.text.tickers import parse_ticker
 from classifier.text.tokens import slug
+from stream.watches.descriptions import company_name
 
 #: Beside another column of names, these give a quantity or an account.
-_VAGUE = ("holding", "holdings", "portfolio")
+_VAGUE = ("investment", "holding", "holdings", "portfolio")
 _COLUMNS = {
     **COLUMNS,
     "name": (
         *(heading for heading in COLUMNS["name"] if heading not in _VAGUE),
-        *("investment name", "instrument name", "investment", *_VAGUE),
+        *("investment name", "instrument name", *_VAGUE),
     ),
+    "other name": _VAGUE,
     "tickers": (*COLUMNS["tickers"], "symbol/isin", "symbol/cusip", "stock code", "trading symbol"),
     "description": ("security description", "product", "instrument", "financial instrument"),
     "kind": (
@@ -37,6 +39,7 @@ _COLUMNS = {
     ),
 }
 _LONGEST = 300
+_AMOUNT = re.compile(r"[\W\d]+")
 #: In a statement of many sections, each line begins with its section's name.
 _POSITIONS = re.compile(
     r"\"?(?:long\s|short\s)?open\spositions\"?\s*[,;|\t]\s*\"?(?:header|data)", re.IGNORECASE
@@ -61,7 +64,7 @@ def read_holdings(text: str, source: str, knowledge: Knowledge) -> Iterator[Comp
             if (name or symbol) and (kind := _other_kind(name, symbol, row.get("kind"))):
                 yield NoCompany(row.line, name or symbol, kind)
                 continue
-            name = SHARE_WORDING.sub("", name)
+            name = company_name(name, bool(symbol or isin), knowledge)
         cells = {"name": name if slug(bare_key(name)) else "", "tickers": symbol, "isin": isin}
         company = company_in(replace(row, cells={**row.cells, **cells}))
         if company.name or company.id or company.tickers or company.identifiers:
@@ -85,7 +88,9 @@ def _name_and_codes(row: Row, knowledge: Knowledge) -> tuple[str, str, str]:
     symbol, isin = (
         normalize("NFKC", row.get(column)[:_LONGEST]).rstrip("*") for column in ("tickers", "isin")
     )
-    if not name and (not symbol or _is_a_name(described, knowledge)):
+    if _AMOUNT.fullmatch(name) and not _AMOUNT.fullmatch(other := row.get("other name")[:_LONGEST]):
+        name = other or name
+    if not name and (not symbol or _is_a_name(described, symbol, knowledge)):
         name = described
     if ISIN.fullmatch(symbol):
         symbol, isin = "", isin or symbol
@@ -94,15 +99,17 @@ def _name_and_codes(row: Row, knowledge: Knowledge) -> tuple[str, str, str]:
     return name, symbol, isin
 
 
-def _is_a_name(description: str, knowledge: Knowledge) -> bool:
+def _is_a_name(description: str, symbol: str, knowledge: Knowledge) -> bool:
     """As against a note of the user's own. Brokers write names in capitals, or with their legal form."""
     name = SHARE_WORDING.sub("", description)
-    return (
-        name.isupper()
-        or without_legal_form(name) != description
-        or bool(knowledge.with_name(name))
-        or any(pattern.search(name) for pattern in SECURITIES.values())
-    )
+    if without_legal_form(name) != description or knowledge.with_name(company_name(name, True, knowledge)):
+        return True
+    is_security = any(pattern.search(name) for pattern in SECURITIES.values())
+    if (ticker := parse_ticker(symbol)) and knowledge.with_ticker(ticker):
+        # Only another exchange's namesake can overrule a known symbol, and "STRONG BUY" is none.
+        is_prose = any(len(word) > 3 and word.islower() for word in name.split())
+        return not is_prose and (is_security or (name.isupper() and " " in name and name[0] == symbol[0]))
+    return name.isupper() or is_security
 
 
 def _other_kind(name: str, symbol: str, stated: str) -> str | None:

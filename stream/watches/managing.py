@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from classifier.errors import InputError
+from classifier.learning.company_table.applying import without_watched
 from stream.archive import Archive
 from stream.archive.companies import with_companies
 from stream.archive.filter import Filter
@@ -90,7 +91,7 @@ def draft_watch(
     if selection.portfolio:
         if filter.values("company"):
             raise InputError("give either a portfolio or companies; add those companies to the portfolio")
-        portfolio = read_portfolio(selection.portfolio, source, model.knowledge)
+        portfolio = read_portfolio(selection.portfolio, source, without_watched(model.knowledge))
         filter = with_companies(filter, portfolio.companies, model.knowledge)
     if not selection.mentions and (filter.words or filter.values("company")):
         filter = replace(filter, about=True)

@@ -45,8 +45,23 @@ def apply_rows(
     return Knowledge.compile([*listed, *others], knowledge.lexicon, knowledge.descriptors), given
 
 
+def apply_watched(knowledge: Knowledge, watched: Sequence[Company], ordinary: Collection[str]) -> Knowledge:
+    """With the companies of watches. Those that are known from nothing else get the source `watch`."""
+    applied, _ = apply_rows(knowledge, missing_rows(knowledge, watched), ordinary)
+    companies = [c if c.id in knowledge.by_id else replace(c, source="watch") for c in applied.companies]
+    return replace(applied, companies=companies)
+
+
+def without_watched(knowledge: Knowledge) -> Knowledge:
+    """Rows are matched against this, or a mended row would find the firm that its mistake had made."""
+    others = [company for company in knowledge.companies if company.source != "watch"]
+    if len(others) == len(knowledge.companies):
+        return knowledge
+    return Knowledge.compile(others, knowledge.lexicon, knowledge.descriptors)
+
+
 def missing_rows(knowledge: Knowledge, watched: Sequence[Company]) -> list[CompanyRow]:
-    """The companies of watches that neither the operator's table nor another watch has yet given."""
+    """The companies of watches that the operator has not yet given."""
     rows = [CompanyRow(company, None) for company in watched]
     given = {company.id for company in knowledge.companies if company.source == "operator"}
     matches = zip(rows, match_rows(rows, knowledge), strict=True)

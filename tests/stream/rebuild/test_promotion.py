@@ -34,6 +34,14 @@ def test_watched_companies_are_in_whichever_model_is_live(home, tmp_path):
     assert found("Brodilo") + found("Velmora") == ["velmora"]
 
 
+def test_a_firm_leaves_with_its_watch_even_after_a_rebuild(home):
+    promotion.set_watched_companies(home.settings, "mine", parse_companies("Brodilo", "portfolio", None))
+    home.teach_company("Zorvex", "pharma-biotech")
+    assert home.rebuild().version == home.store.pointer().version
+    promotion.set_watched_companies(home.settings, "mine", [])
+    assert home.model().knowledge.by_id.keys() & {"zorvex", "brodilo"} == {"zorvex"}
+
+
 def test_a_watch_added_during_a_rebuild_stops_nothing_and_is_not_lost(home, monkeypatch):
     def watch_first(*arguments, real=job.publish):
         rows = parse_companies("name\nBrodilo\n", "portfolio", None)

@@ -1,9 +1,10 @@
 import pytest
 
 from classifier.errors import InputError
+from stream.archive import open_archive
 from stream.models.store import ModelStore, load_model
 from stream.watches import managing
-from stream.watches.managing import remove_watch
+from stream.watches.managing import NewWatch, add_watch, draft_watch, remove_watch
 from stream.watches.portfolio import read_portfolio
 from tests.support.events import event
 from tests.support.watches import Receiver
@@ -57,3 +58,16 @@ def test_a_target_that_is_gone_leaves_no_file(home):
     assert len(list(home.settings.home.glob("targets/*"))) == 1
     remove_watch(home.settings, "held")
     assert not list(home.settings.home.glob("targets/*"))
+
+
+def test_a_mended_row_wins_over_the_firm_that_its_mistake_made(home):
+    def follow(rows):
+        new = NewWatch(name="held", portfolio=f"Symbol,Name\n{rows}", replace=True)
+        with open_archive(home.settings.home) as archive:
+            draft = draft_watch(home.settings, archive, load_model(home.settings.model_store_url), new)
+            return add_watch(home.settings, archive, new, draft).watch.filter["company"]
+
+    assert follow("TCEHY,Tencent Hlgs\nQOAK,Quilon Oak") == ["tencent-hlgs,quilon-oak"]
+    assert follow("TCEHY,Tencent\nQOAK,Quillon Oak") == ["tencent,quillon-oak"]
+    known = load_model(home.settings.model_store_url).knowledge.by_id
+    assert known.keys() & {"tencent-hlgs", "quilon-oak", "quillon-oak"} == {"quillon-oak"}

@@ -46,10 +46,41 @@ def test_a_brokers_export_gives_its_companies_and_no_fund_or_cash(knowledge, lay
         ("Invesco Mortgage Capital\nTotal", "invesco-mortgage-capital skipped"),
         ("Issuer,Asset class\nTesco,Corporate bond\nBrindle Oak,Corporate bond", "tesco brindle-oak"),
         ("Investment,Holding,Portfolio\nTESCO ORD 6 1/3P,100,ISA", "tesco"),
+        ('Holding,Investment\nTesco,"5,000"\nBrindle Oak,£200', "tesco brindle-oak"),
+        ("Name\nACC Ltd\nFD Tech plc", "acc fd-tech"),
     ],
 )
 def test_a_company_is_not_taken_for_a_security(knowledge, text, expected):
     assert outcomes(text, knowledge) == expected
+
+
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        ("TCEHY,TENCENT HLDGS LTD UNSPON ADR", "tencent"),
+        ("BAYRY,BAYER AG SPONS ADR", "bayer"),
+        ("RHHBY,ROCHE HLDG LTD SPONSORED ADR", "roche"),
+        ("TSCDY,TESCO PLC FSPONSORED ADR", "tesco"),
+        ("NSRGY,NESTLE S A FSPONSORED ADR 1 ADR REPS 1 ORD SHS", "nestle"),
+        ("ADDYY,Adidas AG-Unsp ADR", "adidas"),
+        ("TKOMY,TOKIO MARINE HLDGS INC F", "tokio-marine"),
+        ("XXXXY,TAIWAN SEMICONDUCTOR MFG CO", "tsmc"),
+        ("BAC,BANK AMER CORP", "bank-of-america"),
+        ("LRLCY,L OREAL CO ADR", "loreal"),
+        (",AMERICAN EXP LTD", "american-exp"),
+        ("QOAKY,QUILLON OAK HLDGS LTD SPONS ADR", "quillon-oak-holdings"),
+        ("SQOKY,SIEMENS QUILLON AG UNSPON ADR", "siemens-quillon"),
+    ],
+)
+def test_a_brokers_description_gives_its_company(knowledge, row, expected):
+    assert outcomes(f"Symbol,Description\n{row}", knowledge) == expected
+
+
+@pytest.mark.parametrize(
+    "note", ["5% of the whole since 2020", "Call to review in Q3", "pension fund", "HOLD", "STRONG BUY"]
+)
+def test_a_note_beside_a_symbol_does_not_take_its_place(knowledge, note):
+    assert outcomes(f"Symbol,Description\nAAPL,{note}\nMSFT,{note}", knowledge) == "apple microsoft"
 
 
 @pytest.mark.parametrize(
