@@ -16,7 +16,7 @@ from classifier.activity_types import ACTIVITY_TYPES
 from stream.archive import Archive
 from stream.archive.facets import SUBJECT_SALIENCE
 from stream.archive.filter import Filter
-from stream.archive.keys import DAY, key_at
+from stream.archive.keys import DAY, key_at, seconds
 from stream.archive.matching import Match, Matcher, Searchable
 from stream.archive.results import Found, Outline
 from stream.database import transaction
@@ -85,7 +85,7 @@ def queue_due_briefing(db: sqlite3.Connection, archive: Archive, now: float) -> 
     id, definition, last, due = row
     watch = msgspec.json.decode(definition, type=Watch)
     assert watch.briefing
-    since = max(min(last, now - DAY), now - _LONGEST_DAILY_SECONDS)
+    since = max(last, now - _LONGEST_DAILY_SECONDS) if last < now else now - DAY
     period = datetime.fromtimestamp(since, UTC), datetime.fromtimestamp(now, UTC)
     digest = briefing(archive, [watch], *period, ZoneInfo(watch.briefing.zone))
     with transaction(db):
@@ -136,7 +136,7 @@ def _searches(watches: Sequence[Watch]) -> list[Watch]:
 
 def _new(archive: Archive, outlines: list[Outline], since: datetime) -> Iterator[Outline]:
     """Those published since then, and earlier ones that came late and are no backfill."""
-    first_key, start = key_at(since), since.timestamp()
+    first_key, start = key_at(since), seconds(since)
     for outline in outlines:
         if outline.key >= first_key or (
             outline.stored >= start and any(not f.event.backfill for f in archive.load([outline.key]))

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from classifier.errors import InputError
+from stream.archive.keys import DAY
 from stream.database import transaction
 from stream.topics.interface import Closing
 from stream.watches.tables import open_tables, target_lock_path
@@ -126,8 +127,11 @@ class Watches(Closing):
 
     def _schedule_briefing(self, id: int, watch: Watch, now: float) -> None:
         """From the last one, so that changing a watch loses no briefing that is due."""
-        last = self._db.execute("SELECT last_briefing FROM watches WHERE id = ?", (id,)).fetchone()[0] or now
-        times = (last, watch.briefing.next_after(last)) if watch.briefing else (None, None)
+        last = self._db.execute("SELECT last_briefing FROM watches WHERE id = ?", (id,)).fetchone()[0]
+        times: tuple[float | None, float | None] = None, None
+        if daily := watch.briefing:
+            # The first covers a whole day, as if there had been one before it.
+            times = last or min(daily.next_after(now - DAY), now), daily.next_after(last or now)
         self._db.execute("UPDATE watches SET last_briefing = ?, next_briefing = ? WHERE id = ?", (*times, id))
 
     def _set_targets(self, id: int, targets: Sequence[Target]) -> None:

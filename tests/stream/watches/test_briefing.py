@@ -109,3 +109,28 @@ def test_a_briefing_missed_in_an_outage_waits_for_the_outages_news(home, monkeyp
             monkeypatch.setattr(running, "_START_SECONDS", 0)
             eventually(lambda: len(receiver.accepted) == 3)
     assert receiver.accepted[-1]["briefing"]["subtitle"].startswith("2 stories")
+
+
+def test_the_briefing_after_a_late_one_repeats_nothing(home):
+    now = datetime.now(UTC)
+    daily = Watch(
+        name="all", filter=Filter(), briefing=Daily((now + timedelta(hours=2)).time(), "UTC"), alerts=False
+    )
+    with Receiver() as receiver, Watches(home.settings.home) as watches:
+        watches.save(daily, read_targets([receiver.url]), 0, now.timestamp() - 86_400)
+        home.arrive(event("a", hours_ago=5), hours_ago=5)
+        for hours in 0, 3:
+            home.run(now.timestamp() + 3600 * hours)
+    assert [body["briefing"]["subtitle"].split(",")[0] for body in receiver.accepted] == [
+        "1 story",
+        "Nothing new",
+    ]
+
+
+def test_an_article_archived_in_a_briefings_last_second_is_in_the_next(home):
+    home.watch("theme", words="tariffs")
+    home.arrive(event("a", title="Tariffs rise", hours_ago=5))
+    with open_archive(home.settings.home) as archive, Watches(home.settings.home) as watches:
+        [outline] = archive.outlines(Filter(), 1)
+        since = datetime.fromtimestamp(outline.stored + 0.5, UTC)
+        assert briefing(archive, [watches.get("theme")], since, since, UTC).sections
