@@ -36,7 +36,8 @@ def _tree(**options: Any) -> Learner:
 
 LEARNERS: dict[str, Callable[[], Learner]] = {
     "svm": new_svm,
-    "logistic": lambda: LogisticRegression(C=10, tol=1e-3),
+    # The default solver stops on the mean loss, before it has learned a rare label.
+    "logistic": lambda: LogisticRegression(C=10, solver="newton-cg", tol=1e-5),
     "lasso": lambda: LogisticRegression(
         C=3, l1_ratio=1, solver="liblinear", intercept_scaling=3, random_state=0
     ),
