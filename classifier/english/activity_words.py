@@ -129,7 +129,7 @@ _MEANINGS = {
     "STRONG": """strong stronger robust solid upbeat record bumper better weak weaker soft softer poor tough
         worse bullish cautious""",
     "REGRADE": "upgrade+ downgrade+",
-    "RATING": "rating ratings junk coverage",
+    "RATING": "rating ratings junk coverage price_target price_targets target_price",
     "GRADE": """outperform underperform overweight underweight neutral hold accumulate stable negative
         positive""",
     # Trouble

@@ -31,11 +31,11 @@ Loss = Callable[[Matrix], tuple[float, Matrix]]
 #: A row's cues, its type, and the right choice or None.
 Choice = tuple[set[str], str, str | None]
 
-#: Each example is varied afresh so many times.
-_ROUNDS = 3
+#: Each example is varied afresh so many times. With fewer, one new example moves the results by chance.
+_ROUNDS = 9
 #: A round gives four variants, so a cue of one example alone is not fitted.
 _LEAST_ROWS = 5 * _ROUNDS
-_TYPE_PENALTY, _ROLE_PENALTY, _STATUS_PENALTY = 1.0, 8.0, 6.0
+_TYPE_PENALTY, _ROLE_PENALTY, _STATUS_PENALTY = 3.0, 24.0, 18.0
 #: A meaning stands for words that the examples lack, so it should carry the weight rather than the word.
 _MEANING_SCALE = 2.5
 _BIAS_SCALE = 10.0

@@ -190,3 +190,8 @@ def test_a_rejected_bid_is_abandoned_until_it_is_renewed(tagger, title, status):
 )
 def test_an_activity_goes_to_the_company_of_its_own_clause(tagger, type, sentence, parties):
     assert sorted(activities(tagger, sentence)[type].companies) == parties.split()
+
+
+def test_a_lower_price_target_is_no_profit_warning(tagger):
+    found = activities(tagger, "JPMorgan cuts Tesla price target")
+    assert {type: tag.companies for type, tag in found.items()} == {"rating": ("tesla",)}
