@@ -39,7 +39,7 @@ def _figures(figures: "Figures") -> Iterator[tuple[str, str]]:
         if own is not None and best is not None:
             yield name, f"{own:.3f} on {articles:,} articles; the best before was {best:.3f}"
     if figures.swing is not None:
-        yield "swing", f"{figures.swing:.1%} of {figures.recent_articles:,} recent articles change sectors"
+        yield "swing", f"{figures.swing:.1%} of {figures.recent_articles:,} recent articles change sectors by their text alone"
 
 
 def _changes(changes: "Changes") -> Iterator[tuple[str, str]]:
