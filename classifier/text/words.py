@@ -95,8 +95,12 @@ def _capitalised_shape(token: str) -> int:
 
 
 def _hashed(items: Iterable[tuple[str, T]] = ()) -> dict[str | None, T]:
-    """A key that is no string makes CPython keep hashes in the table, which spares slow reads of memory."""
-    table: dict[Any, Any] = {None: None}
+    """A large dictionary, with one odd item that spares CPython slow reads of memory.
+
+    A key that is no string makes it keep hashes in the table. A list keeps it from untracking the table at a
+    full collection, and so from walking all of it again as if it were new.
+    """
+    table: dict[Any, Any] = {None: []}
     table.update(items)
     return table
 
