@@ -30,7 +30,7 @@ class Calibration:
 
     def probabilities(self, margins: Floats) -> Floats:
         rivals = rival_margins(margins, self.levels) if self._heeds_rivals else margins
-        return sigmoid(np.einsum("dlk,lk->dl", inputs(margins, rivals), self.coefficients))
+        return sigmoid(np.vecdot(inputs(margins, rivals), self.coefficients))
 
     @cached_property
     def _heeds_rivals(self) -> bool:

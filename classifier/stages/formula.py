@@ -52,8 +52,9 @@ class Formula:
 
     def log_odds(self, signals: Mapping[str, Scores]) -> Scores:
         """Sums by articles by sectors."""
-        sums: Scores = np.einsum("si,ijk->sjk", self._weights, self.inputs(signals))
-        return sums
+        inputs = self.inputs(signals)
+        sums: Scores = self._weights.dot(inputs.reshape(len(inputs), inputs.shape[1] * inputs.shape[2]))
+        return sums.reshape(len(sums), *inputs.shape[1:])
 
 
 def _order(factor: str) -> tuple[int, str]:

@@ -169,11 +169,11 @@ class WordTable:
             self._known = _hashed()
         entries: list[Any] = []
         for chunk in [*chunks(title), PARAGRAPH]:
-            entries.extend(self._look_up(chunk))
+            entries += self._look_up(chunk)
         body = len(entries) // 4
         for line in unwrapped_lines(text):
             for chunk in line.split():
-                entries.extend(self._look_up(chunk))
-            entries.extend(self._paragraph)
+                entries += self._look_up(chunk)
+            entries += self._paragraph
         entries.extend(self._paragraph * _CLOSING_MARKS)
         return Words(entries, body)
