@@ -116,6 +116,8 @@ class WordTable:
         self._classes = _hashed(
             class_bits([*classes, (STOP, STOP_WORDS), (SENTENCE_END, _SENTENCE_ENDS)]).items()
         )
+        #: One object for each set of class bits, since all later steps read them.
+        self._shared: dict[int, object] = {}
         self._stem = stemmer()
         self._marks = {mark: self._entry(mark) for mark in (*MARKS, *".,'’", "'s", "’s")}
         self._paragraph = self._look_up(PARAGRAPH)
@@ -129,13 +131,13 @@ class WordTable:
             # Most new words are plain, and this is `_entry` without its other cases.
             word, capital, shape = (chunk, 0, SMALL) if chunk.islower() else (chunk.lower(), CAPITAL, TITLE)
             bits, form = self._classes.get(word, 0) | capital, self._rows.get(word, 0) * SHAPES + shape
-            entry: Entry = chunk, word, bits, _pack(bits, crc32(self._stem(word.encode())), form)
+            entry = self._packed(chunk, word, bits, crc32(self._stem(word.encode())), form)
         elif chunk.isalnum():
             entry = self._entry(chunk)
         else:
             items: list[Any] = []
             for token in tokenise_chunk(chunk):
-                items.extend(
+                items += (
                     self._look_up(token) if token.isalnum() else self._marks.get(token) or self._entry(token)
                 )
             entry = tuple(items)
@@ -162,7 +164,10 @@ class WordTable:
         else:
             shape = SMALL if stem else MARK if word in self._rows and not word.isdigit() else FIGURE
         row = self._rows.get("0" if shape == FIGURE else word, 0)
-        return token, word, bits, _pack(bits, stem, row * SHAPES + shape)
+        return self._packed(token, word, bits, stem, row * SHAPES + shape)
+
+    def _packed(self, token: str, word: str, bits: int, stem: int, form: int) -> Entry:
+        return token, word, self._shared.setdefault(bits, bits), _pack(bits, stem, form)
 
     def read(self, title: str, text: str) -> Words:
         if len(self._known) >= _MOST_REMEMBERED:
@@ -175,5 +180,5 @@ class WordTable:
             for chunk in line.split():
                 entries += self._look_up(chunk)
             entries += self._paragraph
-        entries.extend(self._paragraph * _CLOSING_MARKS)
+        entries += self._paragraph * _CLOSING_MARKS
         return Words(entries, body)
