@@ -1,5 +1,7 @@
 """How the CPU of tagging grows with ten times the companies, the sectors or the article."""
 
+import gc
+
 import numpy as np
 from msgspec.structs import replace
 from scipy.sparse import hstack
@@ -49,6 +51,7 @@ def started(model: Model) -> Tagger:
     """Its first article builds the table of words, which is a cost of starting and not of each article."""
     tagger = Tagger(model)
     tagger.tag("Start", "Start.")
+    gc.collect()  # Or its new tables would be walked once, in the time that is measured.
     return tagger
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from turbohtml import unescape
+
 from stream.extract.blocks import BlockReader, clean_lines
 from stream.extract.document import parse_fragment, visible_body
 
@@ -11,7 +13,5 @@ _MARKUP = re.compile(r"</[a-zA-Z]|<(?:p|br|hr|img|div|li|a|script|style)[\s/>]|<
 def fragment_text(html: str) -> str:
     """The text of a feed entry's content or summary, which may be HTML or plain."""
     if not _MARKUP.search(html):
-        if "&" not in html and html.replace("\n", "").isprintable():  # Most summaries need no parsing.
-            return "\n".join(clean_lines(html.split("\n")))
-        html = html.replace("<", "&lt;").replace("\n", "<br>")
+        return "\n".join(clean_lines([unescape(line) for line in html.split("\n")]))
     return "\n".join([block.text for block in BlockReader().read(visible_body(parse_fragment(html)))])
