@@ -39,7 +39,8 @@ def _figures(figures: "Figures") -> Iterator[tuple[str, str]]:
         if own is not None and best is not None:
             yield name, f"{own:.3f} on {articles:,} articles; the best before was {best:.3f}"
     if figures.swing is not None:
-        yield "swing", f"{figures.swing:.1%} of {figures.recent_articles:,} recent articles change sectors by their text alone"
+        share = f"{figures.swing:.1%} of {figures.recent_articles:,} recent articles"
+        yield "swing", f"{share} change sectors by their text alone"
 
 
 def _changes(changes: "Changes") -> Iterator[tuple[str, str]]:

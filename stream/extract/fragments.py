@@ -13,5 +13,6 @@ _MARKUP = re.compile(r"</[a-zA-Z]|<(?:p|br|hr|img|div|li|a|script|style)[\s/>]|<
 def fragment_text(html: str) -> str:
     """The text of a feed entry's content or summary, which may be HTML or plain."""
     if not _MARKUP.search(html):
-        return "\n".join(clean_lines([unescape(line) for line in html.split("\n")]))
+        lines = html.encode(errors="replace").decode().split("\n")  # No event can hold a lone surrogate.
+        return "\n".join(clean_lines([unescape(line) for line in lines]))
     return "\n".join([block.text for block in BlockReader().read(visible_body(parse_fragment(html)))])
