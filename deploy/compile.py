@@ -1,6 +1,6 @@
 """Compile the hot modules with mypyc, for `classifier.compiled` to import. Every install runs this.
 
-Usage: python deploy/compile.py [FILE...]. The default files are those listed in pyproject.toml.
+The modules are listed in pyproject.toml.
 """
 
 import os
@@ -53,4 +53,4 @@ def compile_modules(files: list[str]) -> None:
 if __name__ == "__main__":
     os.chdir(ROOT)
     settings = tomllib.loads(Path("pyproject.toml").read_text())
-    compile_modules(sys.argv[1:] or settings["tool"]["sectorwire"]["compiled"])
+    compile_modules(settings["tool"]["sectorwire"]["compiled"])

@@ -49,12 +49,6 @@ class TermWeights:
         gains = vector.values * weights.take(places, mode="clip")
         gains *= terms.take(places, mode="clip") == vector.columns
         best = gains.argsort()[: -_TERMS_SHOWN - 1 : -1]
-        shown, keys = (
-            gains.take(best).tolist(),
-            batch.vocabulary.keys.take(vector.columns.take(best)).tolist(),
-        )
-        words = batch.readings[row].words
-        spelt = [
-            spell_term(words, k) for k, gain in zip(keys, shown, strict=True) if gain > max(shown[0] / 4, 0)
-        ]
-        return [term for term in spelt if term]
+        keys, top = batch.vocabulary.keys.take(vector.columns.take(best)).tolist(), gains.take(best).tolist()
+        shown = (key for key, gain in zip(keys, top, strict=True) if gain > max(top[0] / 4, 0))
+        return [term for key in shown if (term := spell_term(batch.readings[row].words, key))]
