@@ -83,9 +83,13 @@ class ActivityModel(Struct, frozen=True):
         for row, sentence in enumerate(sentences):
             # After the lead, only a word that names a type can make up for the offset.
             if sentence.words and (sentence.number <= 1 or not _NAMING.isdisjoint(sentence.symbols)):
-                cues = type_cues(sentence)
-                log_odds[row] = self.types.log_odds(cues, cue_scale(cues)) + self.offsets[sentence.number]
+                log_odds[row] = self._own_log_odds(sentence) + self.offsets[sentence.number]
         return log_odds
+
+    def _own_log_odds(self, sentence: Sentence) -> NDArray[np.float64]:
+        """For each type, wherever the sentence stands."""
+        cues = type_cues(sentence)
+        return self.types.log_odds(cues, cue_scale(cues))
 
     def reports(self, type: str, sentences: Sequence[Sentence], log_odds: Sequence[float]) -> list[Report]:
         least = min(max(log_odds) - _ALSO_REPORTS, 0)
@@ -97,8 +101,7 @@ class ActivityModel(Struct, frozen=True):
         key = self._key_word(type, sentence)
         if len(sentence.companies) > 1 and (clauses := split_clauses(sentence, key)):
             opening, rest = clauses
-            cues = type_cues(opening)
-            if self.types.log_odds(cues, cue_scale(cues))[self.types.columns[type]] < 0:
+            if self._own_log_odds(opening)[self.types.columns[type]] < 0:
                 return rest, key - len(opening.symbols) - 1
         return sentence, key
 

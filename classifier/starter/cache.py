@@ -6,6 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
+from classifier import compiled
 from classifier.errors import InputError
 from classifier.formats.bundled import FOLDER
 from classifier.formats.writing import replacing
@@ -31,7 +32,7 @@ def _source_digest() -> str:
     """Of the starter's text and of the code that compiles it."""
     digest = hashlib.sha256()
     for path in sorted(FOLDER.parent.rglob("*")):
-        if path.is_file() and not {"__pycache__", "_compiled"} & set(path.parts):
+        if path.is_file() and "__pycache__" not in path.parts and path.parent != compiled.FOLDER:
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
